@@ -1,0 +1,50 @@
+/* The box tests of bvh/node.h, one child after another. */
+#pragma once
+
+/* The entry and exit planes of four children along one axis, a byte each. */
+KS_INLINE uint2 node_planes(const uint4 planes, const int group, const bool increasing)
+{
+  const uint low = group == 0 ? planes.x : planes.y;
+  const uint high = group == 0 ? planes.z : planes.w;
+  return increasing ? make_uint2(low, high) : make_uint2(high, low);
+}
+
+/* Floats that are not negative sort as their bits do, and integers have three-way min and max. */
+KS_INLINE int node_crossing(const uint planes, const uint child, const float step, const float start)
+{
+  return as_int(fma(byte_as_float(planes, child), step, start));
+}
+
+KS_INLINE uint node_hit_mask(KS_GLOBAL const BvhNode *stored, const BvhNode *node, const TreeRay *ray, const float distance)
+{
+  const GridCrossings grid = node_grid_crossings(node, ray);
+  /* Takes back what byte_as_float adds. */
+  const float3 entry = grid.entry - 32768.0f * grid.step;
+  const float3 exit = grid.exit - 32768.0f * grid.step;
+
+  uint mask = 0;
+  KS_UNROLL
+  for (int group = 0; group < 2; group++) {
+    /* Four children at once: an inner child's position is flipped by the octant, which sorts them. */
+    const uint slots = group == 0 ? node->slots_low : node->slots_high;
+    const uint is_inner = ((slots & (slots << 1)) >> 4) & 0x01010101u;
+    const uint positions = (slots ^ (is_inner * ray->octant)) & 0x1f1f1f1fu;
+    const uint bits = (slots >> 5) & 0x07070707u;
+
+    const uint2 x = node_planes(node->planes_x, group, ray->octant & 4);
+    const uint2 y = node_planes(node->planes_y, group, ray->octant & 2);
+    const uint2 z = node_planes(node->planes_z, group, ray->octant & 1);
+
+    KS_UNROLL
+    for (uint i = 0; i < 4; i++) {
+      const int enters = max(max(node_crossing(x.x, i, grid.step.x, entry.x), node_crossing(y.x, i, grid.step.y, entry.y)),
+                             max(node_crossing(z.x, i, grid.step.z, entry.z), 0));
+      const int leaves = min(min(node_crossing(x.y, i, grid.step.x, exit.x), node_crossing(y.y, i, grid.step.y, exit.y)),
+                             min(node_crossing(z.y, i, grid.step.z, exit.z), as_int(distance)));
+      if (enters <= leaves) {
+        mask |= ((bits >> (8 * i)) & 0xffu) << ((positions >> (8 * i)) & 31u);
+      }
+    }
+  }
+  return mask;
+}

@@ -1,0 +1,37 @@
+/* Rays, and where they hit. */
+#pragma once
+
+#include "util/math.h"
+
+typedef struct {
+  float3 origin, direction;
+  uint skip; /* The key of the triangle that the ray leaves, or NONE. */
+} Ray;
+
+typedef struct {
+  float distance;
+  float2 barycentric;
+  uint triangle; /* Index in kg->triangles, or NONE for a miss. */
+  uint instance; /* NONE for a triangle that is stored in world space. */
+} Hit;
+
+/* Names one face of one instance in a single register. */
+KS_INLINE uint triangle_key(const uint face, const uint instance) { return face + (instance + 1) * 0x9e3779b9u; }
+
+/* A ray in the space of the tree that it is traversing, with what every box test needs. */
+typedef struct {
+  float3 origin, direction, inverse;
+  uint octant; /* Bits 2, 1 and 0 are set where x, y and z do not decrease. */
+} TreeRay;
+
+KS_INLINE float finite_inverse(const float x) { return 1.0f / copysign(fmax(fabs(x), 1e-18f), x); }
+
+KS_INLINE TreeRay tree_ray(const float3 origin, const float3 direction)
+{
+  TreeRay ray;
+  ray.origin = origin;
+  ray.direction = direction;
+  ray.inverse = make_float3(finite_inverse(direction.x), finite_inverse(direction.y), finite_inverse(direction.z));
+  ray.octant = (ray.inverse.x < 0.0f ? 0 : 4) | (ray.inverse.y < 0.0f ? 0 : 2) | (ray.inverse.z < 0.0f ? 0 : 1);
+  return ray;
+}

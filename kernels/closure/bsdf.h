@@ -1,0 +1,166 @@
+/* glTF's material as four lobes, with the energy that single scattering loses put back.
+ * Directions are in the shading normal's frame, and values include the light's cosine. */
+#pragma once
+
+#include "closure/albedo.h"
+#include "scene/material.h"
+
+enum { LOBE_DIFFUSE, LOBE_GLOSSY, LOBE_GLASS, LOBE_SUBSURFACE };
+
+/* Below this alpha a lobe is narrower than floats can evaluate, and counts as a perfect mirror. */
+#define SMOOTH_ALPHA 1e-3f
+
+typedef struct {
+  float3 view;
+  float alpha; /* 0 for a smooth surface. */
+
+  float3 diffuse;
+  float3 head_on, grazing; /* The glossy lobe's reflectance: metal and dielectric share one lobe. */
+  float glass, eta;
+  float3 glass_tint;
+  bool thin;
+  float subsurface;
+
+  /* Samples that each lobe expects: its probability on a plain path, its count on a branched one. */
+  float4 effort;
+} Bsdf;
+
+typedef struct {
+  float3 value;
+  float pdf; /* Of all lobes together, each weighted by its effort. */
+} Scattering;
+
+typedef struct {
+  float3 direction;
+  float3 weight; /* Black if the sample failed. */
+  float pdf;     /* 0 for a smooth lobe, which no light sample can reach. */
+} BsdfSample;
+
+/* Light that a facet sends into another facet scatters again, tinted each time by the mean Fresnel factor. */
+KS_INLINE float3 multiple_scattering_gain(const float3 f0, const float single_scattering)
+{
+  const float3 mean_fresnel = mix(f0, splat(1.0f), 1.0f / 21.0f);
+  return 1.0f / (1.0f - mean_fresnel * (1.0f - single_scattering));
+}
+
+KS_INLINE Bsdf bsdf_create(const KernelGlobals *kg, const Look *look, const float3 view, const bool from_behind)
+{
+  const float metal = SCENE_HAS(GLOSSY) ? look->metallic : 0.0f;
+  const float glass = SCENE_HAS(GLASS) ? (1.0f - metal) * look->transmission : 0.0f;
+  const float opaque = fmax(1.0f - metal - glass, 0.0f);
+
+  Bsdf bsdf;
+  bsdf.view = view;
+  bsdf.alpha = square(look->roughness) < SMOOTH_ALPHA ? 0.0f : square(look->roughness);
+  bsdf.head_on = bsdf.grazing = splat(0.0f);
+  bsdf.glass = glass;
+  bsdf.glass_tint = look->base_color;
+  bsdf.thin = look->thin;
+  /* At an index of exactly 1 every facet refracts the same way, and the density has no finite value. */
+  bsdf.eta = from_behind && !look->thin ? 1.0f / fmax(look->ior, 1.002f) : fmax(look->ior, 1.002f);
+
+  float2 albedo = make_float2(1.0f - schlick_weight(view.z), schlick_weight(view.z));
+  if ((SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS)) && bsdf.alpha > 0.0f) {
+    albedo = reflection_albedo(kg, look->roughness, view.z);
+    if (SCENE_HAS(ROUGH_GLASS) && glass > 0.0f) {
+      bsdf.glass /= look->thin ? albedo.x + albedo.y : glass_albedo(kg, look->roughness, view.z, bsdf.eta);
+    }
+  }
+
+  /* The base gets what the dielectric coat does not reflect. */
+  float base = opaque;
+  if (SCENE_HAS(GLOSSY)) {
+    const float3 coat_f0 = fmin(look->specular_color * square((look->ior - 1.0f) / (look->ior + 1.0f)), splat(1.0f));
+    const float3 coat = multiple_scattering_gain(coat_f0, albedo.x + albedo.y) * (opaque * look->specular);
+    const float3 conductor = multiple_scattering_gain(look->base_color, albedo.x + albedo.y) * metal;
+    bsdf.head_on = coat * coat_f0 + conductor * look->base_color;
+    bsdf.grazing = coat + conductor;
+    base = fmax(base - max_component(coat * (coat_f0 * albedo.x + albedo.y)), 0.0f);
+  }
+  bsdf.diffuse = look->base_color * (base * (1.0f - look->subsurface));
+  bsdf.subsurface = base * look->subsurface;
+
+  const float4 brightness = make_float4(max_component(bsdf.diffuse),
+                                        SCENE_HAS(GLOSSY) ? max_component(bsdf.head_on * albedo.x + bsdf.grazing * albedo.y) : 0.0f,
+                                        glass, bsdf.subsurface);
+  bsdf.effort = brightness * (1.0f / fmax(sum_of_four(brightness), 1e-20f));
+  return bsdf;
+}
+
+KS_INLINE bool bsdf_is_black(const Bsdf *bsdf) { return sum_of_four(bsdf->effort) == 0.0f; }
+
+/* Whether a light sample can contribute at all. */
+KS_INLINE bool bsdf_takes_light(const Bsdf *bsdf)
+{
+  return bsdf->effort.x > 0.0f || (bsdf->alpha > 0.0f && bsdf->effort.y + bsdf->effort.z > 0.0f);
+}
+
+KS_INLINE float3 bsdf_glossy_fresnel(const Bsdf *bsdf, const float cosine)
+{
+  return mix(bsdf->head_on, bsdf->grazing, schlick_weight(cosine));
+}
+
+KS_INLINE float3 mirror_through_surface(const float3 d) { return make_float3(d.x, d.y, -d.z); }
+
+/* Every lobe but the smooth ones and the subsurface, for light from `l`. */
+KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, const float3 l)
+{
+  const bool has_glass = SCENE_HAS(ROUGH_GLASS) && bsdf->glass > 0.0f;
+  Scattering total = {splat(0.0f), 0.0f};
+
+  if (l.z > 0.0f) {
+    total.value = bsdf->diffuse * (l.z / PI);
+    total.pdf = bsdf->effort.x * (l.z / PI);
+    if ((SCENE_HAS(GLOSSY) || has_glass) && bsdf->alpha > 0.0f) {
+      const Facet facet = ggx_reflection(bsdf->view, l, bsdf->alpha);
+      const float reflected = has_glass ? fresnel_dielectric(facet.cosine, bsdf->eta) : 0.0f;
+      total.value += (bsdf_glossy_fresnel(bsdf, facet.cosine) + bsdf->glass * reflected) * (facet.pdf * facet.unshadowed);
+      total.pdf += (bsdf->effort.y + bsdf->effort.z * reflected) * facet.pdf;
+    }
+  }
+  else if (has_glass && bsdf->alpha > 0.0f && l.z < 0.0f) {
+    const Facet facet = bsdf->thin ? ggx_reflection(bsdf->view, mirror_through_surface(l), bsdf->alpha) :
+                                     ggx_refraction(bsdf->view, l, bsdf->alpha, bsdf->eta);
+    if (facet.pdf > 0.0f) {
+      const float pdf = facet.pdf * (1.0f - fresnel_dielectric(facet.cosine, bsdf->eta));
+      total.value = bsdf->glass_tint * (bsdf->glass * pdf * facet.unshadowed);
+      total.pdf = bsdf->effort.z * pdf;
+    }
+  }
+  return total;
+}
+
+/* Draws a direction from one of the three surface lobes. `u_glass` chooses between reflection and refraction. */
+KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, const uint lobe, const float2 u, const float u_glass)
+{
+  BsdfSample sample = {splat(0.0f), splat(0.0f), 0.0f};
+
+  if (lobe == LOBE_DIFFUSE || !(SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS))) {
+    sample.direction = sample_cosine_hemisphere(u);
+  }
+  else {
+    const float3 h = bsdf->alpha > 0.0f ? ggx_sample_normal(bsdf->view, bsdf->alpha, u) : make_float3(0.0f, 0.0f, 1.0f);
+    const bool is_glass = SCENE_HAS(GLASS) && lobe == LOBE_GLASS;
+    const bool transmits = is_glass && u_glass >= fresnel_dielectric(dot(bsdf->view, h), bsdf->eta);
+
+    sample.direction = reflect_about(bsdf->view, h);
+    if (transmits) {
+      sample.direction = bsdf->thin ? mirror_through_surface(sample.direction) : refract_about(bsdf->view, h, bsdf->eta);
+    }
+    if (transmits != (sample.direction.z < 0.0f)) {
+      return sample;
+    }
+    if (bsdf->alpha == 0.0f) {
+      sample.weight = is_glass ? (transmits ? bsdf->glass_tint : splat(1.0f)) * (bsdf->glass / bsdf->effort.z) :
+                                 bsdf_glossy_fresnel(bsdf, bsdf->view.z) * (1.0f / bsdf->effort.y);
+      return sample;
+    }
+  }
+
+  const Scattering scattering = bsdf_evaluate(kg, bsdf, sample.direction);
+  if (scattering.pdf != 0.0f) {
+    sample.weight = scattering.value * (1.0f / scattering.pdf);
+    sample.pdf = scattering.pdf;
+  }
+  return sample;
+}

@@ -1,0 +1,27 @@
+/* The common language of the kernels: OpenCL C 1.2, with its built-in functions, behind a few macros.
+ * Each back end's header supplies whatever its own language lacks:
+ *
+ *   KS_FUNC, KS_INLINE     a function, and one that must be inlined
+ *   KS_GLOBAL, KS_SHARED   the address spaces of buffers and of a block's scratch memory
+ *   KS_KERNEL(name)        an entry point, whose body sees `kg` and `thread`
+ *   KS_BOUNDED_KERNEL      the same, for a fixed block size and a register cap
+ *   KS_HAS_WARPS           1 where `native_ballot` and `native_lane` exist
+ *   KS_LOCKSTEP            1 where lanes that diverge wait for one another, and may vote at any time
+ *   block_barrier, atomic_*_uint, reverse_bits, byte_as_float, make_float2/3/4 */
+#pragma once
+
+#if defined(__CUDACC_RTC__)
+#  include "compat/cuda.h"
+#elif defined(__OPENCL_VERSION__)
+#  include "compat/opencl.h"
+#else
+#  include "compat/cpu.h"
+#endif
+
+#include "generated/options.h"
+
+/* A setting from options.toml: a constant in a specialised build, a run-time value in a general one. */
+#define OPTION(name) KS_OPTION_##name
+
+/* Whether the scene uses a feature, such as INSTANCES. A specialised build leaves out the rest. */
+#define SCENE_HAS(feature) ((KS_SCENE_FEATURES & SCENE_##feature) != 0)

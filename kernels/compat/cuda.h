@@ -1,0 +1,65 @@
+/* CUDA, through NVRTC. */
+#pragma once
+
+#define KS_FUNC static __device__ __forceinline__
+#define KS_INLINE KS_FUNC
+#define KS_GLOBAL
+#define KS_SHARED
+#define KS_UNROLL _Pragma("unroll")
+#define KS_HAS_WARPS 1
+#define KS_LOCKSTEP 1
+
+typedef unsigned char uchar;
+typedef unsigned int uint;
+typedef uint Ballot;
+
+KS_FUNC uint as_uint(const float x) { return __float_as_uint(x); }
+KS_FUNC int as_int(const float x) { return __float_as_int(x); }
+KS_FUNC float as_float(const uint x) { return __uint_as_float(x); }
+KS_FUNC uint popcount(const uint x) { return __popc(x); }
+KS_FUNC uint clz(const uint x) { return __clz(x); }
+KS_FUNC uint reverse_bits(const uint x) { return __brev(x); }
+
+/* 32768 plus one byte of `word`. Placing the byte in the mantissa is four times as fast as converting it. */
+KS_FUNC float byte_as_float(const uint word, const uint byte)
+{
+  return as_float(__byte_perm(word, 0x47000000u, 0x7404u | (byte << 4)));
+}
+
+KS_FUNC uint atomic_add_uint(uint *target, const uint x) { return atomicAdd(target, x); }
+KS_FUNC void atomic_max_uint(uint *target, const uint x) { atomicMax(target, x); }
+KS_FUNC void atomic_min_uint(uint *target, const uint x) { atomicMin(target, x); }
+
+KS_FUNC Ballot native_ballot(const bool vote) { return __ballot_sync(0xffffffffu, vote); }
+KS_FUNC uint native_lane() { return threadIdx.x & 31; }
+KS_FUNC uint native_first_lane_value(const uint x) { return __shfl_sync(0xffffffffu, x, 0); }
+
+#include "compat/vectors.h"
+#include "generated/abi.h"
+
+struct Thread {
+  uint index, in_block, block_size;
+  uint *scratch;
+};
+
+KS_FUNC void block_barrier(const Thread *) { __syncthreads(); }
+
+#if __CUDA_ARCH__ >= 700
+#  define KS_BY_VALUE const __grid_constant__
+#else
+#  define KS_BY_VALUE const
+#endif
+
+#define KS_ENTRY(name, bounds) \
+  KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread); \
+  extern "C" __global__ void bounds name(KS_BY_VALUE KernelGlobals globals) \
+  { \
+    __shared__ uint scratch[MAX_BLOCK_SIZE]; \
+    const Thread thread = {blockIdx.x * blockDim.x + threadIdx.x, threadIdx.x, blockDim.x, scratch}; \
+    name##_body(&globals, &thread); \
+  } \
+  KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread)
+
+#define KS_KERNEL(name) KS_ENTRY(name, )
+#define KS_BOUNDED_KERNEL(name, block_size, registers) \
+  KS_ENTRY(name, __launch_bounds__(block_size, 65536 / ((block_size) * (registers))))

@@ -1,0 +1,62 @@
+/* The entry points of a render, in the order in which the host first launches them. */
+#pragma once
+
+#include "film/view.h"
+#include "integrator/megakernel.h"
+
+/* Tells the host what to allocate, so that the layouts belong to the kernels alone. */
+KS_KERNEL(describe_layout)
+{
+  if (thread->index < kg->params.items) {
+    const Layout layout = {(uint)sizeof(FilmPixel), PLANE_COUNT, (uint)sizeof(GuideRecord), TABLE_END, PATH_BLOCK_SIZE};
+    *(KS_GLOBAL Layout *)kg->output = layout;
+  }
+}
+
+KS_KERNEL(fill_tables)
+{
+  const uint index = thread->index;
+  if (index >= kg->params.items || (index >= TABLE_GLASS && !SCENE_HAS(ROUGH_GLASS))) {
+    return;
+  }
+  if (index < TABLE_REFLECTION) {
+    kg->tables[index] = srgb_to_linear((float)(index - TABLE_SRGB) / 255.0f);
+  }
+  else if (SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS)) {
+    kg->tables[index] = albedo_table_entry(index);
+  }
+}
+
+KS_KERNEL(list_pixels) { adaptive_list_pixels(kg, thread); }
+
+KS_BOUNDED_KERNEL(trace_paths, PATH_BLOCK_SIZE, PATH_REGISTERS) { megakernel(kg); }
+
+KS_KERNEL(add_samples)
+{
+  if (thread->index < kg->params.launch_pixels) {
+    film_add_samples(kg, thread->index);
+  }
+}
+
+KS_KERNEL(check_convergence) { adaptive_check(kg, thread); }
+
+KS_KERNEL(filter_x)
+{
+  if (thread->index < pixel_count(kg)) {
+    adaptive_filter(kg, PLANE_ACTIVE, thread->index, 1, thread->index % kg->params.width, kg->params.width);
+  }
+}
+
+KS_KERNEL(filter_y)
+{
+  if (thread->index < pixel_count(kg)) {
+    adaptive_filter(kg, PLANE_BESIDE_ACTIVE, thread->index, kg->params.width, thread->index / kg->params.width, kg->params.height);
+  }
+}
+
+KS_KERNEL(read_view)
+{
+  if (thread->index < kg->params.items) {
+    ((KS_GLOBAL Packed3 *)kg->output)[thread->index] = pack3(film_view(kg, kg->params.first_item + thread->index, kg->params.subject));
+  }
+}

@@ -1,0 +1,80 @@
+/* Adaptive sampling, with Cycles' error measure and threshold, after Dammertz et al. (2010).
+ * A check finds the active pixels, two filter passes wake their neighbours, and the awake ones are listed. */
+#pragma once
+
+#include "film/film.h"
+#include "parallel/count.h"
+
+/* kg->pixel_flags holds one plane of bytes for each of these. */
+enum { PLANE_ACTIVE, PLANE_BESIDE_ACTIVE, PLANE_AWAKE, PLANE_COUNT };
+
+KS_INLINE uint pixel_count(const KernelGlobals *kg) { return kg->params.width * kg->params.height; }
+
+KS_INLINE KS_GLOBAL uchar *flag_plane(const KernelGlobals *kg, const uint plane)
+{
+  return kg->pixel_flags + plane * pixel_count(kg);
+}
+
+/* How far the mean of half the samples is from the mean of all, on the scale of adaptive_threshold.
+ * Below 1 it is relative to the root of the brightness, roughly as a display shows it. */
+KS_FUNC float adaptive_error(const FilmPixel *pixel)
+{
+  const float3 mean = film_mean(pixel);
+  const float3 half_mean = unpack3(pixel->half_sum) * (2.0f * film_sample_weight(pixel));
+  const float brightness = fabs(sum_components(mean));
+  return sum_components(fabs(mean - half_mean)) / (5.0f * (1e-4f + (brightness < 1.0f ? sqrt(brightness) : brightness)));
+}
+
+KS_FUNC bool adaptive_is_active(const KernelGlobals *kg, const uint index)
+{
+  if (OPTION(force_unconverged)) {
+    return true;
+  }
+  /* A sleeping pixel has no new samples, and would pass again. */
+  if (!flag_plane(kg, PLANE_AWAKE)[index]) {
+    return false;
+  }
+  const FilmPixel pixel = *film_pixel(kg, index);
+  return pixel.samples < kg->params.first_check || adaptive_error(&pixel) >= kg->params.threshold;
+}
+
+/* Threads past the last pixel stay for the vote, and vote no. */
+KS_INLINE void adaptive_check(const KernelGlobals *kg, const Thread *thread)
+{
+  bool active = false;
+  if (thread->index < pixel_count(kg)) {
+    active = adaptive_is_active(kg, thread->index);
+    flag_plane(kg, PLANE_ACTIVE)[thread->index] = active;
+  }
+  count_threads(kg, thread, &kg->counters->active_pixels, active);
+}
+
+/* Spreads a plane's flags by one pixel each way along an axis, into the next plane. */
+KS_INLINE void adaptive_filter(const KernelGlobals *kg, const uint plane, const uint index, const uint stride,
+                               const uint position, const uint size)
+{
+  KS_GLOBAL const uchar *from = flag_plane(kg, plane);
+  flag_plane(kg, plane + 1)[index] = from[index] || (position > 0 && from[index - stride]) ||
+                                     (position + 1 < size && from[index + stride]);
+}
+
+/* Lists the awake pixels that still lack samples. Threads cover the picture in square tiles, for coherent rays. */
+KS_INLINE void adaptive_list_pixels(const KernelGlobals *kg, const Thread *thread)
+{
+  const uint tiles_across = (kg->params.width + LIST_TILE_SIZE - 1) / LIST_TILE_SIZE;
+  const uint tile = thread->index / (LIST_TILE_SIZE * LIST_TILE_SIZE);
+  const uint x = tile % tiles_across * LIST_TILE_SIZE + thread->index % LIST_TILE_SIZE;
+  const uint y = tile / tiles_across * LIST_TILE_SIZE + thread->index / LIST_TILE_SIZE % LIST_TILE_SIZE;
+  const uint index = y * kg->params.width + x;
+
+  bool wanted = x < kg->params.width && y < kg->params.height && flag_plane(kg, PLANE_AWAKE)[index];
+  if (wanted) {
+    const uint samples = film_pixel(kg, index)->samples;
+    wanted = samples < kg->params.sample_limit;
+    atomic_min_uint(&kg->counters->least_samples, samples);
+  }
+  const uint place = reserve_place(kg, thread, &kg->counters->listed_pixels, wanted);
+  if (wanted) {
+    kg->pixel_list[place] = x | (y << 16);
+  }
+}

@@ -1,0 +1,119 @@
+/* The film. Paths write each sample to a record of its own, and one thread for each pixel then adds them
+ * in order. So nothing needs float atomics, and the sums do not depend on how the launches were cut. */
+#pragma once
+
+#include "util/math.h"
+
+/* Sums move from `recent` to `earlier` this often. One float would stop growing after millions of samples. */
+#define FILM_FLUSH_INTERVAL 1024u
+
+/* Normal and albedo come from this many first samples. They are smooth by then. */
+#define FILM_GUIDE_SAMPLES 64u
+
+typedef struct KS_ALIGNED {
+  Packed3 recent;
+  uint samples; /* Taken so far, invalid ones included. */
+  Packed3 earlier;
+  uint invalid;
+  Packed3 half_sum; /* Of half the samples, for the error estimate. */
+  Packed3 normal, albedo;
+} FilmPixel;
+
+/* 16-bit fixed point: the normal in the low halves, the albedo in the high ones. */
+typedef struct {
+  uint x, y, z;
+} GuideRecord;
+
+typedef struct {
+  uint x, y, sample;
+} SampleAddress;
+
+/* The pixel list holds x in the low half of each entry, and y in the high. */
+KS_INLINE uint listed_pixel_index(const KernelGlobals *kg, const uint entry)
+{
+  return (entry >> 16) * kg->params.width + (entry & 0xffffu);
+}
+
+KS_INLINE KS_GLOBAL FilmPixel *film_pixel(const KernelGlobals *kg, const uint index)
+{
+  return (KS_GLOBAL FilmPixel *)kg->film + index;
+}
+
+/* A pixel's samples are neighbours in a launch, so the rays of a warp start out alike. */
+KS_INLINE SampleAddress sample_address(const KernelGlobals *kg, const uint work)
+{
+  const uint entry = kg->pixel_list[kg->params.launch_first_pixel + work / kg->params.launch_samples];
+  const uint taken = film_pixel(kg, listed_pixel_index(kg, entry))->samples;
+  const SampleAddress address = {entry & 0xffffu, entry >> 16, taken + work % kg->params.launch_samples};
+  return address;
+}
+
+KS_INLINE void record_radiance(const KernelGlobals *kg, const uint work, const float3 radiance)
+{
+  kg->sample_radiance[work] = with_w(radiance, 0.0f);
+}
+
+KS_INLINE uint guide_encode(const float normal, const float albedo)
+{
+  return (uint)(clamp(normal, -1.0f, 1.0f) * 32767.0f + 32767.5f) | ((uint)(saturate01(albedo) * 65535.0f + 0.5f) << 16);
+}
+
+KS_INLINE void record_guides(const KernelGlobals *kg, const uint work, const uint sample, const float3 normal, const float3 albedo)
+{
+  if (sample < FILM_GUIDE_SAMPLES) {
+    const GuideRecord record = {guide_encode(normal.x, albedo.x), guide_encode(normal.y, albedo.y), guide_encode(normal.z, albedo.z)};
+    ((KS_GLOBAL GuideRecord *)kg->sample_guides)[work] = record;
+  }
+}
+
+KS_INLINE void film_add_guides(FilmPixel *pixel, const GuideRecord record)
+{
+  const float3 normal = make_float3((float)(record.x & 0xffffu), (float)(record.y & 0xffffu), (float)(record.z & 0xffffu));
+  const float3 albedo = make_float3((float)(record.x >> 16), (float)(record.y >> 16), (float)(record.z >> 16));
+  pixel->normal = pack3(unpack3(pixel->normal) + (normal - 32767.0f) * (1.0f / 32767.0f));
+  pixel->albedo = pack3(unpack3(pixel->albedo) + albedo * (1.0f / 65535.0f));
+}
+
+/* Splits a Sobol sequence into two halves that are each well stratified, which odd and even are not. */
+KS_INLINE bool is_in_first_half(const uint sample) { return popcount(sample & 0xaaaaaaaau) & 1; }
+
+/* Adds the launch's samples of its `slot`th pixel. */
+KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
+{
+  KS_GLOBAL FilmPixel *stored = film_pixel(kg, listed_pixel_index(kg, kg->pixel_list[kg->params.launch_first_pixel + slot]));
+  FilmPixel pixel = *stored;
+  const uint end = min(pixel.samples + kg->params.launch_samples, kg->params.sample_limit);
+
+  for (uint work = slot * kg->params.launch_samples; pixel.samples < end; work++) {
+    const float3 radiance = xyz(kg->sample_radiance[work]);
+    if (is_finite3(radiance)) {
+      pixel.recent = pack3(unpack3(pixel.recent) + radiance);
+      if (is_in_first_half(pixel.samples)) {
+        pixel.half_sum = pack3(unpack3(pixel.half_sum) + radiance);
+      }
+    }
+    else {
+      pixel.invalid++;
+    }
+    if (pixel.samples < FILM_GUIDE_SAMPLES) {
+      film_add_guides(&pixel, ((KS_GLOBAL const GuideRecord *)kg->sample_guides)[work]);
+    }
+    if (++pixel.samples % FILM_FLUSH_INTERVAL == 0) {
+      pixel.earlier = pack3(unpack3(pixel.earlier) + unpack3(pixel.recent));
+      pixel.recent = pack3(splat(0.0f));
+    }
+  }
+
+  if (pixel.invalid != stored->invalid) {
+    atomic_add_uint(&kg->counters->invalid_samples, pixel.invalid - stored->invalid);
+  }
+  atomic_max_uint(&kg->counters->most_samples, pixel.samples);
+  *stored = pixel;
+}
+
+KS_INLINE float film_sample_weight(const FilmPixel *pixel) { return 1.0f / (float)max(pixel->samples - pixel->invalid, 1u); }
+
+KS_INLINE float3 film_mean(const FilmPixel *pixel)
+{
+  return (unpack3(pixel->earlier) + unpack3(pixel->recent)) * film_sample_weight(pixel);
+}

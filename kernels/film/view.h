@@ -1,0 +1,28 @@
+/* Reads the film out as plain numbers. The host turns them into colours. */
+#pragma once
+
+#include "film/adaptive.h"
+
+KS_FUNC float3 film_view(const KernelGlobals *kg, const uint index, const uint view)
+{
+  const FilmPixel pixel = *film_pixel(kg, index);
+  const float guide_weight = 1.0f / (float)max(min(pixel.samples, FILM_GUIDE_SAMPLES), 1u);
+
+  switch (view) {
+    case VIEW_ACTIVE:
+      /* 1 for an active pixel, and a half for one that a neighbour keeps awake. */
+      return splat(0.5f * (float)(flag_plane(kg, PLANE_ACTIVE)[index] + flag_plane(kg, PLANE_AWAKE)[index]));
+    case VIEW_SAMPLES:
+      return splat((float)pixel.samples);
+    case VIEW_ERROR:
+      return splat(adaptive_error(&pixel));
+    case VIEW_NORMAL:
+      return unpack3(pixel.normal) * guide_weight;
+    case VIEW_ALBEDO:
+      return unpack3(pixel.albedo) * guide_weight;
+    case VIEW_INVALID:
+      return splat((float)pixel.invalid);
+    default:
+      return film_mean(&pixel);
+  }
+}

@@ -1,0 +1,298 @@
+/* Generated from src/abi. Edits here have no effect. */
+#pragma once
+
+#define KS_ALIGNED __attribute__((aligned(16)))
+#define KS_ASSERT_SIZE(type, bytes) typedef char type##_matches_the_host[sizeof(type) == bytes ? 1 : -1];
+
+/* Three floats in memory. unpack3 makes a float3 of them. */
+typedef struct {
+  float x, y, z;
+} Packed3;
+
+#define NONE 4294967295u
+#define MAX_BLOCK_SIZE 1024u
+#define BVH_STACK_SIZE 48u
+#define LIST_TILE_SIZE 8u
+#define TABLE_SRGB 0u
+#define LIGHT_LEAF 2147483648u
+#define PRIMITIVE_OPAQUE 0u
+#define PRIMITIVE_SEE_THROUGH 1u
+#define PRIMITIVE_INSTANCE 2u
+#define ALPHA_OPAQUE 0u
+#define ALPHA_MASK 1u
+#define ALPHA_BLEND 2u
+#define WRAP_REPEAT 0u
+#define WRAP_CLAMP 1u
+#define WRAP_MIRROR 2u
+#define PROBE_PATTERN 0u
+#define PROBE_BSDF_SAMPLE 1u
+#define PROBE_BSDF_DENSITY 2u
+#define PROBE_LIGHT_SAMPLE 3u
+#define PROBE_LIGHT_DENSITY 4u
+#define PROBE_CLAMP 5u
+#define SCENE_INSTANCES 1u
+#define SCENE_HIDDEN_OBJECTS 2u
+#define SCENE_OPACITY 4u
+#define SCENE_SMOOTH_NORMALS 8u
+#define SCENE_ATTRIBUTES 16u
+#define SCENE_VERTEX_COLORS 32u
+#define SCENE_COLOR_TEXTURES 64u
+#define SCENE_FINISH_TEXTURES 128u
+#define SCENE_EMISSION_TEXTURES 256u
+#define SCENE_NORMAL_MAPS 512u
+#define SCENE_GLOSSY 1024u
+#define SCENE_GLASS 2048u
+#define SCENE_ROUGH_GLASS 4096u
+#define SCENE_SUBSURFACE 8192u
+#define SCENE_EMITTERS 16384u
+#define SCENE_ENVIRONMENT 32768u
+#define VIEW_COMBINED 0u
+#define VIEW_ACTIVE 1u
+#define VIEW_SAMPLES 2u
+#define VIEW_ERROR 3u
+#define VIEW_NORMAL 4u
+#define VIEW_ALBEDO 5u
+#define VIEW_INVALID 6u
+
+/* The rows of an affine transform. */
+typedef struct KS_ALIGNED {
+  float4 x;
+  float4 y;
+  float4 z;
+} Transform;
+KS_ASSERT_SIZE(Transform, 48)
+
+/* Eight children, whose boxes lie on a grid of 256 planes along each axis. */
+typedef struct KS_ALIGNED {
+  Packed3 corner;
+  uint exponents_and_inner_mask; /* Three bytes give the grid's spacing as float exponents. The last has a bit for each inner child. */
+  uint first_child;
+  uint first_primitive;
+  uint slots_low; /* A byte a child: its primitives in unary (1 if inner) above five bits of offset (24 + slot if inner). */
+  uint slots_high;
+  uint4 planes_x; /* The eight low planes, then the eight high ones. */
+  uint4 planes_y;
+  uint4 planes_z;
+} BvhNode;
+KS_ASSERT_SIZE(BvhNode, 80)
+
+/* A primitive of the BVH. A large face can have several. */
+typedef struct KS_ALIGNED {
+  Packed3 a;
+  uint face; /* For PRIMITIVE_INSTANCE, the instance instead. */
+  Packed3 b;
+  uint part; /* Counted from the instance's first part, if it is in one. */
+  Packed3 c;
+  uint kind;
+} Triangle;
+KS_ASSERT_SIZE(Triangle, 48)
+
+typedef struct {
+  uint a;
+  uint b;
+  uint c;
+} Face;
+KS_ASSERT_SIZE(Face, 12)
+
+typedef struct KS_ALIGNED {
+  Packed3 normal;
+  uint color; /* Encoded as a texel is. */
+  float2 uv0;
+  float2 uv1;
+} Vertex;
+KS_ASSERT_SIZE(Vertex, 32)
+
+typedef struct KS_ALIGNED {
+  Transform object_from_world;
+  Transform world_from_object;
+  uint root;
+  uint first_part;
+  float handedness; /* -1 if the transform mirrors, or else 1. */
+  uint padding;
+} Instance;
+KS_ASSERT_SIZE(Instance, 112)
+
+/* The faces of one object that share a material. */
+typedef struct {
+  uint material;
+  uint object;
+  uint first_face;
+  uint first_emitter; /* NONE, or the first of one emitter for each face. */
+  uint smooth;
+  uint hidden;
+} Part;
+KS_ASSERT_SIZE(Part, 24)
+
+/* glTF's material. A texture is an index or NONE. */
+typedef struct KS_ALIGNED {
+  Packed3 base_color;
+  float metallic;
+  Packed3 specular_color;
+  float specular;
+  float roughness;
+  float transmission;
+  float ior;
+  uint thin; /* Transmits as a sheet does, without bending the light. */
+  Packed3 emission;
+  uint double_sided;
+  Packed3 subsurface_color;
+  float subsurface;
+  Packed3 subsurface_radius; /* The mean free path, in the scene's units. */
+  float normal_scale;
+  float alpha;
+  float alpha_cutoff;
+  uint alpha_mode;
+  uint base_color_texture;
+  uint metallic_roughness_texture;
+  uint transmission_texture;
+  uint specular_texture;
+  uint specular_color_texture;
+  uint emission_texture;
+  uint normal_texture;
+  uint padding[2];
+} Material;
+KS_ASSERT_SIZE(Material, 144)
+
+/* An image of RGBA bytes, and how a material maps it. */
+typedef struct KS_ALIGNED {
+  float2 u_axis;
+  float2 v_axis;
+  float2 offset;
+  uint uv_set;
+  uint first_texel;
+  uint width;
+  uint height;
+  uint wrap_u;
+  uint wrap_v;
+  uint nearest;
+  uint padding[3];
+} Texture;
+KS_ASSERT_SIZE(Texture, 64)
+
+/* An emissive face, in world space. */
+typedef struct KS_ALIGNED {
+  Packed3 a;
+  uint material;
+  Packed3 b;
+  uint face;
+  Packed3 c;
+  float margin; /* More than the rounding error of a point on it. */
+  Packed3 normal;
+  float area;
+  uint slot; /* Its place in the light tree: four times the node, plus the child. */
+  float power_before; /* The share of its group's power that comes before it, and up to its end. */
+  float power_through;
+  uint padding;
+} Emitter;
+KS_ASSERT_SIZE(Emitter, 80)
+
+/* Emitters as they look from afar. */
+typedef struct KS_ALIGNED {
+  Packed3 center;
+  float radius;
+  Packed3 mean_normal;
+  float power; /* Luminance times area. */
+} LightCluster;
+KS_ASSERT_SIZE(LightCluster, 32)
+
+typedef struct KS_ALIGNED {
+  LightCluster clusters[4];
+  uint children[4]; /* A node, or an emitter with LIGHT_LEAF set. */
+  uint count;
+  uint double_sided; /* A bit for each child. */
+  uint parent_slot;
+  uint padding;
+} LightNode;
+KS_ASSERT_SIZE(LightNode, 160)
+
+/* A cumulative distribution of n steps has n + 1 of these. */
+typedef struct {
+  float below; /* The probability of all earlier steps. */
+  uint guide; /* In entry i, the step at which the distribution reaches i / n. */
+} DistributionStep;
+KS_ASSERT_SIZE(DistributionStep, 8)
+
+typedef struct {
+  Packed3 position;
+  Packed3 forward;
+  Packed3 right;
+  Packed3 up;
+  float half_slope; /* The tangent of half the vertical field of view. 0 if orthographic. */
+  float half_height; /* Half the height of an orthographic view. 0 in perspective. */
+} Camera;
+KS_ASSERT_SIZE(Camera, 56)
+
+/* What a launch reports back. */
+typedef struct {
+  uint next_work;
+  uint active_pixels;
+  uint listed_pixels;
+  uint invalid_samples;
+  uint most_samples;
+  uint least_samples; /* Of the awake pixels. */
+} Counters;
+KS_ASSERT_SIZE(Counters, 24)
+
+/* The sizes that the kernels choose. */
+typedef struct {
+  uint film_pixel_bytes;
+  uint flag_planes;
+  uint guide_record_bytes;
+  uint table_entries;
+  uint path_block_size;
+} Layout;
+KS_ASSERT_SIZE(Layout, 20)
+
+/* Everything about a launch that is not in a buffer. */
+typedef struct KS_ALIGNED {
+  Camera camera;
+  uint width;
+  uint height;
+  uint scene_features;
+  uint environment_width;
+  uint environment_height;
+  float environment_irradiance;
+  uint light_groups;
+  uint sample_limit;
+  uint first_check; /* The samples that a pixel needs before it may stop. */
+  float threshold;
+  uint launch_first_pixel; /* The launch gives `launch_samples` more to each of these entries of the pixel list. */
+  uint launch_pixels;
+  uint launch_samples;
+  uint first_item; /* For a kernel that fills a table or the output: which items, of which view or probe. */
+  uint items;
+  uint subject;
+  uint padding[2];
+  uint options[128]; /* Read these through OPTION(name). */
+} KernelParams;
+KS_ASSERT_SIZE(KernelParams, 640)
+
+#define KS_BUFFERS(X) \
+  X(const BvhNode, nodes) \
+  X(const Triangle, triangles) \
+  X(const Face, faces) \
+  X(const Vertex, vertices) \
+  X(const Instance, instances) \
+  X(const Part, parts) \
+  X(const Material, materials) \
+  X(const Texture, textures) \
+  X(const uint, texels) \
+  X(const Emitter, emitters) \
+  X(const LightNode, light_nodes) \
+  X(const uint, light_groups) \
+  X(const float4, environment) \
+  X(const DistributionStep, environment_steps) \
+  X(float, tables) \
+  X(float4, film) \
+  X(uchar, pixel_flags) \
+  X(uint, pixel_list) \
+  X(float4, sample_radiance) \
+  X(uint, sample_guides) \
+  X(Counters, counters) \
+  X(float4, output)
+
+#define KS_BUFFER_FIELD(type, name) KS_GLOBAL type *name;
+typedef struct {
+  KernelParams params;
+  KS_BUFFERS(KS_BUFFER_FIELD)
+} KernelGlobals;

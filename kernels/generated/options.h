@@ -1,0 +1,42 @@
+/* Generated from options.toml. Edits here have no effect. */
+#pragma once
+
+#define KS_SCENE_FEATURES (kg->params.scene_features)
+#define KS_OPTION_feature_set ((int)kg->params.options[0])
+#define FEATURE_SET_SUPPORTED 0
+#define FEATURE_SET_EXPERIMENTAL 1
+#define KS_OPTION_subsurface (kg->params.options[1] != 0)
+#define KS_OPTION_subsurface_scale as_float(kg->params.options[2])
+#define KS_OPTION_subsurface_steps ((int)kg->params.options[3])
+#define KS_OPTION_sampler ((int)kg->params.options[4])
+#define SAMPLER_SOBOL 0
+#define SAMPLER_CMJ 1
+#define SAMPLER_RANDOM 2
+#define KS_OPTION_cmj_set_size ((int)kg->params.options[5])
+#define KS_OPTION_integrator ((int)kg->params.options[6])
+#define INTEGRATOR_PATH 0
+#define INTEGRATOR_BRANCHED 1
+#define KS_OPTION_diffuse_samples ((int)kg->params.options[7])
+#define KS_OPTION_glossy_samples ((int)kg->params.options[8])
+#define KS_OPTION_transmission_samples ((int)kg->params.options[9])
+#define KS_OPTION_subsurface_samples ((int)kg->params.options[10])
+#define KS_OPTION_light_samples ((int)kg->params.options[11])
+#define KS_OPTION_sample_all_lights (kg->params.options[12] != 0)
+#define KS_OPTION_samples ((int)kg->params.options[13])
+#define KS_OPTION_adaptive (kg->params.options[14] != 0)
+#define KS_OPTION_adaptive_threshold as_float(kg->params.options[15])
+#define KS_OPTION_force_unconverged (kg->params.options[16] != 0)
+#define KS_OPTION_seed ((int)kg->params.options[17])
+#define KS_OPTION_max_bounces ((int)kg->params.options[18])
+#define KS_OPTION_roulette_after ((int)kg->params.options[19])
+#define KS_OPTION_light_sampling (kg->params.options[20] != 0)
+#define KS_OPTION_clamp as_float(kg->params.options[21])
+#define KS_OPTION_environment_strength as_float(kg->params.options[22])
+#define KS_OPTION_environment_rotation as_float(kg->params.options[23])
+#define KS_OPTION_filter ((int)kg->params.options[26])
+#define FILTER_BOX 0
+#define FILTER_TENT 1
+#define FILTER_GAUSSIAN 2
+#define KS_OPTION_fast_math (kg->params.options[30] != 0)
+#define KS_OPTION_block_size ((int)kg->params.options[31])
+#define KS_OPTION_subgroups (kg->params.options[32] != 0)

@@ -1,0 +1,58 @@
+/* The camera stage: starts one sample of one pixel. */
+#pragma once
+
+#include "film/film.h"
+#include "integrator/state.h"
+#include "sample/warp.h"
+
+/* From the pixel's centre, drawn in proportion to the filter so that every sample has the same weight. */
+KS_INLINE float2 filter_offset(const KernelGlobals *kg, const float2 u)
+{
+  if (OPTION(filter) == FILTER_TENT) {
+    const float2 side = u * 2.0f - 1.0f;
+    return make_float2(copysign(1.0f - sqrt(1.0f - fabs(side.x)), side.x), copysign(1.0f - sqrt(1.0f - fabs(side.y)), side.y));
+  }
+  if (OPTION(filter) == FILTER_GAUSSIAN) {
+    /* A deviation of 0.4 pixels, cut off at three deviations, which hold 98.9% of it. */
+    const float3 around = direction_at_height(0.0f, u.y);
+    return make_float2(around.x, around.y) * (0.4f * safe_sqrt(-2.0f * log(1.0f - 0.989f * u.x)));
+  }
+  return u - 0.5f;
+}
+
+KS_INLINE Ray camera_ray(const KernelGlobals *kg, const float2 in_pixels)
+{
+  const Camera camera = kg->params.camera;
+  const float pixel_size = 2.0f / (float)kg->params.height;
+  const float3 across = unpack3(camera.right) * ((in_pixels.x - 0.5f * (float)kg->params.width) * pixel_size) +
+                        unpack3(camera.up) * (1.0f - in_pixels.y * pixel_size);
+
+  const Ray ray = {unpack3(camera.position) + across * camera.half_height,
+                   normalize(unpack3(camera.forward) + across * camera.half_slope), NONE};
+  return ray;
+}
+
+/* Leaves the path at this stage if the pixel already has all its samples. */
+KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path, const uint work)
+{
+  const SampleAddress address = sample_address(kg, work);
+  if (address.sample >= kg->params.sample_limit) {
+    return;
+  }
+  path->stage = STAGE_INTERSECT;
+  path->work = work;
+  path->sampler.seed = hash_pair(hash_pair(hash_uint(OPTION(seed)), address.y), address.x);
+  path->sampler.index = address.sample;
+  path->vertex = path->bounce = 0;
+  path->throughput = splat(1.0f);
+  path->radiance = splat(0.0f);
+  path->ray_pdf = 0.0f;
+  path->receiver_normal = splat(0.0f);
+#if KS_EXPERIMENTAL
+  path->leaves_subsurface = path->sampled_each_light = false;
+  path->fork.branch = path->fork.branches = 0;
+#endif
+
+  const float2 center = make_float2((float)address.x + 0.5f, (float)address.y + 0.5f);
+  path->ray = camera_ray(kg, center + filter_offset(kg, sampler_point(kg, path->sampler, 0, DRAW_PIXEL)));
+}

@@ -1,0 +1,53 @@
+/* Light that a path runs into: the background stage, and emissive surfaces. */
+#pragma once
+
+#include "film/film.h"
+#include "integrator/state.h"
+#include "light/light.h"
+#if KS_EXPERIMENTAL
+#  include "light/each.h"
+#endif
+
+/* The probability that the previous vertex's light sample chose `emitter`, or the environment for NONE. */
+KS_INLINE float light_choice_probability(const KernelGlobals *kg, const Path *path, const uint emitter)
+{
+#if KS_EXPERIMENTAL
+  if (OPTION(integrator) == INTEGRATOR_BRANCHED && path->sampled_each_light) {
+    return emitter == NONE ? 1.0f : emitter_probability_in_light(kg, emitter);
+  }
+#endif
+  const Receiver receiver = {path->ray.origin, path->receiver_normal};
+  return emitter == NONE ? environment_probability(kg, &receiver) : emitter_probability(kg, &receiver, emitter);
+}
+
+/* `pdf` is the density of the ray's direction once that light is chosen. */
+KS_INLINE void add_found_light(const KernelGlobals *kg, Path *path, float3 radiance, const uint emitter, const float pdf)
+{
+  if (path->ray_pdf > 0.0f) {
+    radiance *= power_heuristic(path->ray_pdf, pdf * light_choice_probability(kg, path, emitter));
+  }
+  path->radiance += clamp_indirect(kg, path->throughput * radiance, (int)path->bounce - 1);
+}
+
+KS_INLINE void add_surface_emission(const KernelGlobals *kg, Path *path, const Surface *surface)
+{
+  if (!SCENE_HAS(EMITTERS) || surface->part.first_emitter == NONE) {
+    return;
+  }
+  const float3 radiance = emission_at(kg, surface->part.material, surface->face, path->hit.barycentric, surface->from_behind);
+  const float pdf = triangle_solid_angle_pdf(surface->area, square(path->hit.distance),
+                                             dot(surface->geometric_normal, path->ray.direction));
+  add_found_light(kg, path, radiance, surface->part.first_emitter + surface->face - surface->part.first_face, pdf);
+}
+
+KS_INLINE void stage_background(const KernelGlobals *kg, Path *path)
+{
+  if (SCENE_HAS(ENVIRONMENT)) {
+    const Arrival sky = environment_evaluate(kg, path->ray.direction);
+    add_found_light(kg, path, sky.radiance, NONE, sky.pdf);
+  }
+  if (path->vertex == 0) {
+    record_guides(kg, path->work, path->sampler.index, splat(0.0f), splat(0.0f));
+  }
+  path->stage = STAGE_FINISH;
+}

@@ -1,0 +1,79 @@
+/* Subsurface scattering as a random walk through the object's inside. Experimental.
+ * Light enters and leaves diffusely, and scatters evenly in all directions in between. */
+#pragma once
+
+#include "bvh/traverse.h"
+#include "integrator/state.h"
+#include "sample/warp.h"
+#include "scene/material.h"
+
+/* The albedo of one event for which a deep slab shows `color`: van de Hulst's relation, inverted. */
+KS_INLINE float3 single_scattering_albedo(const float3 color)
+{
+  const float3 s = 4.09712f + 4.20863f * color - sqrt(9.59217f + 41.6808f * color + 17.7126f * color * color);
+  return fmax(1.0f - s * s, splat(0.0f));
+}
+
+KS_INLINE void subsurface_enter(Path *path, const Surface *surface, const Look *look, const float2 u)
+{
+  /* About the geometric normal, so that every walk really starts inside. */
+  const Frame inward = frame_around(-surface->geometric_normal);
+  path->ray.origin = surface->position + inward.normal * surface->margin;
+  path->ray.direction = frame_to_world(&inward, sample_cosine_hemisphere(u));
+  path->ray.skip = surface->key;
+  path->receiver_normal = surface->geometric_normal;
+
+  path->walk.extinction = 1.0f / fmax(look->subsurface_radius, splat(16.0f * surface->margin));
+  path->walk.albedo = single_scattering_albedo(look->subsurface_color);
+  path->walk.roulette_below = 0.5f * max_component(path->throughput);
+  path->walk.object = surface->part.object;
+  path->walk.steps = 0;
+  path->stage = STAGE_SUBSURFACE;
+}
+
+KS_INLINE void subsurface_leave(Path *path)
+{
+  path->leaves_subsurface = true;
+  path->stage = STAGE_SURFACE;
+}
+
+/* One step of the walk. */
+KS_INLINE void stage_subsurface(const KernelGlobals *kg, Path *path)
+{
+  Walk *walk = &path->walk;
+  const uint seed = hash_pair(sampler_bits(path->sampler, path->vertex, DRAW_WALK), walk->steps++);
+
+  /* One channel sets the distance, and all three weigh it by the mixture of their densities. */
+  const float3 share = path->throughput * (1.0f / sum_components(path->throughput));
+  float u = unit_float(seed);
+  const float extinction = one_of_four(with_w(walk->extinction, 0.0f), sample_one_of_four(with_w(share, 0.0f), &u));
+  const float distance = -log(1.0f - u) / extinction;
+
+  const Hit hit = intersect_subsurface(kg, &path->ray, distance, walk->object, path->hit.instance);
+  const float3 transmittance = exp(walk->extinction * -hit.distance);
+  if (hit.triangle != NONE) {
+    path->throughput *= transmittance * (1.0f / dot(share, transmittance));
+    path->hit = hit;
+    subsurface_leave(path);
+    return;
+  }
+
+  const float3 density = walk->extinction * transmittance;
+  path->throughput *= walk->albedo * density * (1.0f / dot(share, density));
+  path->ray.origin += path->ray.direction * distance;
+  path->ray.direction = sample_sphere(hash_point(seed));
+  path->ray.skip = NONE;
+
+  const float survival = fmin(max_component(path->throughput) / walk->roulette_below, 1.0f);
+  if (unit_float(hash_pair(seed, 2)) >= survival) {
+    path->stage = STAGE_FINISH;
+    return;
+  }
+  path->throughput *= 1.0f / survival;
+
+  /* A walk that is lost, as in an open mesh, comes out where it went in. Dropping it would darken pale materials. */
+  if (walk->steps >= (uint)OPTION(subsurface_steps)) {
+    path->ray.direction = path->receiver_normal;
+    subsurface_leave(path);
+  }
+}

@@ -1,0 +1,72 @@
+/* The equirectangular environment. Each texel holds its radiance, and in w its density over the unit square. */
+#pragma once
+
+#include "sample/warp.h"
+#include "scene/texture.h"
+
+/* Light that arrives along a direction. */
+typedef struct {
+  float3 direction;
+  float3 radiance;
+  float pdf; /* Over solid angle. 0 for no light. */
+} Arrival;
+
+/* `sine` is that of the angle from the pole, where the map's rows crowd together. */
+KS_INLINE Arrival environment_at(const KernelGlobals *kg, const float2 uv, const float3 direction, const float sine)
+{
+  const int width = kg->params.environment_width, height = kg->params.environment_height;
+  const TexelPair x = texel_pair(uv.x, width, WRAP_REPEAT, false);
+  const TexelPair y = texel_pair(uv.y, height, WRAP_CLAMP, false);
+  KS_GLOBAL const float4 *upper = kg->environment + y.first * width;
+  KS_GLOBAL const float4 *lower = kg->environment + y.second * width;
+  const float4 a = upper[x.first], b = upper[x.second], c = lower[x.first], d = lower[x.second];
+
+  const float density = y.blend < 0.5f ? (x.blend < 0.5f ? a.w : b.w) : (x.blend < 0.5f ? c.w : d.w);
+  const float3 radiance = mix(mix(xyz(a), xyz(b), x.blend), mix(xyz(c), xyz(d), x.blend), y.blend);
+  const Arrival arrival = {direction, radiance * OPTION(environment_strength), density / (2.0f * PI * PI * fmax(sine, 1e-6f))};
+  return arrival;
+}
+
+KS_INLINE float environment_turn(const KernelGlobals *kg) { return OPTION(environment_rotation) * (1.0f / 360.0f); }
+
+KS_FUNC Arrival environment_evaluate(const KernelGlobals *kg, const float3 direction)
+{
+  const float sine = sqrt(square(direction.x) + square(direction.z));
+  const float2 uv = make_float2(0.5f + atan2(direction.z, direction.x) * (0.5f / PI) + environment_turn(kg),
+                                atan2(sine, direction.y) * (1.0f / PI));
+  return environment_at(kg, uv, direction, sine);
+}
+
+/* Inverts a distribution of `size` steps, and returns a coordinate in [0, 1].
+ * Unlike an alias table this keeps `u` stratified; the guides leave only a step or two to search. */
+KS_INLINE float distribution_sample(KS_GLOBAL const DistributionStep *steps, const int size, const float u, int *index)
+{
+  const int bucket = min((int)(u * (float)size), size - 1);
+  int low = steps[bucket].guide, high = steps[bucket + 1].guide;
+  while (low < high) {
+    const int middle = (low + high + 1) / 2;
+    if (steps[middle].below <= u) {
+      low = middle;
+    }
+    else {
+      high = middle - 1;
+    }
+  }
+  *index = low;
+  /* Kept off the texel's edges, where rounding could read the neighbour's density. */
+  const float within = clamp((u - steps[low].below) / (steps[low + 1].below - steps[low].below), 0.002f, 0.998f);
+  return ((float)low + within) / (float)size;
+}
+
+KS_FUNC Arrival environment_sample(const KernelGlobals *kg, const float2 u)
+{
+  const int width = kg->params.environment_width, height = kg->params.environment_height;
+  int row, column;
+  float2 uv;
+  uv.y = distribution_sample(kg->environment_steps, height, u.y, &row);
+  uv.x = distribution_sample(kg->environment_steps + (height + 1) + row * (width + 1), width, u.x, &column);
+
+  const float azimuth = (uv.x - 0.5f - environment_turn(kg)) * (2.0f * PI);
+  const float sine = sin(uv.y * PI);
+  return environment_at(kg, uv, make_float3(sine * cos(azimuth), cos(uv.y * PI), sine * sin(azimuth)), sine);
+}

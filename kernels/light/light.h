@@ -1,0 +1,99 @@
+/* Light sampling over the environment and the emissive triangles, and the densities that MIS needs. */
+#pragma once
+
+#include "light/environment.h"
+#include "light/tree.h"
+#include "scene/material.h"
+
+typedef struct {
+  Arrival arrival;
+  bool is_distant;
+  float3 target; /* Where the shadow ray ends, unless the light is distant. */
+} LightSample;
+
+/* How often the environment is chosen. Neither estimate knows of shadows, so both kinds keep a share. */
+KS_INLINE float environment_share(const KernelGlobals *kg, const float tree_importance)
+{
+  if (!SCENE_HAS(ENVIRONMENT) || !SCENE_HAS(EMITTERS)) {
+    return SCENE_HAS(ENVIRONMENT) ? 1.0f : 0.0f;
+  }
+  const float irradiance = kg->params.environment_irradiance * OPTION(environment_strength);
+  return tree_importance > 0.0f ? clamp(irradiance / (irradiance + tree_importance), 0.1f, 0.9f) : 1.0f;
+}
+
+/* The density over solid angle of a uniform point on a triangle. */
+KS_INLINE float triangle_solid_angle_pdf(const float area, const float distance_squared, const float cosine)
+{
+  return distance_squared / fmax(area * fabs(cosine), 1e-30f);
+}
+
+KS_INLINE LightSample no_light(void)
+{
+  const LightSample light = {{splat(0.0f), splat(0.0f), 0.0f}, true, splat(0.0f)};
+  return light;
+}
+
+KS_INLINE LightSample emitter_sample(const KernelGlobals *kg, const uint index, const float3 position, const float2 u)
+{
+  const Emitter emitter = kg->emitters[index];
+  const float2 at = sample_triangle(u);
+  const float3 point = INTERPOLATE(unpack3(emitter.a), unpack3(emitter.b), unpack3(emitter.c), at);
+  const float3 front = unpack3(emitter.normal), offset = point - position;
+
+  LightSample light;
+  light.arrival.direction = normalize_or(offset, front);
+  const float cosine = -dot(front, light.arrival.direction);
+  light.arrival.pdf = triangle_solid_angle_pdf(emitter.area, dot(offset, offset), cosine);
+  light.arrival.radiance = emission_at(kg, emitter.material, emitter.face, at, cosine < 0.0f);
+  if (SCENE_HAS(OPACITY) && kg->materials[emitter.material].alpha_mode != ALPHA_OPAQUE) {
+    light.arrival.radiance *= opacity_at(kg, emitter.material, emitter.face, at);
+  }
+  light.is_distant = false;
+  light.target = point + front * copysign(emitter.margin, cosine);
+  return light;
+}
+
+/* Choices use up the bits of a random number. After unlikely ones, too few are left to place a point. */
+KS_INLINE float2 refresh_if_spent(const float2 u, const float probability)
+{
+  return probability > 1e-3f ? u : make_float2(unit_float(hash_pair(hash_uint(as_uint(u.y)), as_uint(u.x))), u.y);
+}
+
+/* One light, chosen by how much it is likely to matter. */
+KS_INLINE LightSample light_sample(const KernelGlobals *kg, const Receiver *receiver, const float2 u)
+{
+  float4 importance = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
+  if (SCENE_HAS(EMITTERS)) {
+    importance = light_node_importance(kg, 0, receiver);
+  }
+  const float share = environment_share(kg, sum_of_four(importance));
+
+  LightSample light = no_light();
+  if (SCENE_HAS(ENVIRONMENT) && (!SCENE_HAS(EMITTERS) || u.x < share)) {
+    light.arrival = environment_sample(kg, make_float2(fmin(u.x / share, BELOW_ONE), u.y));
+    light.arrival.pdf *= share;
+  }
+  else if (SCENE_HAS(EMITTERS)) {
+    float probability = 1.0f - share;
+    float u_choice = fmin((u.x - share) / probability, BELOW_ONE);
+    const uint emitter = light_tree_sample(kg, receiver, importance, &u_choice, &probability);
+    if (emitter != NONE) {
+      light = emitter_sample(kg, emitter, receiver->position, refresh_if_spent(make_float2(u_choice, u.y), probability));
+      light.arrival.pdf *= probability;
+    }
+  }
+  return light;
+}
+
+/* The probabilities with which light_sample chooses the environment, and one emitter. */
+KS_INLINE float environment_probability(const KernelGlobals *kg, const Receiver *receiver)
+{
+  return environment_share(kg, SCENE_HAS(EMITTERS) ? sum_of_four(light_node_importance(kg, 0, receiver)) : 0.0f);
+}
+
+KS_INLINE float emitter_probability(const KernelGlobals *kg, const Receiver *receiver, const uint emitter)
+{
+  float root_importance = 0.0f;
+  const float probability = light_tree_probability(kg, receiver, kg->emitters[emitter].slot, &root_importance);
+  return probability * (1.0f - environment_share(kg, root_importance));
+}

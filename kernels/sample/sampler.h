@@ -1,0 +1,46 @@
+/* The random numbers of a path. They depend only on the pixel, the sample and what they are for,
+ * so a sample is the same on whichever thread and in whichever launch it runs. */
+#pragma once
+
+#include "sample/sobol.h"
+#if KS_EXPERIMENTAL
+#  include "sample/cmj.h"
+#endif
+
+typedef struct {
+  uint seed;  /* Chooses the pattern. */
+  uint index; /* The point within it. */
+} Sampler;
+
+/* What a vertex draws random numbers for. */
+enum { DRAW_PIXEL, DRAW_LIGHT, DRAW_DIRECTION, DRAW_LOBE, DRAW_ROULETTE, DRAW_OPACITY, DRAW_WALK, DRAW_COUNT };
+
+KS_INLINE uint sampler_draw_seed(const Sampler sampler, const uint vertex, const uint draw)
+{
+  return hash_pair(sampler.seed, vertex * DRAW_COUNT + draw);
+}
+
+/* Plain random bits, for choices that gain nothing from stratification. */
+KS_INLINE uint sampler_bits(const Sampler sampler, const uint vertex, const uint draw)
+{
+  return hash_uint(sampler_draw_seed(sampler, vertex, draw) ^ hash_uint(sampler.index));
+}
+
+/* A point in [0, 1) squared. */
+KS_INLINE float2 sampler_point(const KernelGlobals *kg, const Sampler sampler, const uint vertex, const uint draw)
+{
+  if (OPTION(sampler) == SAMPLER_RANDOM) {
+    return hash_point(sampler_bits(sampler, vertex, draw));
+  }
+#if KS_EXPERIMENTAL
+  if (OPTION(sampler) == SAMPLER_CMJ) {
+    return cmj_point(sampler.index, OPTION(cmj_set_size), sampler_draw_seed(sampler, vertex, draw));
+  }
+#endif
+  return sobol_point(sampler.index, sampler_draw_seed(sampler, vertex, draw));
+}
+
+KS_INLINE float sampler_number(const KernelGlobals *kg, const Sampler sampler, const uint vertex, const uint draw)
+{
+  return sampler_point(kg, sampler, vertex, draw).x;
+}

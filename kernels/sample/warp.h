@@ -1,0 +1,50 @@
+/* Maps from uniform random numbers to other distributions. */
+#pragma once
+
+#include "util/math.h"
+
+/* The unit vector at height `z`, `turn` of the way round the z axis. */
+KS_INLINE float3 direction_at_height(const float z, const float turn)
+{
+  const float radius = safe_sqrt(1.0f - z * z);
+  const float angle = 2.0f * PI * turn - PI;
+  return make_float3(radius * cos(angle), radius * sin(angle), z);
+}
+
+KS_INLINE float3 sample_sphere(const float2 u) { return direction_at_height(1.0f - 2.0f * u.x, u.y); }
+
+/* The density is z / PI. */
+KS_INLINE float3 sample_cosine_hemisphere(const float2 u) { return direction_at_height(sqrt(1.0f - u.x), u.y); }
+
+/* Uniform barycentric coordinates, by the map of Heitz (2019), which keeps strata compact. */
+KS_INLINE float2 sample_triangle(const float2 u)
+{
+  return u.y > u.x ? make_float2(0.5f * u.x, u.y - 0.5f * u.x) : make_float2(u.x - 0.5f * u.y, 0.5f * u.y);
+}
+
+KS_INLINE float sum_of_four(const float4 weights) { return weights.x + weights.y + weights.z + weights.w; }
+
+KS_INLINE float one_of_four(const float4 v, const uint i) { return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w; }
+
+/* Picks an index in proportion to `weights`, of which one at least is positive.
+ * `u` comes back uniform again, so one stratified number can make several choices. */
+KS_INLINE uint sample_one_of_four(const float4 weights, float *u)
+{
+  const float target = *u * sum_of_four(weights);
+  uint choice = 0;
+  float start = 0.0f, below = weights.x;
+  KS_UNROLL
+  for (uint i = 1; i < 4; i++) {
+    const float weight = one_of_four(weights, i);
+    if (target >= below && weight > 0.0f) {
+      choice = i;
+      start = below;
+    }
+    below += weight;
+  }
+  *u = fmin((target - start) / one_of_four(weights, choice), BELOW_ONE);
+  return choice;
+}
+
+/* The share of a sample that goes to the technique with density `chosen`. Squaring a ratio cannot give inf / inf. */
+KS_INLINE float power_heuristic(const float chosen, const float other) { return 1.0f / (1.0f + square(other / chosen)); }

@@ -1,0 +1,141 @@
+/* The geometry at a hit, and how rays leave it. */
+#pragma once
+
+#include "bvh/ray.h"
+#include "scene/opacity.h"
+#include "util/transform.h"
+
+/* Both normals are on the side that the path looks from. */
+typedef struct {
+  float3 position;
+  float3 geometric_normal;
+  float3 normal;
+  float3 bulge; /* From the flat triangle up to the curved surface that its vertex normals imply. */
+  float margin; /* More than the rounding error of `position`, along the geometric normal. */
+  float area;
+  bool from_behind;
+  uint key, face;
+  Part part;
+  Attributes attributes;
+} Surface;
+
+/* `magnitude` holds the largest coordinates that went into a point, and `size` is its triangle's. */
+KS_INLINE float rounding_margin(const float3 normal, const float3 magnitude, const float size)
+{
+  return 2.5e-7f * dot(fabs(normal), magnitude) + 5e-7f * size;
+}
+
+/* Bends `normal` by the material's normal map. `edge_b` and `edge_c` lead from the face's first corner. */
+KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface, const float3 normal, const float3 edge_b,
+                                const float3 edge_c)
+{
+  KS_GLOBAL const Material *material = kg->materials + surface->part.material;
+  if (material->normal_texture == NONE) {
+    return normal;
+  }
+  KS_GLOBAL const Texture *texture = kg->textures + material->normal_texture;
+  const Face corners = kg->faces[surface->face];
+  const Vertex a = kg->vertices[corners.a], b = kg->vertices[corners.b], c = kg->vertices[corners.c];
+  const float2 uv_b = texture_coordinates(texture, b.uv0, b.uv1) - texture_coordinates(texture, a.uv0, a.uv1);
+  const float2 uv_c = texture_coordinates(texture, c.uv0, c.uv1) - texture_coordinates(texture, a.uv0, a.uv1);
+
+  /* glTF's v runs down the image, and its normal maps' green points up it. */
+  const float winding = copysign(1.0f, uv_b.x * uv_c.y - uv_b.y * uv_c.x);
+  const float3 along_u = (edge_b * uv_c.y - edge_c * uv_b.y) * winding;
+  const float3 up_image = (edge_b * uv_c.x - edge_c * uv_b.x) * winding;
+  const float3 tangent = normalize_or(along_u - normal * dot(along_u, normal), splat(0.0f));
+  const float3 bitangent = cross(normal, tangent) * copysign(1.0f, dot(cross(normal, tangent), up_image));
+
+  const float3 tilt = xyz(texture_lookup(kg, material->normal_texture, &surface->attributes, false)) * 2.0f - 1.0f;
+  return normalize_or((tangent * tilt.x + bitangent * tilt.y) * material->normal_scale + normal * tilt.z, normal);
+}
+
+/* `to_viewer` points back along the path. */
+KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const float3 to_viewer)
+{
+  const Triangle triangle = kg->triangles[hit->triangle];
+  const float2 at = hit->barycentric;
+  Surface surface;
+  surface.face = triangle.face;
+  surface.key = triangle_key(triangle.face, hit->instance);
+  surface.part = *triangle_part(kg, &triangle, hit->instance);
+
+  float3 a = unpack3(triangle.a), b = unpack3(triangle.b), c = unpack3(triangle.c);
+  float3 magnitude = splat(0.0f);
+  float handedness = 1.0f;
+  KS_GLOBAL const Instance *instance = kg->instances + hit->instance;
+  const bool instanced = SCENE_HAS(INSTANCES) && hit->instance != NONE;
+  if (instanced) {
+    const Transform world_from_object = instance->world_from_object;
+    a = transform_point(world_from_object, a);
+    b = transform_point(world_from_object, b);
+    c = transform_point(world_from_object, c);
+    /* Rays are rounded again on their way into the instance, where the axes mix. */
+    magnitude = splat(2.0f * (max_component(fabs(transform_translation(world_from_object))) + max_component(fabs(a))));
+    handedness = instance->handedness;
+  }
+  magnitude += fmax(fabs(a), fmax(fabs(b), fabs(c)));
+
+  /* Scaled first, so that the squares of a tiny triangle do not underflow. */
+  const float size = max_component(fmax(fabs(b - a), fabs(c - a)));
+  const float3 perpendicular = cross((b - a) * (1.0f / size), (c - a) * (1.0f / size));
+  const float3 front = normalize_or(perpendicular * handedness, to_viewer);
+  surface.position = INTERPOLATE(a, b, c, at);
+  surface.area = 0.5f * length(perpendicular) * size * size;
+  surface.margin = rounding_margin(front, magnitude, size);
+  surface.from_behind = dot(front, to_viewer) < 0.0f;
+  surface.geometric_normal = surface.from_behind ? -front : front;
+
+  float3 normal = front;
+  surface.bulge = splat(0.0f);
+  if (SCENE_HAS(SMOOTH_NORMALS) && surface.part.smooth) {
+    const Face corners = kg->faces[triangle.face];
+    float3 normal_a = unpack3(kg->vertices[corners.a].normal);
+    float3 normal_b = unpack3(kg->vertices[corners.b].normal);
+    float3 normal_c = unpack3(kg->vertices[corners.c].normal);
+    if (instanced) {
+      normal_a = transform_normal(instance->object_from_world, normal_a);
+      normal_b = transform_normal(instance->object_from_world, normal_b);
+      normal_c = transform_normal(instance->object_from_world, normal_c);
+    }
+    normal = normalize_or(INTERPOLATE(normal_a, normal_b, normal_c, at), front);
+
+    /* Onto each corner's tangent plane, and blended (Hanika, 2021). Hollow surfaces need no help. */
+    const float3 onto_a = normal_a * dot(a - surface.position, normal_a);
+    const float3 bulge = INTERPOLATE(onto_a, normal_b * dot(b - surface.position, normal_b),
+                                     normal_c * dot(c - surface.position, normal_c), at);
+    surface.bulge = surface.geometric_normal * fmax(dot(bulge, surface.geometric_normal), 0.0f);
+  }
+
+  if (SCENE_HAS(ATTRIBUTES)) {
+    surface.attributes = attributes_at(kg, triangle.face, at);
+  }
+  const bool flipped = dot(normal, surface.geometric_normal) < 0.0f;
+  if (SCENE_HAS(NORMAL_MAPS)) {
+    normal = apply_normal_map(kg, &surface, normal, b - a, c - a);
+  }
+  surface.normal = flipped ? -normal : normal;
+
+  /* Near an outline the shading normal can face away, which would render black. Tilt it back. */
+  const float facing = dot(surface.normal, to_viewer);
+  if (facing < 1e-3f) {
+    surface.normal = normalize_or(surface.normal + to_viewer * (2e-3f - facing), surface.geometric_normal);
+  }
+  return surface;
+}
+
+/* A ray that leaves the surface, on whichever side of the shading normal `direction` is.
+ * Where the two normals disagree about that side, the ray meets the surface again, and no light is lost. */
+KS_INLINE Ray surface_ray(const Surface *surface, const float3 direction)
+{
+  const float side = dot(direction, surface->normal) > 0.0f ? 1.0f : -1.0f;
+  const float climb = side * dot(direction, surface->geometric_normal);
+
+  Ray ray = {surface->position + surface->geometric_normal * (side * surface->margin), direction,
+             climb > 0.0f ? surface->key : NONE};
+  if (side > 0.0f) {
+    /* Grazing rays start from the curved surface, or a coarse mesh would shadow itself in saw teeth. */
+    ray.origin += surface->bulge * saturate01(1.0f - 10.0f * climb);
+  }
+  return ray;
+}

@@ -1,0 +1,12 @@
+//! What the host and the kernels share. It is declared here once, and the kernels' header is made from it.
+
+mod buffers;
+mod constants;
+mod declare;
+mod header;
+mod structs;
+
+pub use buffers::{Buffer, Globals, Kernel};
+pub use constants::*;
+pub use header::header;
+pub use structs::*;

@@ -1,0 +1,248 @@
+//! The structs that kernels read and write. One whose size is a multiple of 16 bytes loads the fastest.
+
+use glam::{UVec4, Vec2, Vec3, Vec4};
+
+use super::MAX_OPTIONS;
+use super::declare::{KernelType, StructDeclaration, kernel_structs, kernel_types};
+
+kernel_structs! {
+    /// The rows of an affine transform.
+    pub struct Transform {
+        pub x: Vec4,
+        pub y: Vec4,
+        pub z: Vec4,
+    }
+
+    /// Eight children, whose boxes lie on a grid of 256 planes along each axis.
+    pub struct BvhNode {
+        pub corner: Vec3,
+        /// Three bytes give the grid's spacing as float exponents. The last has a bit for each inner child.
+        pub exponents_and_inner_mask: u32,
+        pub first_child: u32,
+        pub first_primitive: u32,
+        /// A byte a child: its primitives in unary (1 if inner) above five bits of offset (24 + slot if inner).
+        pub slots_low: u32,
+        pub slots_high: u32,
+        /// The eight low planes, then the eight high ones.
+        pub planes_x: UVec4,
+        pub planes_y: UVec4,
+        pub planes_z: UVec4,
+    }
+
+    /// A primitive of the BVH. A large face can have several.
+    pub struct Triangle {
+        pub a: Vec3,
+        /// For PRIMITIVE_INSTANCE, the instance instead.
+        pub face: u32,
+        pub b: Vec3,
+        /// Counted from the instance's first part, if it is in one.
+        pub part: u32,
+        pub c: Vec3,
+        pub kind: u32,
+    }
+
+    pub struct Face {
+        pub a: u32,
+        pub b: u32,
+        pub c: u32,
+    }
+
+    pub struct Vertex {
+        pub normal: Vec3,
+        /// Encoded as a texel is.
+        pub color: u32,
+        pub uv0: Vec2,
+        pub uv1: Vec2,
+    }
+
+    pub struct Instance {
+        pub object_from_world: Transform,
+        pub world_from_object: Transform,
+        pub root: u32,
+        pub first_part: u32,
+        /// -1 if the transform mirrors, or else 1.
+        pub handedness: f32,
+        pub padding: u32,
+    }
+
+    /// The faces of one object that share a material.
+    pub struct Part {
+        pub material: u32,
+        pub object: u32,
+        pub first_face: u32,
+        /// NONE, or the first of one emitter for each face.
+        pub first_emitter: u32,
+        pub smooth: u32,
+        pub hidden: u32,
+    }
+
+    /// glTF's material. A texture is an index or NONE.
+    pub struct Material {
+        pub base_color: Vec3,
+        pub metallic: f32,
+        pub specular_color: Vec3,
+        pub specular: f32,
+        pub roughness: f32,
+        pub transmission: f32,
+        pub ior: f32,
+        /// Transmits as a sheet does, without bending the light.
+        pub thin: u32,
+        pub emission: Vec3,
+        pub double_sided: u32,
+        pub subsurface_color: Vec3,
+        pub subsurface: f32,
+        /// The mean free path, in the scene's units.
+        pub subsurface_radius: Vec3,
+        pub normal_scale: f32,
+        pub alpha: f32,
+        pub alpha_cutoff: f32,
+        pub alpha_mode: u32,
+        pub base_color_texture: u32,
+        pub metallic_roughness_texture: u32,
+        pub transmission_texture: u32,
+        pub specular_texture: u32,
+        pub specular_color_texture: u32,
+        pub emission_texture: u32,
+        pub normal_texture: u32,
+        pub padding: [u32; 2],
+    }
+
+    /// An image of RGBA bytes, and how a material maps it.
+    pub struct Texture {
+        pub u_axis: Vec2,
+        pub v_axis: Vec2,
+        pub offset: Vec2,
+        pub uv_set: u32,
+        pub first_texel: u32,
+        pub width: u32,
+        pub height: u32,
+        pub wrap_u: u32,
+        pub wrap_v: u32,
+        pub nearest: u32,
+        pub padding: [u32; 3],
+    }
+
+    /// An emissive face, in world space.
+    pub struct Emitter {
+        pub a: Vec3,
+        pub material: u32,
+        pub b: Vec3,
+        pub face: u32,
+        pub c: Vec3,
+        /// More than the rounding error of a point on it.
+        pub margin: f32,
+        pub normal: Vec3,
+        pub area: f32,
+        /// Its place in the light tree: four times the node, plus the child.
+        pub slot: u32,
+        /// The share of its group's power that comes before it, and up to its end.
+        pub power_before: f32,
+        pub power_through: f32,
+        pub padding: u32,
+    }
+
+    /// Emitters as they look from afar.
+    pub struct LightCluster {
+        pub center: Vec3,
+        pub radius: f32,
+        pub mean_normal: Vec3,
+        /// Luminance times area.
+        pub power: f32,
+    }
+
+    pub struct LightNode {
+        pub clusters: [LightCluster; 4],
+        /// A node, or an emitter with LIGHT_LEAF set.
+        pub children: [u32; 4],
+        pub count: u32,
+        /// A bit for each child.
+        pub double_sided: u32,
+        pub parent_slot: u32,
+        pub padding: u32,
+    }
+
+    /// A cumulative distribution of n steps has n + 1 of these.
+    pub struct DistributionStep {
+        /// The probability of all earlier steps.
+        pub below: f32,
+        /// In entry i, the step at which the distribution reaches i / n.
+        pub guide: u32,
+    }
+
+    pub struct Camera {
+        pub position: Vec3,
+        pub forward: Vec3,
+        pub right: Vec3,
+        pub up: Vec3,
+        /// The tangent of half the vertical field of view. 0 if orthographic.
+        pub half_slope: f32,
+        /// Half the height of an orthographic view. 0 in perspective.
+        pub half_height: f32,
+    }
+
+    /// What a launch reports back.
+    pub struct Counters {
+        pub next_work: u32,
+        pub active_pixels: u32,
+        pub listed_pixels: u32,
+        pub invalid_samples: u32,
+        pub most_samples: u32,
+        /// Of the awake pixels.
+        pub least_samples: u32,
+    }
+
+    /// The sizes that the kernels choose.
+    pub struct Layout {
+        pub film_pixel_bytes: u32,
+        pub flag_planes: u32,
+        pub guide_record_bytes: u32,
+        pub table_entries: u32,
+        pub path_block_size: u32,
+    }
+
+    /// Everything about a launch that is not in a buffer.
+    pub struct KernelParams {
+        pub camera: Camera,
+        pub width: u32,
+        pub height: u32,
+        pub scene_features: u32,
+        pub environment_width: u32,
+        pub environment_height: u32,
+        pub environment_irradiance: f32,
+        pub light_groups: u32,
+        pub sample_limit: u32,
+        /// The samples that a pixel needs before it may stop.
+        pub first_check: u32,
+        pub threshold: f32,
+        /// The launch gives `launch_samples` more to each of these entries of the pixel list.
+        pub launch_first_pixel: u32,
+        pub launch_pixels: u32,
+        pub launch_samples: u32,
+        /// For a kernel that fills a table or the output: which items, of which view or probe.
+        pub first_item: u32,
+        pub items: u32,
+        pub subject: u32,
+        pub padding: [u32; 2],
+        /// Read these through OPTION(name).
+        pub options: [u32; MAX_OPTIONS],
+    }
+}
+
+impl From<glam::Affine3A> for Transform {
+    fn from(affine: glam::Affine3A) -> Self {
+        let matrix = glam::Mat4::from(affine);
+        Self { x: matrix.row(0), y: matrix.row(1), z: matrix.row(2) }
+    }
+}
+
+impl Transform {
+    pub fn point(&self, point: Vec3) -> Vec3 {
+        Vec3::from_array([self.x, self.y, self.z].map(|row| row.dot(point.extend(1.0))))
+    }
+}
+
+impl Triangle {
+    pub fn corners(&self) -> [Vec3; 3] {
+        [self.a, self.b, self.c]
+    }
+}

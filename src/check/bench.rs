@@ -1,0 +1,152 @@
+//! What the self-tests share: a device with both general builds, and ways to measure a picture.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use glam::{Affine3A, DVec3, Vec3, vec3};
+
+use super::Plan;
+use crate::abi::{Material, View};
+use crate::device::{self, Binary, CompileError, Entry, Recipe};
+use crate::image::Picture;
+use crate::render::{Job, Renderer};
+use crate::scene::{Dressing, Environment, Model, Primitive, Scene, shapes};
+use crate::settings::{Camera, Overrides, Schema, Settings, Table, Value};
+use crate::source::{KernelTree, parse_diagnostics};
+
+/// Tests start from these. A test's own settings come after them, as `name=value` with spaces between.
+const PLAIN: &str = "adaptive=false filter=box width=24 height=24 samples=64 max_bounces=256";
+
+/// The error of a mean comes from independent runs, because the samples within one are correlated.
+const RUNS: u32 = 8;
+
+pub struct Bench {
+    pub renderer: Renderer,
+    schema: Arc<Schema>,
+    /// Supported, then experimental.
+    builds: [Binary; 2],
+    loaded: Option<usize>,
+    camera: Camera,
+}
+
+/// A mean over pixels and runs, and its standard error.
+#[derive(Clone, Copy)]
+pub struct Estimate {
+    pub mean: DVec3,
+    pub error: f64,
+}
+
+impl Bench {
+    pub fn open(plan: &Plan) -> Result<Self> {
+        let tree = plan.kernels.as_deref().map_or_else(|| Ok(KernelTree::shipped()), |folder| KernelTree::read(folder).map(Arc::new))?;
+        let schema = Arc::new(Schema::read(&tree).map_err(|diagnostic| anyhow!("{diagnostic}"))?);
+        let build = |feature_set: &str| -> Result<Binary> {
+            let settings = Settings::resolve(&schema, &Table::from_iter([("feature_set".to_owned(), feature_set.into())]));
+            let recipe = Recipe::new(&tree, &settings, None).with_entry(Entry::Check);
+            let built = recipe.linked_build(&plan.device).map_or_else(|| recipe.job(&plan.device).run(&plan.cache), Ok);
+            built.map(|build| build.binary).map_err(|error| match error {
+                CompileError::Source(log) if !parse_diagnostics(&log, &tree).is_empty() => {
+                    CompileError::Source(parse_diagnostics(&log, &tree).iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")).into()
+                }
+                other => other.into(),
+            })
+        };
+        let builds = [build("supported")?, build("experimental")?];
+        let renderer = Renderer::new(device::open(&plan.device)?, Duration::from_millis(50));
+        Ok(Self { renderer, schema, builds, loaded: None, camera: Camera::framing([Vec3::ZERO; 2]) })
+    }
+
+    pub fn show(&mut self, model: Model, sky: Picture) -> Result<()> {
+        self.show_with(model, sky, &Overrides::default())
+    }
+
+    pub fn show_with(&mut self, model: Model, sky: Picture, overrides: &Overrides) -> Result<()> {
+        let (scene, stage) = (Scene::pack(model)?, &mut self.renderer.stage);
+        self.camera = scene.camera();
+        stage.set_geometry(&scene)?;
+        stage.set_dressing(&scene, &Dressing::new(&scene, overrides))?;
+        stage.set_environment(&Environment::new(sky))
+    }
+
+    /// Also loads the build that the settings need.
+    pub fn job(&mut self, wishes: &str) -> Result<Job> {
+        let pairs = PLAIN.split(' ').chain(wishes.split_whitespace()).filter_map(|pair| pair.split_once('='));
+        let table = pairs.map(|(name, value)| self.schema.get(name).map(|_| (name.to_owned(), Value::from(value)))).collect::<Result<Table>>()?;
+        let settings = Settings::resolve(&self.schema, &table);
+        ensure!(settings.refusals().is_empty(), settings.refusals().join(" "));
+
+        let wanted = usize::from(settings.is_experimental());
+        if self.loaded.replace(wanted) != Some(wanted) {
+            self.renderer.stage.load(&self.builds[wanted])?;
+        }
+        Ok(Job::new(&settings, settings.size(), self.camera))
+    }
+
+    /// Invalid samples are allowed.
+    pub fn run(&mut self, wishes: &str) -> Result<()> {
+        let job = self.job(wishes)?;
+        self.renderer.forget_speed();
+        self.renderer.start(&job)?;
+        self.renderer.finish()
+    }
+
+    pub fn render(&mut self, wishes: &str) -> Result<Picture> {
+        self.run(wishes)?;
+        let invalid = self.renderer.progress().invalid_samples;
+        ensure!(invalid == 0, "{invalid} samples were NaN or infinite");
+        self.renderer.picture(View::Combined)
+    }
+
+    pub fn estimate(&mut self, wishes: &str) -> Result<Estimate> {
+        let means: Vec<DVec3> = (0..RUNS).map(|seed| Ok(self.render(&format!("{wishes} seed={seed}"))?.mean())).collect::<Result<_>>()?;
+        let mean = means.iter().sum::<DVec3>() / f64::from(RUNS);
+        let spread: DVec3 = means.iter().map(|run| (*run - mean).powf(2.0)).sum();
+        Ok(Estimate { mean, error: (spread.max_element() / f64::from(RUNS * (RUNS - 1))).sqrt() })
+    }
+}
+
+impl Estimate {
+    /// Checks every channel against `expected`, within a relative `tolerance`, and that noise could not hide a miss.
+    pub fn expect(self, what: &str, expected: impl Into<Self>, tolerance: f64) -> Result<String> {
+        let expected: Self = expected.into();
+        let scale = expected.mean.max_element();
+        let (miss, noise) = ((self.mean - expected.mean).abs().max_element() / scale, self.error.hypot(expected.error) / scale);
+        ensure!(miss <= tolerance, "{what} reads {:.4}, and should read {:.4} within {}%", self.mean, expected.mean, tolerance * 100.0);
+        ensure!(noise <= tolerance / 2.5, "{what} is too noisy to judge: its standard error is {:.2}%", noise * 100.0);
+        Ok(format!("{what} {:.2}%", miss * 100.0))
+    }
+}
+
+impl From<f64> for Estimate {
+    fn from(value: f64) -> Self {
+        Self { mean: DVec3::splat(value), error: 0.0 }
+    }
+}
+
+/// Joins the figures of several comparisons.
+pub fn misses(figures: impl IntoIterator<Item = Result<String>>) -> Result<String> {
+    Ok(format!("off by: {}", figures.into_iter().collect::<Result<Vec<_>>>()?.join(", ")))
+}
+
+pub fn uniform_sky(radiance: f32) -> Picture {
+    Picture::from_fn(1, 1, |_, _| Vec3::splat(radiance))
+}
+
+/// An orthographic view down the z axis, `height` tall.
+pub fn front_view(height: f32) -> Model {
+    let camera = Camera { orthographic_height: Some(height), ..Camera::looking(vec3(0.0, 0.0, 5.0), Vec3::ZERO, 35.0) };
+    Model { camera: Some(camera), ..Model::default() }
+}
+
+/// One shape at the origin, seen by [`front_view`].
+pub fn alone(shape: Primitive, material: Material, view_height: f32) -> Model {
+    let mut model = front_view(view_height);
+    model.add("Subject", shape, material, Affine3A::IDENTITY);
+    model
+}
+
+/// A ball that fills the picture, and whose rim is in the corners.
+pub fn ball(material: Material) -> Model {
+    alone(shapes::sphere(48), material, 1.4)
+}

@@ -1,0 +1,101 @@
+//! The options that the window and `render` share, and the request that they make.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+use super::usage;
+use crate::device::Backend;
+use crate::explorer::Request;
+use crate::image::Picture;
+use crate::settings::{Asset, Preset, Schema, Settings, Value, suggestion};
+use crate::source::KernelTree;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A .gltf or .glb scene, a .toml preset, or the name of a shipped preset [default: studio]
+    #[arg(value_name = "SCENE or PRESET")]
+    pub input: Option<PathBuf>,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<[u32; 2]>,
+    /// The most samples that a pixel gets
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    samples: Option<String>,
+    /// Another seed gives other noise
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    seed: Option<String>,
+    /// An equirectangular .hdr or .exr, builtin:studio, builtin:sunset, or none
+    #[arg(long, value_name = "FILE")]
+    environment: Option<String>,
+    /// Change a setting; docs/settings.md lists them. May be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    settings: Vec<String>,
+    #[command(flatten)]
+    pub target: Target,
+    /// Pass a flag to the kernel compiler. May be repeated
+    #[arg(long = "compiler-flag", value_name = "FLAG", allow_hyphen_values = true)]
+    compiler_flags: Vec<String>,
+    /// Build with line information and turn the time-out off, for gdb, ncu and compute-sanitizer
+    #[arg(long)]
+    pub debug_worker: bool,
+}
+
+/// Which kernels run, and where.
+#[derive(clap::Args)]
+pub struct Target {
+    /// An id from `devices`, or cpu, cuda or opencl [default: the best usable]
+    #[arg(long, value_name = "D", value_parser = parse_device)]
+    pub device: Option<String>,
+    /// A folder of kernels to use in place of the shipped ones
+    #[arg(long, value_name = "DIR")]
+    pub kernels: Option<PathBuf>,
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2]> {
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([width.trim().parse().ok()?, height.trim().parse().ok()?]));
+    let [width, height]: [u32; 2] = sides.ok_or_else(|| anyhow!("write it as WIDTHxHEIGHT, such as 1920x1080"))?;
+    Picture::check_size(width.into(), height.into()).map(|()| [width, height])
+}
+
+fn parse_device(text: &str) -> Result<String> {
+    let hint = || suggestion(text, ["cpu", "cuda", "opencl"]);
+    Backend::of_wish(text).map(|_| text.to_owned()).ok_or_else(|| anyhow!("give cpu, cuda, opencl, or an id from `kernelscope devices`.{}", hint()))
+}
+
+impl Options {
+    /// Checks each setting against the kernels in `kernel_folder`. Also gives the settings that result.
+    pub fn request(&self, kernel_folder: Option<PathBuf>) -> Result<(Request, Settings)> {
+        // A mistake in options.toml is the explorer's to report.
+        let schema = match &kernel_folder {
+            Some(folder) => Schema::read(&KernelTree::read(folder)?).map_or_else(|_| Schema::shipped(), Arc::new),
+            None => Schema::shipped(),
+        };
+        let mut preset = self.input.as_deref().map_or_else(|| Ok(Preset::first()), Preset::open)?;
+        preset.device = self.target.device.clone().or(preset.device);
+        preset.environment = self.environment.clone().map(Asset::from).or(preset.environment);
+
+        let refused_before = Settings::resolve(&schema, &preset.settings).refusals().to_vec();
+        for (name, text) in self.wishes()? {
+            let value = schema.get(&name).and_then(|setting| setting.accept(&Value::String(text))).map_err(usage)?;
+            preset.settings.insert(name, value);
+        }
+        let settings = Settings::resolve(&schema, &preset.settings);
+        if let Some(refusal) = settings.refusals().iter().find(|refusal| !refused_before.contains(refusal)) {
+            return Err(usage(refusal));
+        }
+        let request = Request { insists_on_device: self.target.device.is_some(), kernel_folder, compiler_flags: self.compiler_flags.clone(), ..Request::new(preset) };
+        Ok((request, settings))
+    }
+
+    fn wishes(&self) -> Result<Vec<(String, String)>> {
+        let split = |pair: &String| {
+            let (name, value) = pair.split_once('=').ok_or_else(|| usage(format!("--set {pair:?} has no value. Write it as KEY=VALUE.")))?;
+            Ok((name.trim().to_owned(), value.to_owned()))
+        };
+        let side = |axis: usize| self.size.map(|size| size[axis].to_string());
+        let named = [("width", side(0)), ("height", side(1)), ("samples", self.samples.clone()), ("seed", self.seed.clone())];
+        self.settings.iter().map(split).chain(named.into_iter().filter_map(|(name, value)| Some(Ok((name.to_owned(), value?))))).collect()
+    }
+}

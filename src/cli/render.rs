@@ -1,0 +1,128 @@
+//! `kernelscope render`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::options::Options;
+use super::{launcher, usage};
+use crate::abi::View;
+use crate::device::Binary;
+use crate::explorer::{Config, Explorer, Mode, Request, Status};
+use crate::files::{self, Folders};
+use crate::image::{self, Format};
+use crate::settings::Settings;
+use crate::worker::Frame;
+
+const REFRESH: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    options: Options,
+    /// The picture to write: .png, .exr or .pfm
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// What to write
+    #[arg(long, value_enum, default_value_t)]
+    view: View,
+    /// Write the render's figures as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Render again after each save of a kernel file, until interrupted
+    #[arg(long)]
+    watch: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    Format::of(&arguments.out).map_err(usage)?;
+    let kernel_folder = arguments.options.target.kernels.clone().or_else(|| super::kernels::checkout_folder().filter(|_| arguments.watch));
+    if arguments.watch && kernel_folder.is_none() {
+        return Err(usage("--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR."));
+    }
+    let (request, settings) = arguments.options.request(kernel_folder)?;
+    if let Some(refusal) = settings.refusals().first() {
+        bail!("In the preset {:?}: {refusal}", arguments.options.input.clone().unwrap_or_default());
+    }
+    std::iter::once(&arguments.out).chain(&arguments.report).try_for_each(|path| files::check_writable(path))?;
+
+    let bar = ProgressBar::new(1).with_style(ProgressStyle::with_template("{bar:24} {pos}/{len} {wide_msg}")?);
+    let printer = bar.clone();
+    let config = Config {
+        mode: if arguments.watch { Mode::Watch } else { Mode::Once },
+        launcher: launcher(move |line| printer.suspend(|| eprintln!("{line}")))?,
+        folders: Folders::for_user()?,
+        debug_worker: arguments.options.debug_worker,
+    };
+    let request = Request { view: arguments.view, ..request };
+    let explorer = Explorer::start(config, request.clone(), || ());
+    let outcome = follow(&explorer, &request, arguments, &bar);
+    bar.finish_and_clear();
+    outcome
+}
+
+fn follow(explorer: &Explorer, request: &Request, arguments: &Arguments, bar: &ProgressBar) -> Result<()> {
+    let (mut written, mut problems, mut notices) = (None, Vec::new(), Vec::new());
+    loop {
+        let is_news = |status: &Status| status.problems != problems || status.finished_frame().is_some_and(|frame| written != Some((frame.film, frame.progress)));
+        let status = explorer.wait_for(REFRESH, is_news).unwrap_or_else(|| explorer.status());
+        bar.set_length(status.progress.sample_limit.into());
+        bar.set_position(status.progress.samples.into());
+        bar.set_message(status.activity.map_or_else(|| status.progress.summary(), |activity| activity.to_string()));
+
+        for notice in status.notices.iter().filter(|notice| !notices.contains(*notice)) {
+            bar.suspend(|| eprintln!("warning: {notice}"));
+        }
+        notices.clone_from(&status.notices);
+        for problem in status.problems.iter().filter(|problem| !problems.contains(*problem)) {
+            // Saving a kernel mends only a kernel.
+            if !arguments.watch || problem.kind != crate::explorer::ProblemKind::Kernel {
+                bail!("{problem}");
+            }
+            bar.suspend(|| eprintln!("error: {problem}"));
+        }
+        problems.clone_from(&status.problems);
+
+        if let Some(frame) = status.finished_frame().filter(|frame| written != Some((frame.film, frame.progress))) {
+            written = Some((frame.film, frame.progress));
+            write(frame, &status, request, arguments)?;
+            bar.suspend(|| announce(frame, &status, arguments));
+            if !arguments.watch {
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Arguments) -> Result<()> {
+    let settings = Settings::resolve(&status.schema, &request.preset.settings);
+    image::write(&arguments.out, &frame.picture, frame.display(&settings))?;
+
+    let (Some(path), Some(running)) = (&arguments.report, &status.kernel.running) else { return Ok(()) };
+    let (build, progress) = (&running.1, frame.progress);
+    let kind = if matches!(build.binary, Binary::Linked { .. }) { "general" } else { "specialised" };
+    let report = serde_json::json!({
+        "device": status.device.as_ref().map(|device| &device.id),
+        "build": format!("{}-{kind}-{}", settings.choice("feature_set"), build.id),
+        "pixels": progress.pixels,
+        "samples": progress.most_samples,
+        "total_samples": progress.total_samples,
+        "seconds": progress.seconds,
+        "compile_seconds": build.compile_seconds,
+        "invalid_samples": progress.invalid_samples,
+        "active_pixels": status.history.checks.iter().map(|check| check.active_pixels).collect::<Vec<_>>(),
+        "ended": progress.ending(),
+    });
+    files::write_atomically(path, format!("{report:#}\n").as_bytes())
+}
+
+fn announce(frame: &Frame, status: &Status, arguments: &Arguments) {
+    let progress = frame.progress;
+    if progress.invalid_samples > 0 {
+        eprintln!("warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where.", progress.invalid_samples);
+    }
+    let device = status.device.as_ref().map(crate::device::DeviceInfo::label).unwrap_or_default();
+    eprintln!("Wrote {:?}. {}, in {:.2} s on {device}.", arguments.out, progress.ending().unwrap_or_default(), progress.seconds);
+}

@@ -1,0 +1,1 @@
+pub fn run(_: &super::options::Options) -> anyhow::Result<()> { Ok(()) }

@@ -1,0 +1,123 @@
+//! The CPU: kernels in a shared library, or in the copy that is linked into the program.
+
+mod blocks;
+pub(super) mod compiler;
+pub(super) mod flags;
+
+use anyhow::{Context, Result};
+use bytemuck::{Pod, Zeroable};
+use libloading::Library;
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+use self::blocks::EntryPoint;
+use super::{Backend, Binary, Device, DeviceInfo, Limits, Toolchain, assign_ids, missing_entry_point};
+use crate::abi::{Buffer, Globals, Kernel, KernelParams, MAX_BLOCK_SIZE};
+
+pub struct LinkedCopy {
+    experimental: bool,
+    needs_avx2: bool,
+    kernels: &'static [(&'static str, EntryPoint)],
+}
+
+/// From `build.rs`, the fastest first.
+static LINKED: &[LinkedCopy] = include!(concat!(env!("OUT_DIR"), "/linked.rs"));
+
+pub fn linked_copy(experimental: bool) -> Option<&'static LinkedCopy> {
+    #[cfg(target_arch = "x86_64")]
+    let has_avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_avx2 = false;
+    LINKED.iter().find(|copy| copy.experimental == experimental && (has_avx2 || !copy.needs_avx2))
+}
+
+pub fn info() -> DeviceInfo {
+    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()).with_memory(MemoryRefreshKind::nothing().with_ram())).ok();
+    let name = system.iter().flat_map(System::cpus).next().map(sysinfo::Cpu::brand).filter(|brand| !brand.is_empty()).unwrap_or("Processor");
+    let mut info = DeviceInfo { memory_bytes: system.as_ref().map_or(0, System::total_memory), toolchain: Toolchain::SystemCompiler, ..DeviceInfo::new(Backend::Cpu, name) };
+    assign_ids([&mut info]);
+    info
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
+enum Kernels {
+    Linked(&'static LinkedCopy),
+    Library(Library),
+}
+
+pub struct Cpu {
+    buffers: [Vec<CacheLine>; Buffer::COUNT],
+    kernels: Option<Kernels>,
+    memory_bytes: u64,
+}
+
+impl Cpu {
+    pub fn new() -> Self {
+        Self { buffers: Default::default(), kernels: None, memory_bytes: info().memory_bytes }
+    }
+
+    fn bytes(&mut self, buffer: Buffer) -> &mut [u8] {
+        bytemuck::cast_slice_mut(&mut self.buffers[buffer as usize])
+    }
+
+    fn entry_point(&self, kernel: Kernel) -> Option<EntryPoint> {
+        match self.kernels.as_ref()? {
+            Kernels::Linked(copy) => copy.kernels.iter().find(|(name, _)| *name == kernel.name()).map(|&(_, entry)| entry),
+            // SAFETY: KS_KERNEL gives every entry point this signature.
+            Kernels::Library(library) => unsafe { library.get::<EntryPoint>(kernel.name()) }.ok().map(|symbol| *symbol),
+        }
+    }
+}
+
+impl Device for Cpu {
+    fn limits(&self) -> Limits {
+        Limits { resident_threads: rayon::current_num_threads() as u32, memory_bytes: self.memory_bytes, largest_buffer_bytes: self.memory_bytes }
+    }
+
+    fn load(&mut self, binary: &Binary) -> Result<()> {
+        self.kernels = None;
+        self.kernels = Some(match binary {
+            Binary::Linked { experimental } => Kernels::Linked(linked_copy(*experimental).context("No kernels are linked into this program.")?),
+            // SAFETY: the library is the user's kernels, which this worker process is there to run.
+            Binary::File(path) => Kernels::Library(unsafe { Library::new(path) }.context("Cannot load the compiled kernels")?),
+        });
+        Ok(())
+    }
+
+    fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
+        self.buffers[buffer as usize] = Vec::new();
+        self.buffers[buffer as usize] = bytemuck::try_zeroed_vec(bytes.div_ceil(size_of::<CacheLine>())).ok().context("the system refused")?;
+        Ok(())
+    }
+
+    fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()> {
+        self.bytes(buffer)[..bytes.len()].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    fn fill(&mut self, buffer: Buffer, value: u8, bytes: usize) -> Result<()> {
+        self.bytes(buffer)[..bytes].fill(value);
+        Ok(())
+    }
+
+    fn read(&mut self, buffer: Buffer, into: &mut [u8]) -> Result<()> {
+        into.copy_from_slice(&self.bytes(buffer)[..into.len()]);
+        Ok(())
+    }
+
+    fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
+        let entry = self.entry_point(kernel).ok_or_else(|| missing_entry_point(kernel))?;
+        let globals = Globals { params: *params, addresses: self.buffers.each_mut().map(|buffer| buffer.as_mut_ptr().expose_provenance() as u64) };
+        // SAFETY: the renderer sizes the buffers as the kernels ask, and nothing else touches them meanwhile.
+        unsafe {
+            if kernel.cooperates() {
+                blocks::run_in_blocks(entry, &globals, threads, block_size.min(MAX_BLOCK_SIZE));
+            } else {
+                blocks::run_apart(entry, &globals, threads);
+            }
+        }
+        Ok(())
+    }
+}

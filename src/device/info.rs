@@ -1,0 +1,154 @@
+//! What is known about a device before it is opened, and how one is chosen.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow, bail};
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::CudaTarget;
+use crate::settings::suggestion;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    Cuda,
+    OpenCl,
+    Cpu,
+}
+
+impl Backend {
+    pub const ALL: [Self; 3] = [Self::Cuda, Self::OpenCl, Self::Cpu];
+
+    /// The back end that an id or a bare `cpu`, `cuda` or `opencl` names.
+    pub fn of_wish(wish: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|backend| wish.split(':').next().is_some_and(|start| start.eq_ignore_ascii_case(&backend.to_string())))
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Cuda => "CUDA",
+            Self::OpenCl => "OpenCL",
+            Self::Cpu => "CPU",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Abilities {
+    pub half: bool,
+    pub subgroups: bool,
+    /// It may drive a display, whose watchdog ends long launches.
+    pub display: bool,
+}
+
+impl Abilities {
+    /// By the name that `options.toml` uses.
+    pub fn has(&self, name: &str) -> bool {
+        [("half", self.half), ("subgroups", self.subgroups), ("display", self.display)].contains(&(name, true))
+    }
+}
+
+/// What compiles for a device. All of it goes into the build cache's key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Toolchain {
+    Missing,
+    SystemCompiler,
+    Nvrtc { library: PathBuf, version: String, target: CudaTarget },
+    OpenCl { driver: String, is_nvidia: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeviceInfo {
+    pub id: String,
+    pub backend: Backend,
+    pub platform: String,
+    pub name: String,
+    /// A UUID or a bus address, where the driver gives one.
+    pub hardware_id: String,
+    pub memory_bytes: u64,
+    pub is_gpu: bool,
+    pub abilities: Abilities,
+    pub toolchain: Toolchain,
+    /// Why it cannot be used, and the fix.
+    pub reason: Option<String>,
+}
+
+impl DeviceInfo {
+    pub fn new(backend: Backend, name: &str) -> Self {
+        Self {
+            id: backend.to_string().to_lowercase(),
+            backend,
+            platform: String::new(),
+            name: plain_name(name),
+            hardware_id: String::new(),
+            memory_bytes: 0,
+            is_gpu: false,
+            abilities: Abilities::default(),
+            toolchain: Toolchain::Missing,
+            reason: None,
+        }
+    }
+
+    pub fn absent(backend: Backend, reason: String) -> Self {
+        Self { reason: Some(reason), ..Self::new(backend, "No device") }
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.reason.is_none()
+    }
+
+    pub fn label(&self) -> String {
+        format!("{} ({})", self.name, self.backend)
+    }
+
+    /// Its memory and abilities, or why it cannot be used.
+    pub fn summary(&self) -> String {
+        let Abilities { half, subgroups, display } = self.abilities;
+        let memory = bytesize::ByteSize(self.memory_bytes).to_string();
+        let facts = [(true, memory.as_str()), (half, "half precision"), (subgroups, "subgroups"), (display, "may drive a display")];
+        self.reason.clone().unwrap_or_else(|| facts.iter().filter(|(holds, _)| *holds).map(|(_, fact)| *fact).collect::<Vec<_>>().join(", "))
+    }
+
+    /// Lower is better. An OpenCL device that is the CPU is slower than the CPU's own back end.
+    fn rank(&self) -> impl Ord + use<> {
+        (!self.is_usable(), !self.is_gpu, self.backend == Backend::OpenCl, std::cmp::Reverse(self.memory_bytes), self.id.clone())
+    }
+}
+
+/// Without trademark signs or padding.
+pub fn plain_name(name: &str) -> String {
+    static MARKS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)\((r|tm|c)\)|[®™©\x00]").expect("a valid pattern"));
+    MARKS.replace_all(name, " ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Ids come from what a device is, never from its place in a list, except between twins that nothing tells apart.
+pub fn assign_ids<'a>(devices: impl IntoIterator<Item = &'a mut DeviceInfo>) {
+    let slug = |text: &String| text.to_lowercase().split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    let mut taken: Vec<String> = Vec::new();
+    for device in devices {
+        let parts = [&device.backend.to_string(), &device.platform, &device.name, &device.hardware_id].map(slug);
+        let id = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(":");
+        let twins = taken.iter().filter(|earlier| **earlier == id).count();
+        device.id = if twins == 0 { id.clone() } else { format!("{id}:{}", twins + 1) };
+        taken.push(id);
+    }
+}
+
+/// The device with an id, the best of a back end, or with no wish the best of all.
+pub fn choose<'a>(devices: &'a [DeviceInfo], wish: Option<&str>) -> Result<&'a DeviceInfo> {
+    let fits = |device: &&DeviceInfo| wish.is_none_or(|wish| wish.eq_ignore_ascii_case(&device.id) || wish.eq_ignore_ascii_case(&device.backend.to_string()));
+    let wish = wish.unwrap_or_default();
+    let best = devices.iter().filter(fits).min_by_key(|device| device.rank()).ok_or_else(|| {
+        let known = devices.iter().map(|device| device.id.as_str()).chain(["cpu", "cuda", "opencl"]);
+        anyhow!("There is no device {wish:?} here.{} `kernelscope devices` lists them.", suggestion(wish, known))
+    })?;
+    match &best.reason {
+        Some(reason) => bail!("The device {wish:?} cannot be used. {reason}"),
+        None => Ok(best),
+    }
+}

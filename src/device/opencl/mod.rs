@@ -1,0 +1,126 @@
+//! OpenCL 1.2, on whichever platforms are installed. The loader is opened at run time.
+
+mod platforms;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ptr::{null, null_mut};
+
+use anyhow::{Context as _, Result};
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::memory::{CL_MEM_READ_WRITE, ClMem};
+use opencl3::program::Program;
+use opencl3::types::CL_BLOCKING;
+
+use super::build::Compiled;
+use super::{Binary, CompileError, Device, DeviceInfo, Limits, missing_entry_point};
+use crate::abi::{Buffer, Kernel, KernelParams, MAX_BLOCK_SIZE};
+
+/// `kernels/compat/opencl.h` says why this stops short of `-cl-fast-relaxed-math`.
+pub const FAST_MATH_FLAGS: &[&str] = &["-cl-mad-enable", "-cl-no-signed-zeros", "-cl-denorms-are-zero"];
+
+type Memory = opencl3::memory::Buffer<u8>;
+
+pub fn list() -> Result<Vec<DeviceInfo>> {
+    Ok(platforms::devices()?.into_iter().map(|(info, _)| info).collect())
+}
+
+fn connect(wanted: &DeviceInfo) -> Result<(opencl3::device::Device, Context)> {
+    let (_, device) = platforms::devices()?.into_iter().find(|(info, _)| info.id == wanted.id).context("The device is gone.")?;
+    Ok((device, Context::from_device(&device)?))
+}
+
+pub fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled {
+    let (device, context) = connect(wanted)?;
+    let mut program = Program::create_from_source(&context, source).map_err(anyhow::Error::from)?;
+    // OpenCL takes its flags as one string.
+    let quoted = flags.iter().map(|flag| if flag.contains(' ') { format!("{flag:?}") } else { flag.clone() });
+    let outcome = program.build(&[device.id()], &quoted.collect::<Vec<_>>().join(" "));
+
+    let log = program.get_build_log(device.id()).unwrap_or_default();
+    match outcome.and_then(|()| program.get_binaries()) {
+        Ok(mut binaries) => Ok((binaries.swap_remove(0), log)),
+        Err(code) => Err(CompileError::Source(format!("{log}\n{code}"))),
+    }
+}
+
+pub struct OpenCl {
+    kernels: HashMap<Kernel, opencl3::kernel::Kernel>,
+    program: Option<Program>,
+    buffers: [Option<Memory>; Buffer::COUNT],
+    queue: CommandQueue,
+    context: Context,
+    device: opencl3::device::Device,
+    is_gpu: bool,
+}
+
+impl OpenCl {
+    pub fn open(wanted: &DeviceInfo) -> Result<Self> {
+        let (device, context) = connect(wanted)?;
+        let queue = CommandQueue::create_default(&context, 0)?;
+        Ok(Self { kernels: HashMap::new(), program: None, buffers: Default::default(), queue, context, device, is_gpu: wanted.is_gpu })
+    }
+}
+
+fn allocated(buffers: &mut [Option<Memory>], buffer: Buffer) -> Result<&mut Memory> {
+    buffers[buffer as usize].as_mut().with_context(|| format!("{buffer:?} is not allocated."))
+}
+
+// SAFETY, throughout: transfers block until they are done, and the renderer keeps within the sizes that it allocated.
+impl Device for OpenCl {
+    fn limits(&self) -> Limits {
+        Limits {
+            // A CPU runs a block's threads one after another, so one block keeps a core busy.
+            resident_threads: self.device.max_compute_units().unwrap_or(1) * if self.is_gpu { 2048 } else { 128 },
+            memory_bytes: self.device.global_mem_size().unwrap_or(0),
+            largest_buffer_bytes: self.device.max_mem_alloc_size().unwrap_or(0),
+        }
+    }
+
+    fn load(&mut self, binary: &Binary) -> Result<()> {
+        self.queue.finish()?;
+        self.kernels.clear();
+        self.program = Some(Program::create_and_build_from_binary(&self.context, &[&binary.bytes()?], "")?);
+        Ok(())
+    }
+
+    fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
+        self.buffers[buffer as usize] = None;
+        self.buffers[buffer as usize] = Some(unsafe { Memory::create(&self.context, CL_MEM_READ_WRITE, bytes, null_mut()) }?);
+        // Drivers put an allocation off until its first use, and would report a lack of memory as a failed launch.
+        self.write(buffer, &[0])
+    }
+
+    fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()> {
+        unsafe { self.queue.enqueue_write_buffer(allocated(&mut self.buffers, buffer)?, CL_BLOCKING, 0, bytes, &[]) }?;
+        Ok(())
+    }
+
+    fn fill(&mut self, buffer: Buffer, value: u8, bytes: usize) -> Result<()> {
+        unsafe { self.queue.enqueue_fill_buffer(allocated(&mut self.buffers, buffer)?, &[value], 0, bytes, &[]) }?;
+        Ok(())
+    }
+
+    fn read(&mut self, buffer: Buffer, into: &mut [u8]) -> Result<()> {
+        unsafe { self.queue.enqueue_read_buffer(allocated(&mut self.buffers, buffer)?, CL_BLOCKING, 0, into, &[]) }?;
+        // Also what hands over the kernels' printf output.
+        Ok(self.queue.finish()?)
+    }
+
+    fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
+        let program = self.program.as_ref().context("No kernels are loaded.")?;
+        let entry = match self.kernels.entry(kernel) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => slot.insert(opencl3::kernel::Kernel::create(program, kernel.name()).map_err(|_| missing_entry_point(kernel))?),
+        };
+        unsafe { entry.set_arg(0, params) }?;
+        for (buffer, index) in self.buffers.iter().zip(1..) {
+            unsafe { entry.set_arg(index, &buffer.as_ref().map_or(null_mut(), ClMem::get)) }?;
+        }
+        let block = (block_size.min(MAX_BLOCK_SIZE) as usize).min(entry.get_work_group_size(self.device.id())?);
+        let total = (threads as usize).next_multiple_of(block);
+        unsafe { self.queue.enqueue_nd_range_kernel(entry.get(), 1, null(), &total, &block, &[]) }?;
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! Finds the devices of every installed OpenCL platform.
+
+use anyhow::{Result, ensure};
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
+use opencl3::platform::{Platform, get_platforms};
+
+use crate::device::{Abilities, Backend, DeviceInfo, Toolchain, assign_ids, plain_name};
+
+const NVIDIA: u32 = 0x10de;
+
+pub fn devices() -> Result<Vec<(DeviceInfo, Device)>> {
+    // A missing loader, a loader with no platform, and a platform with no device all answer with an error.
+    let of_platform = |platform: Platform| {
+        let devices = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default().into_iter().map(Device::new);
+        devices.map(move |device| (describe(&platform, &device), device))
+    };
+    let mut devices: Vec<_> = get_platforms().unwrap_or_default().into_iter().flat_map(of_platform).collect();
+    ensure!(!devices.is_empty(), "No OpenCL driver was found. Install your GPU maker's, or PoCL to run OpenCL on the CPU.");
+    assign_ids(devices.iter_mut().map(|(info, _)| info));
+    Ok(devices)
+}
+
+fn describe(platform: &Platform, device: &Device) -> DeviceInfo {
+    let extensions = device.extensions().unwrap_or_default();
+    let has = |wanted: &str| extensions.split_whitespace().any(|extension| extension == wanted);
+    let is_nvidia = device.vendor_id().is_ok_and(|vendor| vendor == NVIDIA) && has("cl_nv_compiler_options");
+    let is_gpu = device.dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_GPU != 0);
+
+    let language = device.opencl_c_version().unwrap_or_default();
+    let reason = if language.starts_with("OpenCL C 1.0") || language.starts_with("OpenCL C 1.1") {
+        Some(format!("It has {}, and the kernels need 1.2. Update its driver.", language.trim()))
+    } else if !device.available().unwrap_or(false) || !device.compiler_available().unwrap_or(false) {
+        Some("Its driver reports it as unavailable, or has no compiler. Install the driver again.".to_owned())
+    } else {
+        None
+    };
+
+    // AMD gives a chip's code name as the name.
+    let name = device.board_name_amd().ok().filter(|name| !name.is_empty()).or(device.name().ok()).unwrap_or_default();
+    DeviceInfo {
+        platform: plain_name(&platform.name().unwrap_or_default()),
+        hardware_id: hardware_id(device, has("cl_khr_device_uuid")).unwrap_or_default(),
+        memory_bytes: device.global_mem_size().unwrap_or(0),
+        is_gpu,
+        abilities: Abilities {
+            half: has("cl_khr_fp16"),
+            subgroups: is_nvidia || has("cl_khr_subgroups"),
+            // Only NVIDIA says. Any other GPU might.
+            display: device.compute_kernel_exec_timeout_nv().map_or(is_gpu, |has_watchdog| has_watchdog != 0),
+        },
+        toolchain: Toolchain::OpenCl { driver: format!("{} {}", platform.version().unwrap_or_default(), device.driver_version().unwrap_or_default()), is_nvidia },
+        reason,
+        ..DeviceInfo::new(Backend::OpenCl, &name)
+    }
+}
+
+/// Some makers' UUIDs start alike, so one is hashed rather than cut short.
+fn hardware_id(device: &Device, has_uuid: bool) -> Option<String> {
+    let uuid = has_uuid.then(|| device.uuid_khr().ok()).flatten().map(|uuid| blake3::hash(&uuid).to_hex()[..8].to_owned());
+    let bus = || device.pci_bus_id_intel().or_else(|_| device.pci_bus_id_nv()).or_else(|_| device.pci_bus_id_amd()).ok();
+    uuid.or_else(|| bus().map(|bus| format!("bus {bus:02x}")))
+}

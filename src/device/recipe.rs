@@ -1,0 +1,83 @@
+//! What to build: which source, with which settings made constant.
+
+use std::sync::Arc;
+
+use super::{Backend, Binary, Build, CompileJob, DeviceInfo, Toolchain, cpu};
+use crate::abi::{self, SceneFeatures};
+use crate::settings::{Applies, Schema, Settings, Specialisation, Table, options_header};
+use crate::source::{self, KernelTree};
+
+const ABI_HEADER: &str = "generated/abi.h";
+const OPTIONS_HEADER: &str = "generated/options.h";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Entry {
+    Render,
+    Check,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recipe {
+    pub tree: Arc<KernelTree>,
+    pub schema: Arc<Schema>,
+    pub entry: Entry,
+    /// The settings that apply at build time.
+    pub constants: Table,
+    /// The scene's, for a specialised build. A general one reads these and the settings at run time.
+    pub features: Option<SceneFeatures>,
+    /// For the compiler, from the user.
+    pub flags: Vec<String>,
+    pub line_information: bool,
+    experimental: bool,
+    fast_math: bool,
+}
+
+impl Recipe {
+    pub fn new(tree: &Arc<KernelTree>, settings: &Settings, features: Option<SceneFeatures>) -> Self {
+        Self {
+            tree: tree.clone(),
+            schema: settings.schema().clone(),
+            entry: Entry::Render,
+            constants: settings.subset(Applies::Build),
+            features,
+            flags: Vec::new(),
+            line_information: false,
+            experimental: settings.is_experimental(),
+            fast_math: settings.flag("fast_math"),
+        }
+    }
+
+    pub fn with_entry(self, entry: Entry) -> Self {
+        Self { entry, ..self }
+    }
+
+    pub fn with_flags(self, flags: &[String], line_information: bool) -> Self {
+        Self { flags: flags.to_vec(), line_information, ..self }
+    }
+
+    pub fn job(&self, device: &DeviceInfo) -> CompileJob {
+        let is_nvidia = matches!(device.toolchain, Toolchain::OpenCl { is_nvidia: true, .. });
+        let switches = [("KS_FAST_MATH", self.fast_math), ("KS_NVIDIA", is_nvidia), ("KS_SUBGROUPS", device.abilities.subgroups)];
+        let mut source = format!("#define KS_EXPERIMENTAL {}\n", u8::from(self.experimental));
+        source.extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("#define {name} 1\n")));
+
+        let options = options_header(&self.schema, self.features.map(|features| Specialisation { constants: &self.constants, features }));
+        let entry = if self.entry == Entry::Check { "entry/check.h" } else { "entry/render.h" };
+        source += &source::expand(&self.tree, entry, &[(ABI_HEADER, &abi::header()), (OPTIONS_HEADER, &options)]);
+        CompileJob { device: device.clone(), source, flags: self.flags.clone(), fast_math: self.fast_math, line_information: self.line_information }
+    }
+
+    /// The copy inside the program, if it is made from this very source.
+    pub fn linked_build(&self, device: &DeviceInfo) -> Option<Build> {
+        let is_current = self.tree.hash() == KernelTree::shipped().hash()
+            && self.tree.file(ABI_HEADER) == Some(&abi::header())
+            && self.tree.file(OPTIONS_HEADER) == Some(&options_header(&self.schema, None));
+        let is_as_built = self.fast_math && self.flags.is_empty() && !self.line_information;
+        (device.backend == Backend::Cpu && is_current && is_as_built && cpu::linked_copy(self.experimental).is_some()).then(|| Build {
+            binary: Binary::Linked { experimental: self.experimental },
+            id: "linked".to_owned(),
+            log: String::new(),
+            compile_seconds: 0.0,
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! The explorer's thread. After each input it compares what there is with what is wanted, and acts on the gap.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender};
+
+use super::assets::{Assets, World};
+use super::devices::Devices;
+use super::kernels::Kernels;
+use super::rendering::Rendering;
+use super::{Action, Activity, Config, KernelStatus, Mode, Problem, ProblemKind, Request, Status};
+use crate::device::DeviceInfo;
+use crate::image::Picture;
+use crate::render::scene_features;
+use crate::settings::Settings;
+use crate::source::KernelTree;
+use crate::worker::{Event, Message, Worker};
+
+/// A worker that is killed from outside is replaced this often in a row, before its kernels get the blame.
+const MOST_REVIVALS: u32 = 2;
+
+pub enum Input {
+    Request(Box<Request>),
+    Action(Action),
+    /// A snapshot of that folder.
+    Saved(PathBuf, anyhow::Result<KernelTree>),
+    /// From the worker with that number.
+    Worker(u64, Message<Event>),
+    /// A task has its answer.
+    Wake,
+    Stop,
+}
+
+pub struct Context {
+    pub config: Config,
+    pub inputs: Sender<Input>,
+}
+
+impl Context {
+    pub fn waker(&self) -> impl Fn() + Send + use<> {
+        let inputs = self.inputs.clone();
+        move || _ = inputs.send(Input::Wake)
+    }
+}
+
+pub struct Engine {
+    context: Context,
+    request: Request,
+    revision: u64,
+    devices: Devices,
+    assets: Assets,
+    kernels: Kernels,
+    rendering: Rendering,
+    kernel_timeout: Duration,
+    revivals: u32,
+    reload_time: Option<Duration>,
+}
+
+impl Engine {
+    pub fn new(config: Config, request: Request, inputs: Sender<Input>) -> Self {
+        Self {
+            context: Context { config, inputs },
+            request,
+            revision: 1,
+            devices: Devices::default(),
+            assets: Assets::new(),
+            kernels: Kernels::new(),
+            rendering: Rendering::default(),
+            kernel_timeout: Duration::ZERO,
+            revivals: 0,
+            reload_time: None,
+        }
+    }
+
+    pub fn run(mut self, inputs: &Receiver<Input>, publish: impl Fn(Status)) {
+        loop {
+            publish(self.reconcile());
+            let deadline = [self.hang_deadline(), self.devices.deadline(), self.rendering.held_until].into_iter().flatten().min();
+            let first = deadline.map_or_else(|| inputs.recv().ok(), |deadline| inputs.recv_deadline(deadline).ok());
+            for input in first.into_iter().chain(inputs.try_iter()) {
+                match input {
+                    Input::Stop => return self.rendering.worker.take().map_or((), Worker::shut_down),
+                    Input::Request(request) => (self.request, self.revision) = (*request, self.revision + 1),
+                    Input::Action(action) => self.act(action),
+                    Input::Saved(folder, tree) => self.kernels.saved(&folder, tree),
+                    Input::Worker(number, message) if number == self.rendering.worker_number => self.hear(message),
+                    Input::Worker(..) | Input::Wake => {}
+                }
+            }
+            if self.hang_deadline().is_some_and(|deadline| deadline <= Instant::now()) {
+                let seconds = self.kernel_timeout.as_secs_f32();
+                self.lose_worker(&format!("no answer in {seconds} s. If it is only slow, raise kernel_timeout"), true);
+            }
+        }
+    }
+
+    fn hang_deadline(&self) -> Option<Instant> {
+        self.rendering.worker.as_ref()?.deadline(self.kernel_timeout)
+    }
+
+    fn act(&mut self, action: Action) {
+        self.revision += 1;
+        match action {
+            Action::CancelCompile => self.kernels.cancel_compile(),
+            Action::Restart => {
+                self.devices.retry();
+                self.assets.retry();
+                self.kernels.retry(&self.context);
+                self.rendering.restart();
+            }
+        }
+    }
+
+    fn hear(&mut self, message: Message<Event>) {
+        match message {
+            Message::Reply(Event::Failed(reason)) => self.lose_worker(&reason, false),
+            Message::Reply(event) => {
+                self.rendering.worker.iter_mut().for_each(|worker| worker.heard(&event));
+                if let Some(running) = self.rendering.take_in(event).then(|| self.rendering.running.clone()).flatten() {
+                    self.revivals = 0;
+                    self.reload_time = self.kernels.proved(&running.0).map(|saved| saved.elapsed()).or(self.reload_time);
+                }
+            }
+            Message::Exit(exit) if exit.was_killed() && self.revivals < MOST_REVIVALS => {
+                self.revivals += 1;
+                (self.context.config.launcher.log)(&format!("The worker was ended from outside ({exit}). Another takes over."));
+                self.rendering.drop_worker();
+            }
+            Message::Exit(exit) => self.lose_worker(&exit.to_string(), false),
+        }
+    }
+
+    /// Blames the kernels if any were running, and otherwise the device.
+    fn lose_worker(&mut self, cause: &str, has_hung: bool) {
+        let Some(worker) = self.rendering.worker.take() else { return };
+        let cause = cause.trim_end_matches('.');
+        match self.rendering.running.take().filter(|_| worker.has_opened()) {
+            Some(running) => {
+                let message = format!("The kernels {} ({cause}). Fix them and save.", if has_hung { "hung" } else { "crashed" });
+                self.kernels.blame(&running.0, &worker.device, message, has_hung, &self.context);
+            }
+            None => self.devices.give_up_on(&worker.device, format!("It failed to start ({cause}). Check its driver, and that other programs leave it some memory.")),
+        }
+        self.rendering.drop_worker();
+    }
+
+    fn reconcile(&mut self) -> Status {
+        self.kernels.follow(&self.request, &self.context);
+        let settings = Settings::resolve(self.kernels.schema(), &self.request.preset.settings);
+        self.kernel_timeout = Duration::from_secs_f32(settings.number("kernel_timeout").clamp(0.1, 1e6));
+        let choice = self.devices.choose(&self.request, &self.context);
+        let world = self.assets.want(&self.request.preset, &self.context);
+
+        let mut problems: Vec<Problem> = choice.problem.into_iter().chain(self.assets.problems()).collect();
+        match &choice.device {
+            Some(device) => problems.extend(self.render(device, world.as_ref(), &settings)),
+            None => self.rendering.drop_worker(),
+        }
+        problems.extend(self.rendering.refusal.iter().map(|reason| Problem::new(ProblemKind::Render, reason)));
+
+        let waits = [
+            self.assets.is_loading().then_some(Activity::Loading),
+            self.kernels.compiling_since().map(|since| Activity::Compiling { since }),
+            choice.is_waiting.then_some(Activity::ListingDevices),
+        ];
+        let activity = waits.into_iter().flatten().next();
+        let rendering = &self.rendering;
+        let is_idle = rendering.worker.as_ref().is_none_or(Worker::is_idle) && rendering.held_until.is_none();
+        let is_stale = problems.iter().any(|problem| matches!(problem.kind, ProblemKind::Kernel | ProblemKind::HeldKernel));
+        Status {
+            revision: self.revision,
+            devices: self.devices.all(),
+            device: choice.device,
+            worker_process: rendering.worker.as_ref().map(Worker::process_id),
+            schema: self.kernels.schema().clone(),
+            scene: self.assets.dressed_scene(),
+            kernel: KernelStatus { running: rendering.running.clone(), is_stale, compiles: self.kernels.compiles, reload_time: self.reload_time },
+            activity,
+            problems,
+            notices: choice.notice.into_iter().chain(notices(&self.request, &settings, world.as_ref())).collect(),
+            film: rendering.film,
+            progress: rendering.progress,
+            history: rendering.history.clone(),
+            frame: rendering.frame.clone(),
+            pixel: rendering.pixel.clone(),
+            is_settled: activity.is_none() && is_idle,
+        }
+    }
+
+    fn render(&mut self, device: &DeviceInfo, world: Option<&World>, settings: &Settings) -> Option<Problem> {
+        let size = self.request.size.unwrap_or(settings.size());
+        let ready = Picture::check_size(size[0].into(), size[1].into()).and_then(|()| self.rendering.use_device(device, &self.context));
+        let Some(world) = world.filter(|_| ready.is_ok()) else {
+            self.kernels.stop_compiling();
+            self.rendering.hold();
+            return ready.err().map(|error| Problem::new(ProblemKind::Render, format!("{error:#}")));
+        };
+
+        let selection = self.kernels.select(&self.request, device, scene_features(&world.dressing, &world.environment), &self.context);
+        let stand_in = || self.rendering.stand_in(world).filter(|_| self.context.config.mode == Mode::Window);
+        match selection.runnable.or_else(stand_in) {
+            Some(runnable) => self.rendering.render(&self.request, size, world, runnable),
+            None => self.rendering.hold(),
+        }
+        selection.problem
+    }
+}
+
+fn notices(request: &Request, settings: &Settings, world: Option<&World>) -> Vec<String> {
+    let unknown = request.preset.settings.keys().filter_map(|name| settings.schema().get(name).err()).map(|error| format!("{error} It is kept, and has no effect."));
+    let mut notices: Vec<String> = unknown.chain(settings.refusals().iter().cloned()).collect();
+    let Some(World { scene, dressing, environment }) = world else { return notices };
+    notices.extend(scene.warnings.iter().chain(&dressing.warnings).chain(&environment.warnings).cloned());
+
+    if settings.flag("subsurface") {
+        notices.extend(listed(&dressing.open_subsurface_objects).map(|names| format!("Subsurface light leaks out of meshes that are not closed: {names}.")));
+    } else {
+        let fix = if settings.is_experimental() { "Turn on Subsurface" } else { "Switch to Experimental and turn on Subsurface" };
+        notices.extend(listed(&dressing.subsurface_materials).map(|names| format!("Shown as diffuse: {names}. {fix} to let light into them.")));
+    }
+    notices
+}
+
+fn listed(names: &std::collections::BTreeSet<String>) -> Option<String> {
+    const SHOWN: usize = 4;
+    let shown = names.iter().take(SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
+    (!names.is_empty()).then(|| if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown })
+}

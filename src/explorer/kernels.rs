@@ -1,0 +1,217 @@
+//! Which kernels render: the saved ones if they work, and otherwise the last that did.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::engine::{Context, Input};
+use super::{Mode, Problem, ProblemKind, Request};
+use crate::abi::SceneFeatures;
+use crate::device::{Build, CompileError, DeviceInfo, Recipe};
+use crate::files;
+use crate::settings::{Schema, Settings};
+use crate::source::{KernelTree, TreeWatcher, parse_diagnostics};
+use crate::worker::{Role, Task};
+
+/// How many earlier sources, and how many outcomes of builds, are remembered.
+const GOOD_SOURCES: usize = 8;
+const OUTCOMES: usize = 64;
+
+pub type Runnable = Arc<(Recipe, Build)>;
+
+#[derive(Clone, PartialEq)]
+struct Source {
+    tree: Arc<KernelTree>,
+    schema: Arc<Schema>,
+    flags: Vec<String>,
+}
+
+impl Source {
+    fn shipped() -> Self {
+        Self { tree: KernelTree::shipped(), schema: Schema::shipped(), flags: Vec::new() }
+    }
+}
+
+#[derive(Clone, PartialEq)]
+struct Target {
+    device: String,
+    recipe: Recipe,
+}
+
+#[derive(Default)]
+pub struct Selection {
+    pub runnable: Option<Runnable>,
+    pub problem: Option<Problem>,
+}
+
+pub struct Kernels {
+    folder: Option<PathBuf>,
+    watcher: Option<TreeWatcher>,
+    /// The newest snapshot whose options are valid, and what is wrong with any newer one.
+    saved: Source,
+    unreadable: Option<Problem>,
+    /// Those that have rendered, the newest last.
+    good: Vec<Source>,
+    outcomes: Vec<(Target, Result<Runnable, Problem>)>,
+    compiling: Option<(Target, Task<Result<Build, CompileError>>)>,
+    pub compiles: u64,
+    /// When the save was noticed that has not had a picture yet.
+    saved_at: Option<Instant>,
+}
+
+impl Kernels {
+    pub fn new() -> Self {
+        Self { folder: None, watcher: None, saved: Source::shipped(), unreadable: None, good: Vec::new(), outcomes: Vec::new(), compiling: None, compiles: 0, saved_at: None }
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.saved.schema
+    }
+
+    pub fn compiling_since(&self) -> Option<Instant> {
+        self.compiling.as_ref().map(|(_, task)| task.started)
+    }
+
+    pub fn follow(&mut self, request: &Request, context: &Context) {
+        self.saved.flags.clone_from(&request.compiler_flags);
+        if self.folder == request.kernel_folder {
+            return;
+        }
+        self.folder.clone_from(&request.kernel_folder);
+        self.watcher = None;
+        let Some(folder) = self.folder.clone() else {
+            (self.saved, self.unreadable) = (Source { flags: request.compiler_flags.clone(), ..Source::shipped() }, None);
+            return;
+        };
+
+        // Watch first, so that no save falls between the reading and the watching.
+        let (inputs, watched) = (context.inputs.clone(), folder.clone());
+        let watcher = (context.config.mode != Mode::Once).then(|| TreeWatcher::start(&folder, move |tree| _ = inputs.send(Input::Saved(watched.clone(), tree)))).transpose();
+        let tree = KernelTree::read(&folder).and_then(|tree| watcher.map(|watcher| self.watcher = watcher).map(|()| tree));
+        self.saved(&folder, tree);
+        self.saved_at = None;
+    }
+
+    pub fn saved(&mut self, folder: &Path, tree: anyhow::Result<KernelTree>) {
+        if self.folder.as_deref() != Some(folder) {
+            return;
+        }
+        let read = tree.map_err(|error| Problem::new(ProblemKind::Kernel, format!("{error:#}"))).and_then(|tree| match Schema::read(&tree) {
+            Ok(schema) => Ok((tree, schema)),
+            Err(diagnostic) => Err(Problem { diagnostics: vec![diagnostic], ..Problem::new(ProblemKind::Kernel, "The settings cannot be read. Fix the file and save it.") }),
+        });
+        self.unreadable = read.as_ref().err().cloned();
+        if let Some((tree, schema)) = read.ok().filter(|(tree, _)| tree.hash() != self.saved.tree.hash()) {
+            (self.saved.tree, self.saved.schema, self.saved_at) = (Arc::new(tree), Arc::new(schema), Some(Instant::now()));
+        }
+    }
+
+    /// The best that can run now. It starts the compile of anything better.
+    pub fn select(&mut self, request: &Request, device: &DeviceInfo, features: SceneFeatures, context: &Context) -> Selection {
+        self.collect_compile(device, context);
+        let mut selection = Selection { runnable: None, problem: self.unreadable.clone() };
+        let mut sources = Vec::from_iter(self.unreadable.is_none().then(|| self.saved.clone()));
+        if context.config.mode == Mode::Window {
+            sources.extend(self.good.iter().rev().cloned().chain([Source::shipped()]));
+        }
+
+        for source in sources {
+            let settings = Settings::resolve(&source.schema, &request.preset.settings);
+            let recipe = Recipe::new(&source.tree, &settings, Some(features)).with_flags(&source.flags, context.config.debug_worker);
+            let target = Target { device: device.id.clone(), recipe };
+            match self.outcome(&target, context) {
+                Some(Err(problem)) => _ = selection.problem.get_or_insert(problem),
+                Some(Ok(runnable)) => {
+                    self.compiling = None;
+                    return Selection { runnable: Some(runnable), ..selection };
+                }
+                None => {
+                    let meanwhile = linked(&target.recipe, device).filter(|_| context.config.mode == Mode::Window);
+                    self.compile(target, device, context);
+                    return Selection { runnable: meanwhile, ..selection };
+                }
+            }
+        }
+        self.compiling = None;
+        selection
+    }
+
+    fn outcome(&self, target: &Target, context: &Context) -> Option<Result<Runnable, Problem>> {
+        let known = self.outcomes.iter().rev().find(|(known, _)| known == target).map(|(_, outcome)| outcome.clone());
+        let message = "These kernels hung the last time that they ran, so they have not been started. Fix them, or restart the render to run them anyway.";
+        known.or_else(|| (context.config.mode == Mode::Window && hang_marker(&target.recipe.tree, context).exists()).then(|| Err(Problem::new(ProblemKind::HeldKernel, message))))
+    }
+
+    fn remember(&mut self, target: Target, outcome: Result<Runnable, Problem>) {
+        self.outcomes.drain(..self.outcomes.len().saturating_sub(OUTCOMES));
+        self.outcomes.push((target, outcome));
+    }
+
+    /// It replaces, and so cancels, any other compile.
+    fn compile(&mut self, target: Target, device: &DeviceInfo, context: &Context) {
+        if self.compiling.as_ref().is_none_or(|(compiling, _)| *compiling != target) {
+            let role = Role::Compile { job: target.recipe.job(device), cache: context.config.folders.cache.clone() };
+            self.compiling = Some((target, Task::start(&context.config.launcher, role, context.waker())));
+            self.compiles += 1;
+        }
+    }
+
+    fn collect_compile(&mut self, device: &DeviceInfo, context: &Context) {
+        let Some(answer) = self.compiling.as_ref().filter(|(target, _)| target.device == device.id).and_then(|(_, task)| task.poll()) else { return };
+        let Some((target, _)) = self.compiling.take() else { return };
+        let outcome = match answer.unwrap_or_else(|crash| Err(CompileError::Unavailable(crash))) {
+            Ok(build) => Ok(Arc::new((target.recipe.clone(), build))),
+            Err(CompileError::Unavailable(reason)) => linked(&target.recipe, device).ok_or_else(|| Problem::new(ProblemKind::Kernel, reason)),
+            Err(CompileError::Source(log)) => {
+                let diagnostics = parse_diagnostics(&log, &target.recipe.tree);
+                let message = if diagnostics.is_empty() { CompileError::Source(log.trim().to_owned()).to_string() } else { "The kernels do not compile. Fix them and save.".to_owned() };
+                if context.config.mode == Mode::Window {
+                    log.lines().take(200).for_each(&*context.config.launcher.log);
+                }
+                Err(Problem { diagnostics, ..Problem::new(ProblemKind::Kernel, message) })
+            }
+        };
+        self.remember(target, outcome);
+    }
+
+    /// For when there is nothing to compile for.
+    pub fn stop_compiling(&mut self) {
+        self.compiling = None;
+    }
+
+    pub fn cancel_compile(&mut self) {
+        if let Some((target, _)) = self.compiling.take() {
+            self.remember(target, Err(Problem::new(ProblemKind::Kernel, "The compile was cancelled. Restart the render to compile again.")));
+        }
+    }
+
+    /// Call this when a recipe has given a picture. The first time after a save, it returns when that save was.
+    pub fn proved(&mut self, recipe: &Recipe) -> Option<Instant> {
+        let source = Source { tree: recipe.tree.clone(), schema: recipe.schema.clone(), flags: recipe.flags.clone() };
+        self.good.retain(|good| *good != source);
+        self.good.drain(..self.good.len().saturating_sub(GOOD_SOURCES));
+        self.good.push(source);
+        self.saved_at.take_if(|_| recipe.tree.hash() == self.saved.tree.hash())
+    }
+
+    pub fn blame(&mut self, recipe: &Recipe, device: &DeviceInfo, message: String, has_hung: bool, context: &Context) {
+        if has_hung {
+            // Without the marker the next start merely hangs again, which is no reason to hide this message.
+            files::write_own_file(&hang_marker(&recipe.tree, context), b"").ok();
+        }
+        self.remember(Target { device: device.id.clone(), recipe: recipe.clone() }, Err(Problem::new(ProblemKind::Kernel, message)));
+    }
+
+    pub fn retry(&mut self, context: &Context) {
+        self.outcomes.retain(|(_, outcome)| outcome.is_ok());
+        std::fs::remove_file(hang_marker(&self.saved.tree, context)).ok();
+    }
+}
+
+fn linked(recipe: &Recipe, device: &DeviceInfo) -> Option<Runnable> {
+    recipe.linked_build(device).map(|build| Arc::new((recipe.clone(), build)))
+}
+
+fn hang_marker(tree: &KernelTree, context: &Context) -> PathBuf {
+    context.config.folders.cache.join("hung").join(tree.hash())
+}

@@ -1,0 +1,137 @@
+//! The state machine that the window and the command line both drive.
+//!
+//! They say what they want in a [`Request`], and read what there is in a [`Status`]. In between, a thread of
+//! its own starts whichever listing, import, compile or worker is missing, so it works on with no window drawn.
+
+mod assets;
+mod devices;
+mod engine;
+mod kernels;
+mod rendering;
+mod status;
+
+pub use status::{Activity, History, KernelStatus, Problem, ProblemKind, Status};
+
+use std::path::PathBuf;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use crossbeam_channel::Sender;
+
+use self::engine::{Engine, Input};
+use crate::abi::View;
+use crate::files::Folders;
+use crate::settings::Preset;
+use crate::worker::Launcher;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    /// Shows previews and live frames, and renders with whatever works until the wanted thing does.
+    Window,
+    /// Follows saves and survives errors, but gives only finished pictures.
+    Watch,
+    /// Waits for the final build, and uses it alone.
+    Once,
+}
+
+#[derive(Clone)]
+pub struct Config {
+    pub mode: Mode,
+    pub launcher: Launcher,
+    pub folders: Folders,
+    /// Builds with line information, and never gives up on the worker.
+    pub debug_worker: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub preset: Preset,
+    /// If the preset's device cannot be used, that is an error, and no other stands in.
+    pub insists_on_device: bool,
+    /// In place of the preset's width and height.
+    pub size: Option<[u32; 2]>,
+    pub view: View,
+    pub is_paused: bool,
+    pub watched_pixel: Option<[u32; 2]>,
+    /// In place of the shipped kernels.
+    pub kernel_folder: Option<PathBuf>,
+    /// They can run code, so presets never hold them.
+    pub compiler_flags: Vec<String>,
+}
+
+impl Request {
+    pub fn new(preset: Preset) -> Self {
+        Self { preset, insists_on_device: false, size: None, view: View::Combined, is_paused: false, watched_pixel: None, kernel_folder: None, compiler_flags: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    /// Clears the film, and tries again whatever failed.
+    Restart,
+    CancelCompile,
+}
+
+type Shared = Arc<(Mutex<Status>, Condvar)>;
+
+pub struct Explorer {
+    inputs: Sender<Input>,
+    shared: Shared,
+    revision: u64,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Explorer {
+    /// `on_change` is called from another thread whenever there is a new status.
+    pub fn start(config: Config, request: Request, on_change: impl Fn() + Send + 'static) -> Self {
+        let (inputs, received) = crossbeam_channel::unbounded();
+        let shared: Shared = Arc::default();
+        let (own_inputs, published) = (inputs.clone(), shared.clone());
+        let thread = std::thread::spawn(move || {
+            Engine::new(config, request, own_inputs).run(&received, |status| {
+                *published.0.lock().unwrap_or_else(PoisonError::into_inner) = status;
+                published.1.notify_all();
+                on_change();
+            });
+        });
+        Self { inputs, shared, revision: 1, thread: Some(thread) }
+    }
+
+    pub fn request(&mut self, request: Request) {
+        self.send(Input::Request(Box::new(request)));
+    }
+
+    pub fn act(&mut self, action: Action) {
+        self.send(Input::Action(action));
+    }
+
+    fn send(&mut self, input: Input) {
+        self.revision += 1;
+        self.inputs.send(input).ok();
+    }
+
+    pub fn status(&self) -> Status {
+        self.shared.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Whether a status already answers everything that has been asked.
+    pub fn is_current(&self, status: &Status) -> bool {
+        status.revision == self.revision
+    }
+
+    /// The first current status for which `wanted` holds, or nothing if the time runs out.
+    pub fn wait_for(&self, timeout: Duration, mut wanted: impl FnMut(&Status) -> bool) -> Option<Status> {
+        let status = self.shared.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.shared.1.wait_timeout_while(status, timeout, |status| !(self.is_current(status) && wanted(status)));
+        let (status, outcome) = waited.unwrap_or_else(PoisonError::into_inner);
+        (!outcome.timed_out()).then(|| status.clone())
+    }
+}
+
+impl Drop for Explorer {
+    fn drop(&mut self) {
+        self.inputs.send(Input::Stop).ok();
+        self.thread.take().map(JoinHandle::join);
+    }
+}

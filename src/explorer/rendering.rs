@@ -1,0 +1,161 @@
+//! The worker, its orders, and what it has sent back.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use glam::Vec3;
+
+use super::assets::World;
+use super::engine::{Context, Input};
+use super::kernels::Runnable;
+use super::{History, Mode, Request};
+use crate::device::DeviceInfo;
+use crate::render::{Job, Progress, scene_features};
+use crate::settings::{Applies, Camera, Overrides, Settings, Table};
+use crate::worker::{Event, Frame, Order, Worker};
+
+/// A moving camera waits this long at most for a picture of its last position, so that some get shown.
+const CAMERA_PATIENCE: Duration = Duration::from_millis(250);
+/// The speed curve is thinned to half when it has this many points.
+const MOST_SPEEDS: usize = 1024;
+
+/// All that decides the samples, other than the camera. Any change clears the film.
+#[derive(PartialEq)]
+struct Subject {
+    kernels: (String, Vec<String>),
+    settings: [Table; 2],
+    size: [u32; 2],
+    overrides: Overrides,
+    /// The addresses of the scene and the environment, which `Rendering::world` keeps from being reused.
+    world: [usize; 2],
+}
+
+#[derive(Default)]
+pub struct Rendering {
+    pub worker: Option<Worker>,
+    /// Counts workers, so that what a replaced one still sends is dropped.
+    pub worker_number: u64,
+    pub running: Option<Runnable>,
+    world: Option<World>,
+    subject: Option<(Subject, Camera)>,
+    generation: u64,
+    film_started: Option<Instant>,
+    /// A camera move is waiting for a frame.
+    pub held_until: Option<Instant>,
+    pub refusal: Option<String>,
+
+    pub film: u64,
+    pub progress: Progress,
+    pub history: Arc<History>,
+    pub frame: Option<Arc<Frame>>,
+    pub pixel: Option<([u32; 2], Vec<Vec3>)>,
+}
+
+impl Rendering {
+    /// Starts a worker for `device` unless there is one, so that the device opens while the rest loads.
+    pub fn use_device(&mut self, device: &DeviceInfo, context: &Context) -> anyhow::Result<()> {
+        if self.worker.as_ref().is_none_or(|worker| worker.device.id != device.id) {
+            self.drop_worker();
+            let (number, inputs, config) = (self.worker_number, context.inputs.clone(), &context.config);
+            let forward = move |message| _ = inputs.send(Input::Worker(number, message));
+            self.worker = Some(Worker::start(&config.launcher, device, config.mode == Mode::Window, config.debug_worker, forward)?);
+        }
+        Ok(())
+    }
+
+    pub fn drop_worker(&mut self) {
+        self.worker_number += 1;
+        (self.worker, self.running, self.refusal, self.held_until) = (None, None, None, None);
+        self.restart();
+    }
+
+    pub fn restart(&mut self) {
+        self.subject = None;
+    }
+
+    /// The running build, if it can render `world` while another one compiles.
+    pub fn stand_in(&self, world: &World) -> Option<Runnable> {
+        self.running.clone().filter(|running| running.0.features == Some(scene_features(&world.dressing, &world.environment)))
+    }
+
+    /// Pauses the worker while there is nothing for it to render.
+    pub fn hold(&mut self) {
+        self.held_until = None;
+        if let Some(order) = self.worker.as_ref().and_then(Worker::order) {
+            self.send(Order { is_paused: true, ..order.clone() });
+        }
+    }
+
+    pub fn render(&mut self, request: &Request, size: [u32; 2], world: &World, runnable: Runnable) {
+        let (recipe, build) = &*runnable;
+        // The build's own constants, in case it is standing in for one with others.
+        let wishes: Table = request.preset.settings.clone().into_iter().chain(recipe.constants.clone()).collect();
+        let settings = Settings::resolve(&recipe.schema, &wishes);
+        let camera = request.preset.camera.unwrap_or_else(|| world.scene.camera());
+        let subject = Subject {
+            kernels: (recipe.tree.hash().to_owned(), recipe.flags.clone()),
+            settings: [Applies::Build, Applies::Render].map(|applies| settings.subset(applies)),
+            size,
+            overrides: request.preset.overrides(),
+            world: [Arc::as_ptr(&world.scene).addr(), Arc::as_ptr(&world.environment).addr()],
+        };
+
+        let has_only_moved = self.subject.as_ref().is_some_and(|(last, last_camera)| *last == subject && *last_camera != camera);
+        let is_unseen = self.frame.as_ref().is_none_or(|frame| frame.film != self.film);
+        self.held_until = self.film_started.map(|start| start + CAMERA_PATIENCE).filter(|until| has_only_moved && is_unseen && *until > Instant::now());
+        if self.held_until.is_some() {
+            return;
+        }
+
+        let job = Job::new(&settings, size, camera);
+        let subject = Some((subject, camera));
+        if self.subject != subject {
+            (self.subject, self.world, self.film_started) = (subject, Some(world.clone()), Some(Instant::now()));
+            self.film += 1;
+            self.progress = Progress { sample_limit: job.schedule.samples, pixels: job.pixels(), ..Progress::default() };
+            (self.history, self.pixel) = (Arc::default(), None);
+        }
+        if let Some(worker) = &mut self.worker {
+            worker.provide(&world.scene, &world.environment);
+            worker.watch(request.watched_pixel);
+        }
+        let (binary, overrides) = (build.binary.clone(), request.preset.overrides());
+        self.send(Order { generation: self.generation, film: self.film, binary, overrides, job, view: request.view, is_paused: request.is_paused });
+        self.running = Some(runnable);
+    }
+
+    /// Unless it is the order that the worker has.
+    fn send(&mut self, order: Order) {
+        if let Some(worker) = self.worker.as_mut().filter(|worker| worker.order() != Some(&order)) {
+            self.generation += 1;
+            self.refusal = None;
+            worker.send(Order { generation: self.generation, ..order });
+        }
+    }
+
+    /// Returns whether the event was a picture of the current film.
+    pub fn take_in(&mut self, event: Event) -> bool {
+        match event {
+            Event::Frame(frame) if frame.film == self.film => {
+                self.frame = Some(Arc::new(frame));
+                return true;
+            }
+            Event::Progress { film, progress, new_checks } if film == self.film => {
+                let history = Arc::make_mut(&mut self.history);
+                history.checks.extend(new_checks);
+                let spacing = progress.seconds / MOST_SPEEDS as f64;
+                if progress.samples_per_second > 0.0 && history.speeds.last().is_none_or(|[seconds, _]| progress.seconds > seconds + spacing) {
+                    history.speeds.push([progress.seconds, progress.samples_per_second]);
+                }
+                if history.speeds.len() >= MOST_SPEEDS {
+                    history.speeds = history.speeds.iter().copied().step_by(2).collect();
+                }
+                self.progress = progress;
+            }
+            Event::Pixel { at, values } => self.pixel = Some((at, values)),
+            Event::Refused { generation, reason } if generation == self.generation => self.refusal = Some(reason),
+            _ => {}
+        }
+        false
+    }
+}

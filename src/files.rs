@@ -1,0 +1,73 @@
+//! Where the program keeps its own files, and how it writes any file.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+/// The user's folders for compiled kernels and for preferences.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Folders {
+    pub cache: PathBuf,
+    pub config: PathBuf,
+}
+
+impl Folders {
+    /// The system's usual places, or `KERNELSCOPE_HOME` if that is set.
+    pub fn for_user() -> Result<Self> {
+        if let Some(home) = std::env::var_os("KERNELSCOPE_HOME") {
+            return Ok(Self::inside(&std::path::absolute(home)?));
+        }
+        let usual = directories::ProjectDirs::from("", "", "kernelscope")
+            .context("There is no home folder. Set KERNELSCOPE_HOME to a folder that kernelscope may write to.")?;
+        Ok(Self { cache: usual.cache_dir().into(), config: usual.config_dir().into() })
+    }
+
+    pub fn inside(home: &Path) -> Self {
+        Self { cache: home.join("cache"), config: home.join("config") }
+    }
+}
+
+/// The folder that holds `path`, also when `path` is a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The extension in lower case, or nothing.
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn cannot_write(path: &Path, cause: std::io::Error) -> anyhow::Error {
+    anyhow::anyhow!("Cannot write {path:?}: {}. Choose a place that exists and can be written to.", cause.kind())
+}
+
+/// Replaces the file whole or not at all, so a crash or a full disk leaves the old one.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+        file.write_all(bytes)?;
+        file.commit()
+    };
+    write().map_err(|cause| cannot_write(path, cause))
+}
+
+/// As [`write_atomically`], for the program's own files, whose folder may not exist yet.
+pub fn write_own_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::create_dir_all(folder_of(path)).map_err(|cause| cannot_write(path, cause))?;
+    write_atomically(path, bytes)
+}
+
+/// Fails now if writing `path` would fail after a long render.
+pub fn check_writable(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Err(cannot_write(path, std::io::ErrorKind::IsADirectory.into()));
+    }
+    tempfile::tempfile_in(folder_of(path)).map(drop).map_err(|cause| cannot_write(path, cause))
+}
+
+/// Text as editors save it: UTF-8, or UTF-16 with a byte-order mark.
+pub fn decode_text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}

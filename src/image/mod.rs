@@ -1,0 +1,50 @@
+//! Pixel buffers, their files, and how they are shown.
+
+pub mod display;
+mod exr;
+mod file;
+mod pfm;
+
+pub use file::{Format, read, write};
+
+use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// Linear Rec. 709 values, top row first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Picture {
+    pub width: u32,
+    pub height: u32,
+    #[serde(with = "crate::pod_bytes")]
+    pub pixels: Vec<Vec3>,
+}
+
+impl Picture {
+    /// The most pixels in a render or an environment: 16384 x 8192.
+    pub const MAX_PIXELS: u64 = 1 << 27;
+
+    pub fn from_fn(width: u32, height: u32, pixel: impl Fn(u32, u32) -> Vec3) -> Self {
+        Self { width, height, pixels: (0..width * height).map(|i| pixel(i % width, i / width)).collect() }
+    }
+
+    pub fn at(&self, x: u32, y: u32) -> Vec3 {
+        self.pixels[(y * self.width + x) as usize]
+    }
+
+    pub fn mean(&self) -> DVec3 {
+        self.pixels.iter().map(|pixel| pixel.as_dvec3()).sum::<DVec3>() / self.pixels.len() as f64
+    }
+
+    pub fn check_size(width: u64, height: u64) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            (1..=Self::MAX_PIXELS).contains(&width.saturating_mul(height)),
+            "{width} x {height} pixels is outside the limit of 1 to {} (16384 x 8192). Use another size.",
+            Self::MAX_PIXELS
+        );
+        Ok(())
+    }
+}
+
+pub fn luminance(rgb: Vec3) -> f32 {
+    rgb.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}

@@ -1,0 +1,29 @@
+//! A path tracer whose kernels are plain files, and the tools to explore them live.
+//!
+//! Each module uses only those declared above it. `docs/architecture.md` follows the data through them.
+
+pub mod files;
+
+mod pod_bytes;
+
+pub mod image;
+
+pub mod abi;
+
+pub mod source;
+
+pub mod settings;
+
+pub mod scene;
+
+pub mod device;
+
+pub mod render;
+
+pub mod check;
+
+pub mod worker;
+
+pub mod explorer;
+
+pub mod cli;

@@ -1,0 +1,55 @@
+//! Sizes launches so that each takes about the same short time, however fast the device is.
+
+use std::time::Duration;
+
+/// Cheap parts of a picture say little about the dear ones, so the budget grows only this fast.
+const GROWTH: f64 = 2.0;
+/// How much of its rate the slowest recent launch may regain with each later one.
+const RECOVERY: f64 = 1.15;
+/// Seconds over which the speed that is shown is averaged.
+const SMOOTHING: f64 = 0.5;
+
+pub struct Pacing {
+    target: Duration,
+    pub smallest: f64,
+    budget: f64,
+    /// Samples a second of the slowest recent launch.
+    cautious_rate: f64,
+    recent_samples: f64,
+    recent_seconds: f64,
+}
+
+impl Pacing {
+    /// `smallest` is the fewest samples that keep the device busy.
+    pub fn new(target: Duration, smallest: u32) -> Self {
+        let smallest = f64::from(smallest);
+        Self { target, smallest, budget: smallest, cautious_rate: f64::INFINITY, recent_samples: 0.0, recent_seconds: 0.0 }
+    }
+
+    /// Samples for the next launch.
+    pub fn budget(&self) -> u32 {
+        self.budget as u32
+    }
+
+    pub fn record(&mut self, samples: u32, elapsed: Duration) {
+        let (samples, seconds) = (f64::from(samples), elapsed.as_secs_f64().max(1e-6));
+        // A launch that had little to do is mostly overhead, and says nothing of a full one.
+        if samples >= self.budget / 4.0 || elapsed > self.target {
+            let was_brief = elapsed < self.target / 4;
+            self.cautious_rate = (samples / seconds).min(self.cautious_rate * if was_brief { GROWTH } else { RECOVERY });
+            self.budget = (self.cautious_rate * self.target.as_secs_f64()).min(self.budget * GROWTH).max(self.smallest / 16.0).max(1.0);
+        }
+        let kept = (-seconds / SMOOTHING).exp();
+        self.recent_samples = self.recent_samples * kept + samples;
+        self.recent_seconds = self.recent_seconds * kept + seconds;
+    }
+
+    pub fn samples_per_second(&self) -> f64 {
+        self.recent_samples / self.recent_seconds.max(1e-9)
+    }
+
+    /// After a change that may make samples far dearer.
+    pub fn start_over(&mut self) {
+        *self = Self { budget: self.budget.min(self.smallest * 4.0), ..Self::new(self.target, self.smallest as u32) };
+    }
+}

@@ -1,0 +1,82 @@
+//! How far a render has come.
+
+use serde::{Deserialize, Serialize};
+use thousands::Separable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum End {
+    /// No pixel is active.
+    Converged,
+    SampleLimit,
+}
+
+/// The outcome of one convergence check.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub samples: u32,
+    /// The convergence kernel's count, before the filters wake their neighbours.
+    pub active_pixels: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// How far the render is on its way to `sample_limit`.
+    pub samples: u32,
+    pub sample_limit: u32,
+    /// The most that any pixel has.
+    pub most_samples: u32,
+    pub pixels: u32,
+    /// At the latest check, if there has been one.
+    pub active_pixels: Option<u32>,
+    /// Those that are getting samples: the active ones and their neighbours.
+    pub awake_pixels: u32,
+    /// Over all pixels.
+    pub total_samples: u64,
+    pub invalid_samples: u64,
+    /// Spent rendering, so without pauses.
+    pub seconds: f64,
+    /// Of late.
+    pub samples_per_second: f64,
+    pub end: Option<End>,
+}
+
+impl Progress {
+    pub fn fraction(&self) -> f32 {
+        if self.end.is_some() { 1.0 } else { self.samples as f32 / self.sample_limit.max(1) as f32 }
+    }
+
+    /// At most, since more pixels may converge.
+    pub fn seconds_left(&self) -> Option<f64> {
+        let samples_left = f64::from(self.sample_limit.saturating_sub(self.samples)) * f64::from(self.awake_pixels);
+        (self.end.is_none() && self.samples_per_second > 0.0).then(|| samples_left / self.samples_per_second)
+    }
+
+    /// The active count, the time and the speed, on one line.
+    pub fn summary(&self) -> String {
+        let active = self.active_pixels.map(|active| {
+            let share = 100.0 * f64::from(active) / f64::from(self.pixels);
+            format!("{} of {} pixels active ({share:.1}%)", active.separate_with_commas(), self.pixels.separate_with_commas())
+        });
+        let time = self.seconds_left().map_or_else(|| duration_text(self.seconds), |left| format!("{} left", duration_text(left)));
+        let speed = if self.end.is_some() { self.total_samples as f64 / self.seconds } else { self.samples_per_second };
+        let figures = (self.total_samples > 0).then(|| [time, format!("{:.*} Msamples/s", if speed < 1e8 { 2 } else { 0 }, speed / 1e6)]);
+        active.into_iter().chain(figures.into_iter().flatten()).collect::<Vec<_>>().join("  ·  ")
+    }
+
+    /// Why the render ended, in words.
+    pub fn ending(&self) -> Option<String> {
+        Some(match self.end? {
+            End::Converged => format!("Converged: no pixel is active after {} samples", self.most_samples),
+            End::SampleLimit => format!("Reached the limit of {} samples", self.sample_limit),
+        })
+    }
+}
+
+fn duration_text(seconds: f64) -> String {
+    match seconds {
+        ..10.0 => format!("{seconds:.1} s"),
+        10.0..120.0 => format!("{seconds:.0} s"),
+        120.0..7200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}

@@ -1,0 +1,232 @@
+//! A render, one short launch at a time.
+//!
+//! A pass gives each listed pixel the same few samples, in one launch or in several. Between passes the
+//! schedule may call for a convergence check, which makes a new list. The render ends when that is empty.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use glam::{Vec3, Vec4};
+
+use super::pacing::Pacing;
+use super::{Check, End, Job, Progress, Schedule, Stage};
+use crate::abi::{Buffer, Kernel, LIST_TILE_SIZE, View};
+use crate::device::Device;
+use crate::image::Picture;
+
+/// One thread adds a pixel's samples, so more would leave a small picture waiting on it.
+const MOST_SAMPLES_A_PASS: u32 = 512;
+/// Bounds the samples' records. A launch of this size loses little to its last, longest paths.
+const MOST_SAMPLES_A_LAUNCH: u64 = 1 << 26;
+
+pub struct Renderer {
+    pub stage: Stage,
+    pacing: Pacing,
+    schedule: Schedule,
+    progress: Progress,
+    checks: Vec<Check>,
+    /// The samples of the pass under way, and how many of the listed pixels have had them.
+    pass: Option<(u32, u32)>,
+    /// Takes effect when the pass is over.
+    next_job: Option<Job>,
+}
+
+impl Renderer {
+    /// Launches are sized to take `launch_time`.
+    pub fn new(device: Box<dyn Device>, launch_time: Duration) -> Self {
+        let pacing = Pacing::new(launch_time, (device.limits().resident_threads * 2).max(1024));
+        Self { stage: Stage::new(device), pacing, schedule: Schedule::default(), progress: Progress::default(), checks: Vec::new(), pass: None, next_job: None }
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.progress
+    }
+
+    /// Every check since the start.
+    pub fn checks(&self) -> &[Check] {
+        &self.checks
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.progress.end.is_some()
+    }
+
+    /// Samples a second, or 0 before any launch.
+    pub fn speed(&self) -> f64 {
+        self.pacing.samples_per_second()
+    }
+
+    /// The fewest samples that keep the device busy.
+    pub fn smallest_launch(&self) -> u32 {
+        self.pacing.smallest as u32
+    }
+
+    /// Call this when samples may have become far dearer, so that the next launch does not run long.
+    pub fn forget_speed(&mut self) {
+        self.pacing.start_over();
+    }
+
+    /// Clears the film. The stage must have its kernels, its geometry and its dressing.
+    pub fn start(&mut self, job: &Job) -> Result<()> {
+        Picture::check_size(job.size[0].into(), job.size[1].into())?;
+        let (pixels, stage) = (job.pixels() as usize, &mut self.stage);
+        let film_bytes = pixels * stage.layout.film_pixel_bytes as usize;
+        stage.memory.reserve(Buffer::Film, film_bytes)?;
+        stage.memory.reserve(Buffer::PixelFlags, pixels * stage.layout.flag_planes as usize)?;
+        stage.memory.reserve(Buffer::PixelList, pixels * size_of::<u32>())?;
+        stage.memory.device.fill(Buffer::Film, 0, film_bytes)?;
+        stage.set_job(job)?;
+
+        self.schedule = job.schedule;
+        self.progress = Progress { sample_limit: job.schedule.samples, pixels: job.pixels(), ..Progress::default() };
+        (self.pass, self.next_job) = (None, None);
+        self.checks.clear();
+        self.wake_all()?;
+        self.list_pixels().map(drop)
+    }
+
+    /// Goes on with the same film. Only settings that apply to the schedule may differ from the last job.
+    pub fn continue_with(&mut self, job: &Job) {
+        self.next_job = Some(job.clone());
+        self.progress.end = None;
+    }
+
+    /// Runs one launch, and the convergence check if one is due.
+    pub fn step(&mut self) -> Result<()> {
+        let start = Instant::now();
+        if let Some(job) = self.next_job.take_if(|_| self.pass.is_none()) {
+            self.adopt(&job)?;
+        } else if !self.is_done() {
+            let samples = self.trace()?;
+            self.pacing.record(samples, start.elapsed());
+            self.progress.samples_per_second = self.speed();
+        }
+        self.progress.seconds += start.elapsed().as_secs_f64();
+        if self.next_job.is_some() {
+            self.progress.end = None;
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        while !self.is_done() {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    /// Tests every pixel again. Under another threshold, those that wake up get the time to catch up.
+    fn adopt(&mut self, job: &Job) -> Result<()> {
+        let is_new_threshold = job.schedule.threshold() != self.schedule.threshold();
+        self.schedule = job.schedule;
+        self.progress.sample_limit = job.schedule.samples;
+        self.progress.active_pixels = None;
+        self.stage.set_job(job)?;
+
+        self.wake_all()?;
+        if self.schedule.first_check().is_some_and(|first| first <= self.progress.most_samples) {
+            self.check_convergence()?;
+        }
+        let least_samples = self.list_pixels()?;
+        if is_new_threshold && self.progress.awake_pixels > 0 {
+            self.progress.samples = self.progress.samples.min(least_samples);
+        }
+        self.note_end();
+        Ok(())
+    }
+
+    /// Returns the samples that it took.
+    fn trace(&mut self) -> Result<u32> {
+        let (done, listed) = (self.progress.samples, self.progress.awake_pixels);
+        let next_check = self.schedule.check_after(done);
+        let wanted = next_check.unwrap_or(u32::MAX).min(self.schedule.samples) - done;
+        let budget = self.pacing.budget().min(self.largest_launch());
+
+        let (samples, first_pixel) = self.pass.unwrap_or_else(|| (samples_for_a_pass(budget / listed, done).min(wanted), 0));
+        let pixels = (budget / samples).clamp(1, listed - first_pixel);
+        self.launch_paths(first_pixel, pixels, samples)?;
+
+        self.pass = Some((samples, first_pixel + pixels)).filter(|&(_, next)| next < listed);
+        if self.pass.is_none() {
+            self.progress.samples += samples;
+            if next_check == Some(self.progress.samples) {
+                self.check_convergence()?;
+                self.list_pixels()?;
+            }
+            self.note_end();
+        }
+        Ok(pixels * samples)
+    }
+
+    fn largest_launch(&self) -> u32 {
+        let limits = &self.stage.memory.limits;
+        let bytes = (limits.memory_bytes / 32).min(limits.largest_buffer_bytes);
+        (bytes / size_of::<Vec4>() as u64).clamp(MOST_SAMPLES_A_PASS.into(), MOST_SAMPLES_A_LAUNCH) as u32
+    }
+
+    fn launch_paths(&mut self, first_pixel: u32, pixels: u32, samples: u32) -> Result<()> {
+        let (records, block_size) = ((pixels * samples).next_power_of_two().min(self.largest_launch()) as usize, self.schedule.block_size);
+        let stage = &mut self.stage;
+        stage.memory.reserve(Buffer::SampleRadiance, records * size_of::<Vec4>())?;
+        stage.memory.reserve(Buffer::SampleGuides, records * stage.layout.guide_record_bytes as usize)?;
+        (stage.params.launch_first_pixel, stage.params.launch_pixels, stage.params.launch_samples) = (first_pixel, pixels, samples);
+
+        let counters = stage.counting(|stage| {
+            stage.launch(Kernel::TracePaths, stage.memory.limits.resident_threads.min(pixels * samples), stage.layout.path_block_size)?;
+            stage.launch(Kernel::AddSamples, pixels, block_size)
+        })?;
+        self.progress.total_samples += u64::from(pixels * samples);
+        self.progress.invalid_samples += u64::from(counters.invalid_samples);
+        self.progress.most_samples = self.progress.most_samples.max(counters.most_samples);
+        Ok(())
+    }
+
+    fn wake_all(&mut self) -> Result<()> {
+        let bytes = self.progress.pixels as usize * self.stage.layout.flag_planes as usize;
+        self.stage.memory.device.fill(Buffer::PixelFlags, 1, bytes)
+    }
+
+    fn check_convergence(&mut self) -> Result<()> {
+        let (pixels, block_size) = (self.progress.pixels, self.schedule.block_size);
+        let kernels = [Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
+        let counters = self.stage.counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, pixels, block_size)))?;
+        self.progress.active_pixels = Some(counters.active_pixels);
+        self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
+        Ok(())
+    }
+
+    /// Returns the fewest samples that an awake pixel has.
+    fn list_pixels(&mut self) -> Result<u32> {
+        let [width, height] = [self.stage.params.width, self.stage.params.height].map(|side| side.next_multiple_of(LIST_TILE_SIZE));
+        let block_size = self.schedule.block_size;
+        let counters = self.stage.counting(|stage| stage.launch(Kernel::ListPixels, width * height, block_size))?;
+        self.progress.awake_pixels = counters.listed_pixels.min(self.progress.pixels);
+        Ok(counters.least_samples)
+    }
+
+    fn note_end(&mut self) {
+        let Progress { active_pixels, awake_pixels, samples, sample_limit, .. } = self.progress;
+        self.progress.end = match active_pixels {
+            Some(0) => Some(End::Converged),
+            _ => (awake_pixels == 0 || samples >= sample_limit).then_some(End::SampleLimit),
+        };
+    }
+
+    pub fn picture(&mut self, view: View) -> Result<Picture> {
+        let pixels = self.stage.fetch(Kernel::ReadView, view as u32, 0..self.progress.pixels)?;
+        Ok(Picture { width: self.stage.params.width, height: self.stage.params.height, pixels })
+    }
+
+    /// Every view of one pixel, in the order of [`View::ALL`]. Nothing if it is outside the picture.
+    pub fn pixel(&mut self, [x, y]: [u32; 2]) -> Result<Option<Vec<Vec3>>> {
+        let (width, height) = (self.stage.params.width, self.stage.params.height);
+        let mut read = |view: &View| Ok(self.stage.fetch(Kernel::ReadView, *view as u32, y * width + x..y * width + x + 1)?[0]);
+        (x < width && y < height).then(|| View::ALL.iter().map(&mut read).collect()).transpose()
+    }
+}
+
+/// As many as `fit` in one launch, and more as the render goes on: neighbouring samples of one pixel trace
+/// the fastest. A power of two leaves no odd remainder before a check.
+fn samples_for_a_pass(fit: u32, done: u32) -> u32 {
+    1 << fit.max((done / 2).min(32)).clamp(1, MOST_SAMPLES_A_PASS).ilog2()
+}

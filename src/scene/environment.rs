@@ -1,0 +1,113 @@
+//! An equirectangular environment, with the tables to sample it by brightness.
+
+use std::f64::consts::PI;
+
+use anyhow::Result;
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::builtin;
+use crate::abi::DistributionStep;
+use crate::image::{self, Picture};
+use crate::pod_bytes;
+use crate::settings::Asset;
+
+/// Far above any sun, and low enough that a million samples of it add up in a float.
+const BRIGHTEST: f32 = 1e20;
+
+/// The default is black.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Environment {
+    pub width: u32,
+    pub height: u32,
+    /// Radiance, and the density of samples over the unit square.
+    #[serde(with = "pod_bytes")]
+    pub texels: Vec<Vec4>,
+    /// The distribution of rows, and then each row's of columns.
+    #[serde(with = "pod_bytes")]
+    pub steps: Vec<DistributionStep>,
+    /// On an average surface.
+    pub irradiance: f32,
+    pub warnings: Vec<String>,
+}
+
+impl Environment {
+    pub fn load(asset: &Asset) -> Result<Self> {
+        Ok(match asset {
+            Asset::Nothing => Self::default(),
+            Asset::Builtin(name) => Self::new(builtin::sky(name)?),
+            Asset::File(path) => Self::new(image::read(path)?),
+        })
+    }
+
+    pub fn is_black(&self) -> bool {
+        self.texels.is_empty()
+    }
+
+    pub fn new(mut picture: Picture) -> Self {
+        let warnings = Vec::from_iter(repair(&mut picture));
+        let (width, height) = (picture.width as usize, picture.height as usize);
+        let solid_angle = |y: usize| ((PI * y as f64 / height as f64).cos() - (PI * (y + 1) as f64 / height as f64).cos()) / (2 * width) as f64;
+        let brightness = |pixel: &Vec3| f64::from(pixel.element_sum()) / 3.0;
+        let mean: f64 = picture.pixels.chunks(width).enumerate().map(|(y, row)| row.iter().map(brightness).sum::<f64>() * solid_angle(y)).sum();
+        if mean == 0.0 {
+            return Self { warnings, ..Self::default() };
+        }
+
+        let weigh_row = |y: usize| {
+            // Paths find the dim parts well by themselves, so those get fewer light samples (Karlik et al., 2019).
+            let weight = |x: usize| {
+                let seen = brightness(&filtered_texel(&picture, x, y));
+                (seen - mean).max(0.05 * seen)
+            };
+            let weights: Vec<f64> = (0..width).map(weight).collect();
+            (weights.iter().sum::<f64>() * solid_angle(y), distribution(&weights))
+        };
+        let (row_weights, rows): (Vec<f64>, Vec<Vec<DistributionStep>>) = (0..height).into_par_iter().map(weigh_row).unzip();
+        let mut steps = distribution(&row_weights);
+
+        // From the rounded tables, so that it is exactly how often each texel is drawn.
+        let density = |steps: &[DistributionStep], at: usize| (steps[at + 1].below - steps[at].below) * (steps.len() - 1) as f32;
+        let texel = |(index, pixel): (usize, &Vec3)| pixel.extend(density(&steps, index / width) * density(&rows[index / width], index % width));
+        let texels = picture.pixels.iter().enumerate().map(texel).collect();
+        steps.extend(rows.into_iter().flatten());
+        Self { width: picture.width, height: picture.height, texels, steps, irradiance: (PI * mean) as f32, warnings }
+    }
+}
+
+/// An infinite texel is a sun that overflowed a half float, and gets the most that one can hold.
+fn repair(picture: &mut Picture) -> Option<String> {
+    let mend = |value: f32| if value == f32::INFINITY { 65504.0 } else if value > 0.0 { value.min(BRIGHTEST) } else { 0.0 };
+    let mut repaired = 0;
+    for pixel in &mut picture.pixels {
+        let mended = pixel.map(mend);
+        repaired += usize::from(mended != *pixel);
+        *pixel = mended;
+    }
+    (repaired > 0).then(|| format!("{repaired} texels of the environment were negative, infinite or not numbers, and are replaced."))
+}
+
+/// The mean over a texel of the bilinear lookup, which spreads each texel into its neighbours.
+fn filtered_texel(picture: &Picture, x: usize, y: usize) -> Vec3 {
+    let (width, height) = (picture.width as usize, picture.height as usize);
+    let blend = |[before, own, after]: [Vec3; 3]| own * 0.75 + (before + after) * 0.125;
+    let columns = [(x + width - 1) % width, x, (x + 1) % width];
+    blend([y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| blend(columns.map(|x| picture.pixels[y * width + x]))))
+}
+
+fn distribution(weights: &[f64]) -> Vec<DistributionStep> {
+    let (size, total) = (weights.len(), weights.iter().sum::<f64>().max(f64::MIN_POSITIVE));
+    let sums = weights.iter().scan(0.0, |sum, weight| Some(std::mem::replace(sum, *sum + weight)));
+    let below: Vec<f32> = sums.map(|sum| (sum / total) as f32).chain([1.0]).collect();
+
+    let mut guide = 0;
+    let step = |index: usize| {
+        // The kernel finds its bucket with this same product, so the guides hold whatever the rounding.
+        while guide + 1 < size && (below[guide + 1] * size as f32) < index as f32 {
+            guide += 1;
+        }
+        DistributionStep { below: below[index], guide: guide as u32 }
+    };
+    (0..=size).map(step).collect()
+}

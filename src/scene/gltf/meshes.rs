@@ -1,0 +1,90 @@
+//! glTF meshes, from accessors of any component type.
+
+use anyhow::{Context, Result, ensure};
+use glam::{Vec3, Vec4};
+use gltf::accessor::{DataType, Dimensions, Item, Iter};
+use gltf::mesh::Mode;
+use gltf::{Accessor, Semantic};
+
+use super::File;
+use crate::scene::Primitive;
+
+/// A sparse accessor needs no bytes for its count, so the file's size does not bound it.
+const MAX_ELEMENTS: usize = 300_000_000;
+
+/// Points and lines are left out.
+pub fn read(file: &File, mesh: &gltf::Mesh) -> Result<Vec<Primitive>> {
+    let surfaces = mesh.primitives().filter(|primitive| matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan));
+    let name = || mesh.name().map_or_else(|| format!("in mesh {}", mesh.index()), |name| format!("in the mesh {name:?}"));
+    surfaces.map(|primitive| read_primitive(file, &primitive)).collect::<Result<_>>().with_context(name)
+}
+
+fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive> {
+    let positions: Vec<Vec3> = vectors::<3, _>(file, primitive.get(&Semantic::Positions))?;
+    let colors: Vec<Vec4> = match primitive.get(&Semantic::Colors(0)) {
+        Some(rgb) if rgb.dimensions() == Dimensions::Vec3 => vectors::<3, Vec3>(file, Some(rgb))?.iter().map(|rgb| rgb.extend(1.0)).collect(),
+        rgba => vectors::<4, _>(file, rgba)?,
+    };
+    let indices: Vec<u32> = match primitive.indices() {
+        None => (0..positions.len() as u32).collect(),
+        Some(accessor) => match accessor.data_type() {
+            DataType::U8 => items::<u8>(file, &accessor)?.map(u32::from).collect(),
+            DataType::U16 => items::<u16>(file, &accessor)?.map(u32::from).collect(),
+            _ => items::<u32>(file, &accessor)?.collect(),
+        },
+    };
+    let largest = indices.iter().max().map_or(0, |&index| index as usize + 1);
+    ensure!(largest <= positions.len(), "a face uses vertex {}, and there are only {}. Export it again", largest.saturating_sub(1), positions.len());
+
+    let triangles = match primitive.mode() {
+        Mode::TriangleStrip => indices.windows(3).enumerate().map(|(i, v)| if i % 2 == 0 { [v[0], v[1], v[2]] } else { [v[0], v[2], v[1]] }).collect(),
+        Mode::TriangleFan => indices.windows(2).skip(1).map(|v| [v[0], v[1], indices[0]]).collect(),
+        _ => indices.as_chunks().0.to_vec(),
+    };
+    let read = Primitive {
+        normals: vectors::<3, _>(file, primitive.get(&Semantic::Normals))?,
+        uvs: [vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(0)))?, vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(1)))?],
+        // The default material comes after the file's own.
+        material: primitive.material().index().unwrap_or(file.document.materials().len()),
+        positions,
+        colors,
+        triangles,
+    };
+    let lengths = [read.normals.len(), read.uvs[0].len(), read.uvs[1].len(), read.colors.len()];
+    ensure!(lengths.iter().all(|&length| length == 0 || length == read.positions.len()), "its attributes differ in length. Export it again");
+    Ok(read)
+}
+
+fn items<'a, T: Item + 'a>(file: &'a File, accessor: &Accessor) -> Result<impl Iterator<Item = T> + use<'a, T>> {
+    let index = accessor.index();
+    ensure!(accessor.count() <= MAX_ELEMENTS, "accessor {index} claims {} elements, and the limit is {MAX_ELEMENTS}", accessor.count());
+    ensure!(accessor.size() == size_of::<T>(), "accessor {index} has the wrong type. Export it again");
+    let accessor = file.document.accessors().nth(index).filter(|accessor| accessor.count() > 0);
+    let found = accessor.map(|accessor| Iter::<T>::new(accessor, |buffer| file.buffers.get(buffer.index()).map(Vec::as_slice)));
+    ensure!(!matches!(found, Some(None)), "the data of accessor {index} is cut off. Copy or export it again");
+    Ok(found.flatten().into_iter().flatten())
+}
+
+/// Empty if there is no such attribute.
+fn vectors<const N: usize, V: From<[f32; N]>>(file: &File, accessor: Option<Accessor>) -> Result<Vec<V>>
+where
+    [f32; N]: Item,
+    [i8; N]: Item,
+    [u8; N]: Item,
+    [i16; N]: Item,
+    [u16; N]: Item,
+{
+    fn convert<T: Into<f32>, const N: usize, V: From<[f32; N]>>(items: impl Iterator<Item = [T; N]>, full_scale: Option<f32>) -> Vec<V> {
+        let scale = |value: T| if let Some(full) = full_scale { (value.into() / full).max(-1.0) } else { value.into() };
+        items.map(|item| item.map(scale).into()).collect()
+    }
+    let Some(accessor) = accessor else { return Ok(Vec::new()) };
+    let if_normalized = |full: f32| accessor.normalized().then_some(full);
+    Ok(match accessor.data_type() {
+        DataType::I8 => convert(items::<[i8; N]>(file, &accessor)?, if_normalized(127.0)),
+        DataType::U8 => convert(items::<[u8; N]>(file, &accessor)?, if_normalized(255.0)),
+        DataType::I16 => convert(items::<[i16; N]>(file, &accessor)?, if_normalized(32767.0)),
+        DataType::U16 => convert(items::<[u16; N]>(file, &accessor)?, if_normalized(65535.0)),
+        DataType::U32 | DataType::F32 => convert(items::<[f32; N]>(file, &accessor)?, None),
+    })
+}

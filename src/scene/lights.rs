@@ -1,0 +1,92 @@
+//! The emissive faces of a dressed scene, as lights to sample.
+
+use anyhow::{Result, ensure};
+use glam::Vec3;
+
+use super::light_tree::{self, Source};
+use super::{Dressing, Scene};
+use crate::abi::{Emitter, LightNode, Part};
+use crate::image::luminance;
+
+const MAX_EMITTERS: u64 = 20_000_000;
+/// "Sample all lights" visits each group at every camera hit. With more emissive objects, neighbours share one.
+const MAX_GROUPS: usize = 64;
+
+#[derive(Default)]
+pub struct Lights {
+    /// The dressing's parts, each pointing at its emitters.
+    pub parts: Vec<Part>,
+    pub emitters: Vec<Emitter>,
+    pub nodes: Vec<LightNode>,
+    /// The first emitter of each group, and then the number of emitters.
+    pub groups: Vec<u32>,
+}
+
+impl Lights {
+    pub fn new(scene: &Scene, dressing: &Dressing) -> Result<Self> {
+        let mut lights = Self { parts: dressing.parts.clone(), ..Self::default() };
+        let emits = |part: &Part| part.hidden == 0 && dressing.materials[part.material as usize].emits();
+        let emissive: Vec<usize> = (0..lights.parts.len()).filter(|&index| emits(&lights.parts[index])).collect();
+        let count: u64 = emissive.iter().map(|&index| u64::from(scene.part_sources[index].faces)).sum();
+        ensure!(count <= MAX_EMITTERS, "The scene has {count} emissive triangles, and the limit is {MAX_EMITTERS}. Give the lamps simpler meshes.");
+
+        let (mut sources, mut object_starts) = (Vec::new(), Vec::new());
+        for object_parts in emissive.chunk_by(|&a, &b| dressing.parts[a].object == dressing.parts[b].object) {
+            object_starts.push(lights.emitters.len() as u32);
+            for &index in object_parts {
+                lights.add_part(scene, dressing, index, &mut sources);
+            }
+        }
+        lights.groups = object_starts.iter().step_by(object_starts.len().div_ceil(MAX_GROUPS).max(1)).copied().chain([count as u32]).collect();
+        for group in lights.groups.windows(2).map(|ends| ends[0] as usize..ends[1] as usize) {
+            share_power(&mut lights.emitters[group.clone()], &sources[group]);
+        }
+        lights.nodes = light_tree::build(&mut sources, &mut lights.emitters);
+        Ok(lights)
+    }
+
+    fn add_part(&mut self, scene: &Scene, dressing: &Dressing, index: usize, sources: &mut Vec<Source>) {
+        let first = self.emitters.len();
+        self.parts[index].first_emitter = first as u32;
+        let (part, source) = (self.parts[index], scene.part_sources[index]);
+        let instance = source.instance.map(|instance| &scene.instances[instance as usize]);
+
+        for face in part.first_face..part.first_face + source.faces {
+            let corners = scene.triangles[scene.face_triangles[face as usize] as usize].corners();
+            let [a, b, c] = corners.map(|corner| instance.map_or(corner, |instance| instance.world_from_object.point(corner)));
+            let perpendicular = (b - a).as_dvec3().cross((c - a).as_dvec3()) * instance.map_or(1.0, |instance| instance.handedness.into());
+            let margin = 1e-6 * a.abs().max(b.abs()).max(c.abs()).max_element();
+            let (normal, area) = (perpendicular.normalize_or_zero().as_vec3(), perpendicular.length() as f32 / 2.0);
+            self.emitters.push(Emitter { a, b, c, normal, area, margin, face, material: part.material, ..Emitter::default() });
+        }
+
+        let (material, emitters) = (&dressing.materials[part.material as usize], &self.emitters[first..]);
+        let hides_its_inside = scene.objects[part.object as usize].is_closed && !material.is_see_through() && material.transmission == 0.0 && is_small_solid(scene, emitters);
+        let double_sided = material.double_sided != 0 && !hides_its_inside;
+        sources.extend(emitters.iter().zip(first as u32..).map(|(emitter, index)| Source {
+            emitter: index,
+            corners: [emitter.a, emitter.b, emitter.c],
+            normal: emitter.normal,
+            power: luminance(material.emission) * emitter.area,
+            double_sided,
+        }));
+    }
+}
+
+/// The inside of a closed lamp lights nothing, so half of its samples can be saved. If that guess is wrong,
+/// paths still find the inside by themselves and the picture is the same.
+fn is_small_solid(scene: &Scene, emitters: &[Emitter]) -> bool {
+    let origin = emitters.first().map_or(Vec3::ZERO, |emitter| emitter.a);
+    let volume: f32 = emitters.iter().map(|emitter| (emitter.a - origin).dot(emitter.normal) * emitter.area / 3.0).sum();
+    volume > 0.0 && volume < 0.1 * (scene.bounds[1] - scene.bounds[0]).element_product()
+}
+
+fn share_power(emitters: &mut [Emitter], sources: &[Source]) {
+    let total = sources.iter().map(|source| f64::from(source.power)).sum::<f64>().max(f64::MIN_POSITIVE);
+    let mut sum = 0.0;
+    for (emitter, source) in emitters.iter_mut().zip(sources) {
+        emitter.power_before = (sum / total) as f32;
+        sum += f64::from(source.power);
+        emitter.power_through = (sum / total) as f32;
+    }
+}

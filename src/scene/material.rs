@@ -1,0 +1,125 @@
+//! Materials on the host: defaults, overrides, and which kernel features each needs.
+
+use glam::Vec3;
+
+use crate::abi::{ALPHA_OPAQUE, Material, NONE, SceneFeatures};
+use crate::settings::{Look, MaterialOverride};
+
+impl Material {
+    /// A non-metal with the usual clear coat.
+    pub fn plastic(base_color: Vec3, roughness: f32) -> Self {
+        Self {
+            base_color,
+            roughness,
+            specular: 1.0,
+            specular_color: Vec3::ONE,
+            ior: 1.5,
+            alpha: 1.0,
+            normal_scale: 1.0,
+            base_color_texture: NONE,
+            metallic_roughness_texture: NONE,
+            transmission_texture: NONE,
+            specular_texture: NONE,
+            specular_color_texture: NONE,
+            emission_texture: NONE,
+            normal_texture: NONE,
+            ..Self::default()
+        }
+    }
+
+    pub fn lambert(color: Vec3) -> Self {
+        Self { specular: 0.0, ..Self::plastic(color, 1.0) }
+    }
+
+    pub fn metal(color: Vec3, roughness: f32) -> Self {
+        Self { metallic: 1.0, ..Self::plastic(color, roughness) }
+    }
+
+    pub fn glass(color: Vec3, roughness: f32) -> Self {
+        Self { transmission: 1.0, ..Self::plastic(color, roughness) }
+    }
+
+    pub fn lamp(emission: Vec3) -> Self {
+        Self { emission, ..Self::lambert(Vec3::ZERO) }
+    }
+
+    /// Scatters its base colour below the surface, `radius` being each channel's mean free path.
+    pub fn with_subsurface(self, radius: Vec3) -> Self {
+        Self { subsurface: 1.0, subsurface_color: self.base_color, subsurface_radius: radius, ..self }
+    }
+
+    /// Scenes come in any unit, so the radius follows the `size` of the object.
+    pub fn of_look(look: Look, size: f32) -> Self {
+        let (color, roughness, ior, radius) = match look {
+            Look::Skin => (Vec3::new(0.80, 0.50, 0.38), 0.45, 1.4, Vec3::new(0.020, 0.008, 0.004)),
+            Look::Wax => (Vec3::new(0.93, 0.78, 0.50), 0.35, 1.45, Vec3::new(0.050, 0.030, 0.014)),
+            Look::Jade => (Vec3::new(0.20, 0.68, 0.40), 0.12, 1.6, Vec3::new(0.030, 0.065, 0.045)),
+        };
+        Self { ior, ..Self::plastic(color, roughness) }.with_subsurface(radius * size)
+    }
+
+    pub(super) fn overridden(mut self, with: &MaterialOverride, size: f32) -> Self {
+        if let Some(look) = with.look {
+            // The shape stays: bumps, and the holes that the colour texture cuts.
+            self = Self {
+                normal_texture: self.normal_texture,
+                normal_scale: self.normal_scale,
+                alpha: self.alpha,
+                alpha_mode: self.alpha_mode,
+                alpha_cutoff: self.alpha_cutoff,
+                base_color_texture: if self.is_see_through() { self.base_color_texture } else { NONE },
+                ..Self::of_look(look, size)
+            };
+        }
+        self.base_color = with.base_color.unwrap_or(self.base_color);
+        if let Some(radius) = with.subsurface_radius {
+            self = Self { subsurface_radius: radius, ..if self.subsurface > 0.0 { self } else { self.with_subsurface(radius) } };
+        }
+        Self {
+            roughness: with.roughness.unwrap_or(self.roughness),
+            metallic: with.metallic.unwrap_or(self.metallic),
+            transmission: with.transmission.unwrap_or(self.transmission),
+            ior: with.ior.unwrap_or(self.ior),
+            emission: with.emission.unwrap_or(self.emission),
+            subsurface_color: with.subsurface_color.or(with.base_color).unwrap_or(self.subsurface_color),
+            ..self
+        }
+    }
+
+    pub(super) fn textures_mut(&mut self) -> [&mut u32; 7] {
+        [
+            &mut self.base_color_texture,
+            &mut self.metallic_roughness_texture,
+            &mut self.transmission_texture,
+            &mut self.specular_texture,
+            &mut self.specular_color_texture,
+            &mut self.emission_texture,
+            &mut self.normal_texture,
+        ]
+    }
+
+    pub(super) fn is_see_through(&self) -> bool {
+        self.alpha_mode != ALPHA_OPAQUE
+    }
+
+    pub(super) fn emits(&self) -> bool {
+        self.emission.max_element() > 0.0
+    }
+
+    pub(super) fn features(&self) -> SceneFeatures {
+        let finish = [self.metallic_roughness_texture, self.transmission_texture, self.specular_texture, self.specular_color_texture];
+        let uses = [
+            (SceneFeatures::OPACITY, self.is_see_through()),
+            (SceneFeatures::COLOR_TEXTURES | SceneFeatures::ATTRIBUTES, self.base_color_texture != NONE),
+            (SceneFeatures::FINISH_TEXTURES | SceneFeatures::ATTRIBUTES, finish != [NONE; 4]),
+            (SceneFeatures::NORMAL_MAPS | SceneFeatures::ATTRIBUTES, self.normal_texture != NONE),
+            (SceneFeatures::EMISSION_TEXTURES, self.emits() && self.emission_texture != NONE),
+            (SceneFeatures::GLOSSY, self.metallic > 0.0 || self.specular > 0.0),
+            (SceneFeatures::GLASS, self.transmission > 0.0),
+            (SceneFeatures::ROUGH_GLASS, self.transmission > 0.0 && self.roughness > 0.0),
+            (SceneFeatures::SUBSURFACE, self.subsurface > 0.0),
+            (SceneFeatures::EMITTERS, self.emits()),
+        ];
+        uses.into_iter().filter_map(|(feature, is_used)| is_used.then_some(feature)).collect()
+    }
+}

@@ -1,0 +1,179 @@
+//! A scene as importers and generators describe it.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+
+use crate::abi::{Material, Texture};
+use crate::settings::Camera;
+
+/// Triangles with one material. Each attribute is empty, or has a value for each position.
+#[derive(Clone, Default)]
+pub struct Primitive {
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+    pub uvs: [Vec<Vec2>; 2],
+    pub colors: Vec<Vec4>,
+    pub triangles: Vec<[u32; 3]>,
+    pub material: usize,
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub name: String,
+    pub mesh: usize,
+    pub world_from_object: Affine3A,
+}
+
+#[derive(Clone, Default)]
+pub struct Model {
+    pub meshes: Vec<Vec<Primitive>>,
+    pub objects: Vec<Object>,
+    pub materials: Vec<(String, Material)>,
+    pub textures: Vec<Texture>,
+    pub texels: Vec<u32>,
+    pub camera: Option<Camera>,
+    pub warnings: Vec<String>,
+}
+
+impl Model {
+    pub fn add_material(&mut self, name: &str, material: Material) -> usize {
+        self.materials.push((name.to_owned(), material));
+        self.materials.len() - 1
+    }
+
+    pub fn add_mesh(&mut self, shape: Primitive, material: usize) -> usize {
+        self.meshes.push(vec![Primitive { material, ..shape }]);
+        self.meshes.len() - 1
+    }
+
+    pub fn place(&mut self, name: &str, mesh: usize, world_from_object: Affine3A) {
+        self.objects.push(Object { name: name.to_owned(), mesh, world_from_object });
+    }
+
+    /// An object with a mesh and a material of its own, which share its name.
+    pub fn add(&mut self, name: &str, shape: Primitive, material: Material, world_from_object: Affine3A) {
+        let material = self.add_material(name, material);
+        let mesh = self.add_mesh(shape, material);
+        self.place(name, mesh, world_from_object);
+    }
+
+    pub fn mesh_triangles(&self, mesh: usize) -> u64 {
+        self.meshes[mesh].iter().map(|primitive| primitive.triangles.len() as u64).sum()
+    }
+
+    /// With each instance counted.
+    pub fn triangle_count(&self) -> u64 {
+        self.objects.iter().map(|object| self.mesh_triangles(object.mesh)).sum()
+    }
+
+    /// The exact box around each object's triangles, in world space. It is inside out for an object that has none.
+    pub fn object_bounds(&self) -> Vec<[Vec3; 2]> {
+        let points: Vec<Vec<Vec3>> = self.meshes.par_iter().map(|mesh| mesh.iter().flat_map(Primitive::used_positions).collect()).collect();
+        let bound = |object: &Object| bounds_of(points[object.mesh].iter().map(|&point| object.world_from_object.transform_point3(point)));
+        self.objects.par_iter().map(bound).collect()
+    }
+
+    pub fn bounds(&self) -> Option<[Vec3; 2]> {
+        union_of(&self.object_bounds())
+    }
+
+/// Warns of each loss that matters. Returns the bounds of the objects that are left.
+pub fn drop_what_cannot_be_traced(&mut self) -> Vec<[Vec3; 2]> {
+    let not_finite: usize = self.meshes.par_iter_mut().flatten().map(Primitive::clean).sum();
+    if not_finite > 0 {
+        self.warnings.push(format!("{not_finite} triangles have corners that are not finite, and are left out."));
+    }
+    self.meshes.iter_mut().for_each(|mesh| mesh.retain(|primitive| !primitive.triangles.is_empty()));
+
+    let mut kept = Vec::new();
+    for ([low, high], object) in self.object_bounds().into_iter().zip(std::mem::take(&mut self.objects)) {
+        let is_within_reach = object.world_from_object.is_finite() && low.abs().max(high.abs()).max_element() < MAX_COORDINATE;
+        // A scale of 0 is how files hide an object.
+        if is_within_reach && low != high {
+            kept.push([low, high]);
+            self.objects.push(object);
+        } else if !is_within_reach && !self.meshes[object.mesh].is_empty() {
+            self.warnings.push(format!("The object {:?} is placed beyond {MAX_COORDINATE:e}, and is left out.", object.name));
+        }
+    }
+    if self.objects.is_empty() {
+        self.warnings.push("The scene has no triangles.".to_owned());
+    }
+    kept
+}
+
+}
+
+pub(super) fn bounds_of(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
+    let [low, high] = points.map(glam::Vec3A::from).fold([glam::Vec3A::INFINITY, glam::Vec3A::NEG_INFINITY], |[low, high], point| [low.min(point), high.max(point)]);
+    [low.into(), high.into()]
+}
+
+pub(super) fn union_of(boxes: &[[Vec3; 2]]) -> Option<[Vec3; 2]> {
+    Some(bounds_of(boxes.iter().flatten().copied().filter(|corner| corner.is_finite()))).filter(|[low, _]| low.is_finite())
+}
+
+/// Equal for equal positions, so that vertices which a seam splits count as one.
+fn position_key(position: Vec3) -> [u32; 3] {
+    (position + Vec3::ZERO).to_array().map(f32::to_bits)
+}
+
+/// For sums over edges and triangles that must cancel or match exactly.
+fn edge_hash(from: Vec3, to: Vec3) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&[position_key(from), position_key(to)]))
+}
+
+impl Primitive {
+    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|index| self.positions[index as usize])
+    }
+
+    fn used_positions(&self) -> impl Iterator<Item = Vec3> {
+        let mut is_used = vec![false; self.positions.len()];
+        self.triangles.iter().flatten().for_each(|&index| is_used[index as usize] = true);
+        self.positions.iter().zip(is_used).filter(|(position, is_used)| *is_used && position.is_finite()).map(|(&position, _)| position)
+    }
+
+    /// Normals averaged over the faces around each position.
+    pub fn smooth_normals(&self) -> Vec<Vec3> {
+        let mut sums: HashMap<[u32; 3], Vec3> = HashMap::new();
+        for [a, b, c] in self.triangles.iter().map(|&triangle| self.corners(triangle)) {
+            for corner in [a, b, c] {
+                *sums.entry(position_key(corner)).or_default() += (b - a).cross(c - a);
+            }
+        }
+        self.positions.iter().map(|&position| sums.get(&position_key(position)).map_or(Vec3::Y, |sum| sum.normalize_or(Vec3::Y))).collect()
+    }
+
+    /// 0 if every edge is also walked the other way, as in a closed surface. It adds up over primitives.
+    pub(super) fn open_edges_hash(&self) -> u64 {
+        let edges = self.triangles.iter().map(|&triangle| self.corners(triangle)).flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+        edges.fold(0, |sum: u64, (from, to)| sum.wrapping_add(edge_hash(from, to)).wrapping_sub(edge_hash(to, from)))
+    }
+
+    /// Drops what no ray can hit and what stalls the BVH builder: collapsed, non-finite and repeated triangles.
+    /// Rebuilds normals that have no direction. Returns how many triangles were not finite.
+    fn clean(&mut self) -> usize {
+        let mut triangles = std::mem::take(&mut self.triangles);
+        let before = triangles.len();
+        triangles.retain(|&triangle| self.corners(triangle).iter().all(|corner| corner.abs().cmplt(Vec3::splat(MAX_COORDINATE)).all()));
+        let not_finite = before - triangles.len();
+
+        let mut seen = std::collections::HashSet::with_capacity(triangles.len());
+        triangles.retain(|&triangle| {
+            let [a, b, c] = self.corners(triangle);
+            a != b && b != c && c != a && seen.insert(edge_hash(a, b) ^ edge_hash(b, c) ^ edge_hash(c, a))
+        });
+        self.triangles = triangles;
+
+        if self.normals.iter().any(|normal| normal.try_normalize().is_none()) {
+            self.normals = self.normals.iter().zip(self.smooth_normals()).map(|(normal, rebuilt)| normal.normalize_or(rebuilt)).collect();
+        }
+        not_finite
+    }
+}
+
+/// Beyond this, the products in the triangle test overflow.
+const MAX_COORDINATE: f32 = 1e12;

@@ -1,0 +1,212 @@
+//! Packs a model's geometry into the kernels' buffers.
+
+use anyhow::{Result, ensure};
+use glam::{Affine3A, Vec3, Vec4};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::bvh::Tree;
+use super::model::{Model, Primitive, union_of};
+use crate::abi::{self, BvhNode, Face, Instance, Material, NONE, Part, SceneFeatures, Texture, Triangle, Vertex};
+use crate::pod_bytes;
+use crate::settings::Camera;
+
+/// Copying a repeated mesh into the world's tree makes rays faster. This bounds what the copies add.
+const MOST_COPIED_TRIANGLES: u64 = 200_000;
+const MAX_STORED_TRIANGLES: u64 = 100_000_000;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ObjectInfo {
+    pub name: String,
+    /// The longest side of its box.
+    pub size: f32,
+    /// Whether its surface has no border.
+    pub is_closed: bool,
+}
+
+/// Where a part's faces are.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct PartSource {
+    pub faces: u32,
+    pub instance: Option<u32>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Scene {
+    /// The world's tree, and then each instanced mesh's.
+    #[serde(with = "pod_bytes")]
+    pub nodes: Vec<BvhNode>,
+    #[serde(with = "pod_bytes")]
+    pub triangles: Vec<Triangle>,
+    #[serde(with = "pod_bytes")]
+    pub faces: Vec<Face>,
+    #[serde(with = "pod_bytes")]
+    pub vertices: Vec<Vertex>,
+    #[serde(with = "pod_bytes")]
+    pub instances: Vec<Instance>,
+    #[serde(with = "pod_bytes")]
+    pub textures: Vec<Texture>,
+    #[serde(with = "pod_bytes")]
+    pub texels: Vec<u32>,
+    #[serde(with = "pod_bytes")]
+    pub materials: Vec<Material>,
+    #[serde(with = "pod_bytes")]
+    pub(super) parts: Vec<Part>,
+    pub(super) part_sources: Vec<PartSource>,
+    /// For each face, one of its triangles.
+    #[serde(with = "pod_bytes")]
+    pub(super) face_triangles: Vec<u32>,
+    /// Those of the geometry. The materials add theirs.
+    pub(super) features: SceneFeatures,
+
+    pub material_names: Vec<String>,
+    pub objects: Vec<ObjectInfo>,
+    /// With each instance counted.
+    pub triangle_count: u64,
+    pub bounds: [Vec3; 2],
+    pub(super) own_camera: Option<Camera>,
+    pub warnings: Vec<String>,
+}
+
+impl Scene {
+    /// The file's first camera, or one that frames everything.
+    pub fn camera(&self) -> Camera {
+        self.own_camera.unwrap_or_else(|| Camera::framing(self.bounds))
+    }
+
+    pub fn pack(mut model: Model) -> Result<Self> {
+        let mut scene = Self { triangle_count: model.triangle_count(), ..Self::default() };
+        let is_closed: Vec<bool> = model.meshes.par_iter().map(|mesh| mesh.iter().map(Primitive::open_edges_hash).fold(0, u64::wrapping_add) == 0).collect();
+        let bounds = model.drop_what_cannot_be_traced();
+        let is_instanced = choose_instanced_meshes(&model)?;
+
+        scene.bounds = union_of(&bounds).unwrap_or_default();
+        (scene.material_names, scene.materials) = model.materials.iter().cloned().unzip();
+        let describe = |(object, [low, high]): (&super::Object, &[Vec3; 2])| ObjectInfo { name: object.name.clone(), size: (high - low).max_element(), is_closed: is_closed[object.mesh] };
+        scene.objects = model.objects.iter().zip(&bounds).map(describe).collect();
+        scene.add_geometry(&model, &bounds, &is_instanced)?;
+        Ok(Self { textures: model.textures, texels: model.texels, own_camera: model.camera, warnings: model.warnings, ..scene })
+    }
+
+    fn add_geometry(&mut self, model: &Model, bounds: &[[Vec3; 2]], is_instanced: &[bool]) -> Result<()> {
+        // List 0 is the world's. Each instanced mesh has a list, and the first face of each of its primitives.
+        let mut lists: Vec<Vec<Triangle>> = vec![Vec::new()];
+        let mut shared: Vec<Option<(usize, Vec<u32>)>> = vec![None; model.meshes.len()];
+        let (mut instance_boxes, mut instance_lists) = (Vec::new(), Vec::new());
+
+        for (index, object) in model.objects.iter().enumerate() {
+            let (mesh, first_part, transform) = (&model.meshes[object.mesh], self.parts.len() as u32, object.world_from_object);
+            let instance = is_instanced[object.mesh].then_some(self.instances.len() as u32);
+            let first_faces = if let Some(face) = instance {
+                let (list, first_faces) = shared[object.mesh].get_or_insert_with(|| {
+                    let mut list = Vec::new();
+                    let first_faces = self.add_mesh(mesh, Affine3A::IDENTITY, 0, &mut list);
+                    lists.push(list);
+                    (lists.len() - 1, first_faces)
+                });
+                let [low, high] = bounds[index];
+                let margin = low.abs().max(high.abs()) * 1e-6;
+                instance_boxes.push(Triangle { a: low - margin, b: high + margin, c: high, face, part: 0, kind: abi::PRIMITIVE_INSTANCE });
+                instance_lists.push(*list);
+                self.instances.push(Instance {
+                    object_from_world: transform.inverse().into(),
+                    world_from_object: transform.into(),
+                    handedness: transform.matrix3.determinant().signum(),
+                    first_part,
+                    ..Instance::default()
+                });
+                self.features |= SceneFeatures::INSTANCES;
+                first_faces.clone()
+            } else {
+                self.add_mesh(mesh, transform, first_part, &mut lists[0])
+            };
+            for (primitive, first_face) in mesh.iter().zip(first_faces) {
+                let smooth = (!primitive.normals.is_empty()).into();
+                self.parts.push(Part { material: primitive.material as u32, object: index as u32, first_face, first_emitter: NONE, smooth, hidden: 0 });
+                self.part_sources.push(PartSource { faces: primitive.triangles.len() as u32, instance });
+            }
+        }
+        lists[0].extend(instance_boxes);
+        self.add_trees(lists, &instance_lists)
+    }
+
+    fn add_trees(&mut self, lists: Vec<Vec<Triangle>>, instance_lists: &[usize]) -> Result<()> {
+        let build = |list: Vec<Triangle>| Tree::build(&list, list.partition_point(|primitive| primitive.kind != abi::PRIMITIVE_INSTANCE));
+        let trees: Vec<Tree> = lists.into_par_iter().map(build).collect();
+        // Entering an instance takes one more entry.
+        let depth = trees[0].depth + trees[1..].iter().map(|tree| tree.depth + 1).max().unwrap_or(0);
+        ensure!(depth <= abi::BVH_STACK_SIZE, "its BVH is {depth} levels deep, and the limit is {}. Remove geometry that is stacked in one place", abi::BVH_STACK_SIZE);
+
+        let roots: Vec<u32> = trees.into_iter().map(|tree| tree.append_to(&mut self.nodes, &mut self.triangles)).collect();
+        self.instances.iter_mut().zip(instance_lists).for_each(|(instance, &list)| instance.root = roots[list]);
+        self.face_triangles = vec![0; self.faces.len()];
+        for (index, triangle) in self.triangles.iter().enumerate().filter(|(_, triangle)| triangle.kind != abi::PRIMITIVE_INSTANCE) {
+            self.face_triangles[triangle.face as usize] = index as u32;
+        }
+        Ok(())
+    }
+
+    /// Returns the first face of each primitive.
+    fn add_mesh(&mut self, mesh: &[Primitive], transform: Affine3A, first_part: u32, list: &mut Vec<Triangle>) -> Vec<u32> {
+        let is_mirrored = transform.matrix3.determinant() < 0.0;
+        let add_primitive = |(primitive, part): (&Primitive, u32)| {
+            let (first_face, first_vertex) = (self.faces.len() as u32, self.vertices.len() as u32);
+            self.add_vertices(primitive, transform);
+            let kind = if self.materials[primitive.material].is_see_through() { abi::PRIMITIVE_SEE_THROUGH } else { abi::PRIMITIVE_OPAQUE };
+            for (&[a, b, c], face) in primitive.triangles.iter().zip(first_face..) {
+                // A mirror reverses the winding, which would turn the mesh inside out.
+                let indices = if is_mirrored { [a, c, b] } else { [a, b, c] };
+                let [a, b, c] = primitive.corners(indices).map(|corner| transform.transform_point3(corner));
+                list.push(Triangle { a, b, c, face, part, kind });
+                self.faces.push(bytemuck::cast(indices.map(|index| index + first_vertex)));
+            }
+            first_face
+        };
+        mesh.iter().zip(first_part..).map(add_primitive).collect()
+    }
+
+    fn add_vertices(&mut self, primitive: &Primitive, transform: Affine3A) {
+        // The cofactors, which unlike the inverse exist for a mesh that is squashed flat.
+        let (x, y, z) = (transform.x_axis, transform.y_axis, transform.z_axis);
+        let for_normals = glam::Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * transform.matrix3.determinant().signum();
+        let encode = |color: &Vec4| {
+            let [r, g, b] = color.truncate().to_array().map(fast_srgb8::f32_to_srgb8);
+            u32::from_le_bytes([r, g, b, (color.w * 255.0).round() as u8])
+        };
+        self.vertices.extend((0..primitive.positions.len()).map(|index| Vertex {
+            normal: primitive.normals.get(index).map_or(Vec3::ZERO, |&normal| (for_normals * normal).normalize_or_zero()),
+            color: primitive.colors.get(index).map_or(u32::MAX, encode),
+            uv0: primitive.uvs[0].get(index).copied().unwrap_or_default(),
+            uv1: primitive.uvs[1].get(index).copied().unwrap_or_default(),
+        }));
+        if !primitive.normals.is_empty() {
+            self.features |= SceneFeatures::SMOOTH_NORMALS;
+        }
+        if !primitive.colors.is_empty() {
+            self.features |= SceneFeatures::VERTEX_COLORS | SceneFeatures::ATTRIBUTES;
+        }
+    }
+}
+
+/// Meshes are copied, the cheapest first, while the budget lasts. A transform with no inverse needs a copy anyway.
+fn choose_instanced_meshes(model: &Model) -> Result<Vec<bool>> {
+    let mut uses = vec![(0_u64, true); model.meshes.len()];
+    for object in &model.objects {
+        let (count, are_invertible) = &mut uses[object.mesh];
+        *count += 1;
+        *are_invertible &= object.world_from_object.inverse().is_finite();
+    }
+    let added_by_copies = |mesh: usize| uses[mesh].0.saturating_sub(1) * model.mesh_triangles(mesh);
+    let mut order: Vec<usize> = (0..uses.len()).collect();
+    order.sort_by_cached_key(|&mesh| added_by_copies(mesh));
+
+    let mut is_instanced = vec![false; uses.len()];
+    let (mut copied, mut stored) = (0, 0);
+    for mesh in order {
+        copied += added_by_copies(mesh);
+        is_instanced[mesh] = copied > MOST_COPIED_TRIANGLES && uses[mesh].1;
+        stored += model.mesh_triangles(mesh) * if is_instanced[mesh] { 1 } else { uses[mesh].0 };
+    }
+    ensure!(stored <= MAX_STORED_TRIANGLES, "it has {stored} distinct triangles, and the limit is {MAX_STORED_TRIANGLES}. Decimate or instance its meshes");
+    Ok(is_instanced)
+}

@@ -1,0 +1,94 @@
+//! The camera as users store and move it.
+
+use anyhow::{Result, ensure};
+use glam::{Quat, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::abi;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Camera {
+    pub position: Vec3,
+    /// The point that it looks at and orbits around.
+    pub target: Vec3,
+    #[serde(default = "default_up")]
+    pub up: Vec3,
+    /// Vertical, in degrees. It stays fixed when the picture's shape changes.
+    #[serde(default = "default_field_of_view")]
+    pub field_of_view: f32,
+    /// If given, the camera is orthographic and sees this much from bottom to top.
+    pub orthographic_height: Option<f32>,
+}
+
+fn default_up() -> Vec3 {
+    Vec3::Y
+}
+
+fn default_field_of_view() -> f32 {
+    35.0
+}
+
+impl Camera {
+    pub fn looking(position: Vec3, target: Vec3, field_of_view: f32) -> Self {
+        Self { position, target, up: default_up(), field_of_view, orthographic_height: None }
+    }
+
+    /// A three-quarter view of a box.
+    pub fn framing([low, high]: [Vec3; 2]) -> Self {
+        let radius = Some(low.distance(high) / 2.0).filter(|&radius| radius > 0.0).unwrap_or(1.0);
+        let distance = radius / (default_field_of_view().to_radians() / 2.0).sin();
+        let center = low.midpoint(high);
+        Self::looking(center + Vec3::new(0.45, 0.35, 1.0).normalize() * distance, center, default_field_of_view())
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        ensure!(self.position.is_finite() && (self.target - self.position).try_normalize().is_some(), "the camera's position and target must be finite, and differ");
+        ensure!(self.field_of_view > 0.0 && self.field_of_view < 180.0, "the camera's field_of_view must be between 0 and 180 degrees");
+        ensure!(self.orthographic_height.is_none_or(|height| height > 0.0 && height.is_finite()), "the camera's orthographic_height must be above 0");
+        Ok(())
+    }
+
+    pub fn for_kernels(&self) -> abi::Camera {
+        let forward = (self.target - self.position).normalize();
+        // Straight up or down, any roll will do.
+        let right = forward.cross(self.up).normalize_or(forward.any_orthonormal_vector());
+        abi::Camera {
+            position: self.position,
+            forward,
+            right,
+            up: right.cross(forward),
+            half_slope: if self.orthographic_height.is_some() { 0.0 } else { (self.field_of_view.to_radians() / 2.0).tan() },
+            half_height: self.orthographic_height.unwrap_or(0.0) / 2.0,
+        }
+    }
+
+    /// Turns about the vertical and tilts, around the target, by radians.
+    pub fn orbit(&mut self, by: Vec2) {
+        let axes = self.for_kernels();
+        let turn = Quat::from_rotation_y(-by.x) * Quat::from_axis_angle(axes.right, -by.y);
+        self.position = self.target + turn * (self.position - self.target);
+        self.up = turn * axes.up;
+    }
+
+    /// Slides so that the target follows a drag, measured in picture heights with y down.
+    pub fn pan(&mut self, by: Vec2) {
+        let axes = self.for_kernels();
+        let height = 2.0 * (axes.half_height + axes.half_slope * self.position.distance(self.target));
+        let step = (axes.up * by.y - axes.right * by.x) * height;
+        self.position += step;
+        self.target += step;
+    }
+
+    /// Makes the target look `factor` times as large.
+    pub fn zoom(&mut self, factor: f32) {
+        let mut zoomed = *self;
+        match &mut zoomed.orthographic_height {
+            Some(height) => *height /= factor,
+            None => zoomed.position = self.target + (self.position - self.target) / factor,
+        }
+        if zoomed.validate().is_ok() {
+            *self = zoomed;
+        }
+    }
+}

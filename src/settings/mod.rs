@@ -1,0 +1,39 @@
+//! Settings as data: the schema in `options.toml`, values for it, and the files that hold them.
+
+mod asset;
+mod camera;
+mod header;
+mod overrides;
+mod preferences;
+mod preset;
+mod reference;
+mod schema;
+mod values;
+
+pub use asset::Asset;
+pub use camera::Camera;
+pub use header::{Specialisation, options_header};
+pub use overrides::{Look, MaterialOverride, ObjectOverride, Overrides};
+pub use preferences::Preferences;
+pub use preset::Preset;
+pub use reference::reference_page;
+pub use schema::{Applies, Kind, Schema, Setting, Tier, value_text};
+pub use toml::{Table, Value};
+pub use values::Settings;
+
+/// " Did you mean ...?", if one of `known` is close to `name`.
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let name = name.to_lowercase();
+    let likeness = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let is_part = name.len() > 3 && candidate.contains(&name);
+        strsim::normalized_damerau_levenshtein(&name, &candidate) + if is_part { 0.4 } else { 0.0 }
+    };
+    let best = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    best.filter(|best| likeness(best) >= 0.55).map(|best| format!(" Did you mean {best:?}?")).unwrap_or_default()
+}
+
+/// The line of `text` that a TOML error is on, from 1.
+fn line_of(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
+    1 + text.bytes().take(span.map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count()
+}

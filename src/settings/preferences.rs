@@ -1,0 +1,40 @@
+//! What the window remembers between runs.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, Folders};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Preferences {
+    /// The id of the device that was last picked.
+    pub device: Option<String>,
+    /// The folder that "Edit kernels" made.
+    pub kernels: Option<PathBuf>,
+    /// What a newer release stored.
+    #[serde(flatten)]
+    other: toml::Table,
+}
+
+impl Preferences {
+    fn path(folders: &Folders) -> PathBuf {
+        folders.config.join("preferences.toml")
+    }
+
+    pub fn load(folders: &Folders) -> Result<Self> {
+        let path = Self::path(folders);
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        toml::from_str(&files::decode_text(&fs_err::read(&path)?)).with_context(|| format!("Cannot read {path:?}. Correct or delete it"))
+    }
+
+    /// Reads the file again first, since another window may have changed it.
+    pub fn change(folders: &Folders, change: impl FnOnce(&mut Self)) -> Result<()> {
+        let mut preferences = Self::load(folders)?;
+        change(&mut preferences);
+        files::write_own_file(&Self::path(folders), toml::to_string(&preferences)?.as_bytes())
+    }
+}

@@ -1,0 +1,35 @@
+//! Writes `docs/settings.md`.
+
+use super::{Applies, Schema, Setting, Tier, value_text};
+
+const INTRODUCTION: &str = "\
+# Settings
+
+Give a setting as `--set name=value`, under `[settings]` in a preset, or in the window's left panel.
+This page is generated from `kernels/options.toml`.
+";
+
+pub fn reference_page(schema: &Schema) -> String {
+    let mut page = INTRODUCTION.to_owned();
+    for group in schema.groups() {
+        page += &format!("\n## {group}\n\n| name | takes | default | a change | meaning |\n|---|---|---|---|---|\n");
+        page.extend(schema.iter().filter(|setting| setting.group == group).map(row));
+    }
+    page
+}
+
+fn row(setting: &Setting) -> String {
+    let change = match setting.applies {
+        Applies::Build => "compiles",
+        Applies::Render => "restarts",
+        Applies::Schedule => "continues",
+        Applies::Host => "",
+    };
+    let mut meaning = setting.help.clone();
+    if setting.tier == Tier::Experimental {
+        meaning += " Experimental.";
+    }
+    meaning.extend(setting.experimental_choices.iter().map(|choice| format!(" `{choice}` is experimental.")));
+    meaning.extend(setting.needs.iter().map(|(other, value)| format!(" Needs `{other}={}`.", value_text(value))));
+    format!("| `{}` | {} | {} | {change} | {meaning} |\n", setting.name, setting.accepted_values(), value_text(&setting.default))
+}

@@ -1,0 +1,101 @@
+//! A valid value for every setting of a schema.
+
+use std::sync::Arc;
+
+use toml::{Table, Value};
+
+use super::{Applies, Schema, Setting, value_text};
+use crate::image::display::Display;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    schema: Arc<Schema>,
+    values: Table,
+    refusals: Vec<String>,
+}
+
+impl Settings {
+    /// A wish that cannot be granted gets the default, and a line in [`Self::refusals`].
+    pub fn resolve(schema: &Arc<Schema>, wishes: &Table) -> Self {
+        let mut settings = Self { schema: schema.clone(), values: Table::new(), refusals: Vec::new() };
+        for setting in schema.iter() {
+            let accepted = wishes.get(&setting.name).and_then(|wish| setting.accept(wish).map_err(|error| settings.refusals.push(error.to_string())).ok());
+            settings.values.insert(setting.name.clone(), accepted.unwrap_or_else(|| setting.default.clone()));
+        }
+        if !settings.is_experimental() {
+            settings.withdraw_experimental();
+        }
+        settings
+    }
+
+    fn withdraw_experimental(&mut self) {
+        for setting in self.schema.clone().iter() {
+            let value = &self.values[&setting.name];
+            if setting.is_experimental(value) && self.unmet_need(setting).is_none() {
+                self.refusals.push(format!(
+                    "{}={} needs the experimental feature set. Switch to Experimental (--set feature_set=experimental), or use {0}={}.",
+                    setting.name,
+                    value_text(value),
+                    value_text(&setting.default)
+                ));
+                self.values[&setting.name] = setting.default.clone();
+            }
+        }
+    }
+
+    pub fn refusals(&self) -> &[String] {
+        &self.refusals
+    }
+
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.values
+    }
+
+    /// Another setting that must change before this one matters, and the value that it must have.
+    pub fn unmet_need<'a>(&self, setting: &'a Setting) -> Option<(&'a String, &'a Value)> {
+        setting.needs.iter().find(|(other, needed)| self.values[*other] != **needed)
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.values.get(name).and_then(Value::as_bool).unwrap_or_default()
+    }
+
+    pub fn count(&self, name: &str) -> u32 {
+        self.values.get(name).and_then(Value::as_integer).unwrap_or_default().max(1) as u32
+    }
+
+    pub fn number(&self, name: &str) -> f32 {
+        self.values.get(name).and_then(Value::as_float).unwrap_or_default() as f32
+    }
+
+    pub fn choice(&self, name: &str) -> &str {
+        self.values.get(name).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    pub fn is_experimental(&self) -> bool {
+        self.choice("feature_set") == "experimental"
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.count("width"), self.count("height")]
+    }
+
+    pub fn display(&self) -> Display {
+        Display::Radiance { exposure: self.number("exposure"), filmic: self.choice("view_transform") == "filmic" }
+    }
+
+    /// The values of the settings that apply in one way.
+    pub fn subset(&self, applies: Applies) -> Table {
+        self.schema.iter().filter(|setting| setting.applies == applies).map(|setting| (setting.name.clone(), self.values[&setting.name].clone())).collect()
+    }
+
+    /// What `KernelParams::options` holds.
+    pub fn words(&self) -> Vec<u32> {
+        let word = |setting: &Setting| if setting.applies == Applies::Host { 0 } else { setting.word(&self.values[&setting.name]) };
+        self.schema.iter().map(word).collect()
+    }
+}

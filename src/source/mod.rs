@@ -1,0 +1,11 @@
+//! The kernel source: a snapshot of its files, their includes, the compiler's messages, and saves.
+
+mod diagnostic;
+mod expand;
+mod tree;
+mod watch;
+
+pub use diagnostic::{Diagnostic, parse_diagnostics};
+pub use expand::expand;
+pub use tree::KernelTree;
+pub use watch::TreeWatcher;

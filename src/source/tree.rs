@@ -1,0 +1,90 @@
+//! A snapshot of the kernel folder. Builds are made from snapshots, so an earlier one can be built again.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, include_dir};
+
+use crate::files;
+
+static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
+
+/// Anything larger is not kernel source, such as a picture rendered into the folder.
+const MAX_FILE_BYTES: u64 = 4 << 20;
+const MAX_FILES: usize = 5000;
+const SOURCE_EXTENSIONS: [&str; 10] = ["h", "hpp", "cuh", "c", "cpp", "cu", "cl", "inc", "inl", "toml"];
+
+#[derive(Debug, PartialEq)]
+pub struct KernelTree {
+    /// By path within the folder, with `/` between the parts.
+    files: BTreeMap<String, String>,
+    hash: String,
+}
+
+impl KernelTree {
+    pub const OPTIONS: &str = "options.toml";
+
+    fn new(files: BTreeMap<String, String>) -> Self {
+        let hash = blake3::hash(format!("{files:?}").as_bytes()).to_hex()[..32].to_owned();
+        Self { files, hash }
+    }
+
+    /// The kernels that are built into the program.
+    pub fn shipped() -> Arc<Self> {
+        static TREE: LazyLock<Arc<KernelTree>> = LazyLock::new(|| {
+            let mut files = BTreeMap::new();
+            let mut folders = vec![&SHIPPED];
+            while let Some(folder) = folders.pop() {
+                folders.extend(folder.dirs());
+                let sources = folder.files().filter(|file| is_source(file.path()));
+                files.extend(sources.map(|file| entry(file.path(), file.contents())));
+            }
+            Arc::new(KernelTree::new(files))
+        });
+        TREE.clone()
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        let way_out = || format!("Cannot read kernels from {folder:?}. `kernelscope kernels export DIR` makes a kernel folder");
+        ensure!(folder.join("entry").is_dir(), "{}.", way_out());
+
+        let mut files = BTreeMap::new();
+        let visible = |item: &walkdir::DirEntry| item.depth() == 0 || !item.file_name().to_string_lossy().starts_with('.');
+        // A file can vanish while an editor saves. The watcher fires again when it is back.
+        for item in walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(visible).flatten() {
+            if is_source(item.path()) && item.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES) {
+                let bytes = fs_err::read(item.path()).with_context(way_out)?;
+                files.extend([entry(item.path().strip_prefix(folder)?, &bytes)]);
+                ensure!(files.len() <= MAX_FILES, "{folder:?} holds more than {MAX_FILES} source files. Give the kernels a folder of their own.");
+            }
+        }
+        Ok(Self::new(files))
+    }
+
+    /// Writes the files into a folder that is new or empty, so that no edit is ever overwritten.
+    pub fn export(&self, folder: &Path) -> Result<()> {
+        let is_in_use = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        ensure!(!is_in_use, "{folder:?} is not empty, and may hold your edits. Export to a new folder.");
+        self.files.iter().try_for_each(|(name, text)| files::write_own_file(&folder.join(name), text.as_bytes()))
+    }
+
+    pub fn file(&self, name: &str) -> Option<&str> {
+        self.files.get(name).map(String::as_str)
+    }
+
+    /// The same for the same contents.
+    pub fn hash(&self) -> &str {
+        &self.hash
+    }
+}
+
+/// Editors leave locks, backups and swap files beside what they edit.
+fn is_source(path: &Path) -> bool {
+    SOURCE_EXTENSIONS.contains(&files::extension_of(path).as_str())
+}
+
+fn entry(path: &Path, bytes: &[u8]) -> (String, String) {
+    (path.to_string_lossy().replace('\\', "/"), files::decode_text(bytes).replace("\r\n", "\n"))
+}

@@ -1,0 +1,15 @@
+//! Whatever can crash or hang runs in a child process: drivers, importers, compilers and kernels.
+//! The program starts itself for that, and talks to the child over its standard input and output.
+
+mod child;
+mod protocol;
+mod render_loop;
+mod serve;
+mod supervisor;
+mod task;
+
+pub use child::{Child, Exit, Launcher, Message};
+pub use protocol::{Command, Event, Frame, Order, Role, SceneSummary};
+pub use serve::serve;
+pub use supervisor::Worker;
+pub use task::{Task, list_devices, listing_task};

@@ -1,0 +1,127 @@
+//! The messages between the program and its children. Each is a length and then postcard.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::Vec3;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::abi::View;
+use crate::check;
+use crate::device::{Backend, Binary, CompileJob, DeviceInfo};
+use crate::image::Picture;
+use crate::image::display::Display;
+use crate::render::{Check, Job, Progress, Schedule};
+use crate::scene::{Environment, Scene};
+use crate::settings::{Asset, Overrides, Settings};
+
+/// The first message to a child. All but the last two have one answer, a `Result<_, String>` of the type named.
+#[derive(Serialize, Deserialize)]
+pub enum Role {
+    /// `Vec<DeviceInfo>`
+    List(Backend),
+    /// [`Scene`]
+    ImportScene(Asset),
+    /// [`SceneSummary`]
+    InspectScene(Asset),
+    /// [`Environment`]
+    ImportEnvironment(Asset),
+    /// `Result<Build, CompileError>`
+    Compile { job: CompileJob, cache: PathBuf },
+    /// Answers with each [`check::Outcome`].
+    Check(check::Plan),
+    /// Takes [`Command`]s and answers with [`Event`]s.
+    Render { device: DeviceInfo, is_interactive: bool, is_debugged: bool },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SceneSummary {
+    pub triangles: u64,
+    pub bounds: Option<[Vec3; 2]>,
+    pub objects: usize,
+    pub materials: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Command {
+    Scene(Arc<Scene>),
+    Environment(Arc<Environment>),
+    Render(Box<Order>),
+    /// Keep reporting this pixel's values.
+    Watch(Option<[u32; 2]>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Order {
+    /// Counts orders. Answers carry it, so that a stale one can be told.
+    pub generation: u64,
+    /// Counts restarts: the film is kept for as long as this stays the same.
+    pub film: u64,
+    pub binary: Binary,
+    pub overrides: Overrides,
+    pub job: Job,
+    pub view: View,
+    pub is_paused: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Frame {
+    pub film: u64,
+    pub view: View,
+    /// Smaller than the job's if this is a preview.
+    pub picture: Picture,
+    pub is_preview: bool,
+    pub progress: Progress,
+}
+
+impl Frame {
+    /// How to show this view. Exposure and the view transform are for light alone.
+    pub fn display(&self, settings: &Settings) -> Display {
+        match self.view {
+            View::Combined => settings.display(),
+            View::Albedo => Display::SRGB,
+            View::Normal => Display::Data { low: -1.0, high: 1.0 },
+            View::Active | View::Invalid => Display::Data { low: 0.0, high: 1.0 },
+            View::Samples => Display::Heat { high: self.progress.most_samples.max(1) as f32 },
+            // The threshold is half way up the scale.
+            View::Error => Display::Heat { high: 2.0 * Schedule::new(settings).threshold().unwrap_or(0.01) },
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Event {
+    Opened,
+    /// Uploading or loading, which may take long.
+    Preparing,
+    /// Launching. Until the worker is idle again, silence means that a kernel hangs.
+    Launching,
+    Progress { film: u64, progress: Progress, new_checks: Vec<Check> },
+    Frame(Frame),
+    Pixel { at: [u32; 2], values: Vec<Vec3> },
+    /// That order is finished or paused, and its last frame has been sent.
+    Idle { generation: u64 },
+    /// That order is too large. The worker takes others.
+    Refused { generation: u64, reason: String },
+    /// The device did not open or a kernel failed, and the worker ends.
+    Failed(String),
+}
+
+pub fn send(output: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    output.write_all(&(bytes.len() as u64).to_le_bytes())?;
+    output.write_all(&bytes)?;
+    output.flush()
+}
+
+pub fn receive<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<T> {
+    let mut length = [0; 8];
+    input.read_exact(&mut length)?;
+    // A kernel that writes out of bounds can spoil the length, so memory grows only as bytes arrive.
+    let mut bytes = Vec::new();
+    input.take(u64::from_le_bytes(length)).read_to_end(&mut bytes)?;
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
+}

@@ -1,0 +1,248 @@
+//! A render worker's life: take the latest order, launch, report, and look for a newer one.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use crossbeam_channel::{Receiver, Sender};
+
+use super::protocol::{self, Command, Event, Frame, Order};
+use crate::device::{self, Binary, DeviceInfo};
+use crate::render::{Job, OutOfMemory, Renderer, Schedule};
+use crate::scene::{Dressing, Environment, Scene};
+use crate::settings::Overrides;
+
+/// A new order waits for the launch under way, so an interactive worker keeps them short.
+const INTERACTIVE_LAUNCH: Duration = Duration::from_millis(20);
+const BATCH_LAUNCH: Duration = Duration::from_millis(50);
+/// A restart first shows a smaller picture that takes about this long, so that a moving camera stays fluid.
+const PREVIEW_SECONDS: f64 = 0.025;
+/// After a preview, the time for the next camera position to arrive before the full picture starts.
+const PAUSE_AFTER_PREVIEW: Duration = Duration::from_millis(20);
+const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+/// Frames may take this share of the time.
+const FRAME_SHARE: f64 = 0.03;
+
+pub fn run(device: &DeviceInfo, is_interactive: bool, commands: &Receiver<Command>, mut output: File) -> Result<()> {
+    // The window and the compiler come first. Threads that start later inherit this.
+    #[cfg(unix)]
+    if is_interactive && !device.is_gpu {
+        // SAFETY: a plain system call.
+        unsafe { libc::nice(10) };
+    }
+    // Its own thread writes, so that the device works while a frame crosses the pipe.
+    let (events, queued) = crossbeam_channel::bounded::<Event>(8);
+    let writer = std::thread::spawn(move || queued.iter().try_for_each(|event| protocol::send(&mut output, &event)));
+
+    let outcome = device::open(device).and_then(|opened| {
+        let renderer = Renderer::new(opened, if is_interactive { INTERACTIVE_LAUNCH } else { BATCH_LAUNCH });
+        RenderLoop::new(renderer, is_interactive, commands, events.clone()).run()
+    });
+    if let Err(error) = outcome {
+        events.send(Event::Failed(format!("{error:#}"))).ok();
+    }
+    drop(events);
+    writer.join().ok();
+    Ok(())
+}
+
+/// What is on the device. An entry is emptied before it is replaced, in case that fails half way.
+#[derive(Default)]
+struct Loaded {
+    binary: Option<Binary>,
+    has_geometry: bool,
+    has_environment: bool,
+    overrides: Option<Overrides>,
+    /// The film's number, and its job.
+    film: Option<(u64, Job)>,
+}
+
+struct RenderLoop<'a> {
+    renderer: Renderer,
+    is_interactive: bool,
+    commands: &'a Receiver<Command>,
+    events: Sender<Event>,
+    scene: Option<Arc<Scene>>,
+    environment: Arc<Environment>,
+    loaded: Loaded,
+    watched_pixel: Option<[u32; 2]>,
+    reported_checks: usize,
+    next_report: Instant,
+    next_frame: Instant,
+}
+
+impl<'a> RenderLoop<'a> {
+    fn new(renderer: Renderer, is_interactive: bool, commands: &'a Receiver<Command>, events: Sender<Event>) -> Self {
+        let (environment, loaded, now) = (Arc::default(), Loaded::default(), Instant::now());
+        Self { renderer, is_interactive, commands, events, scene: None, environment, loaded, watched_pixel: None, reported_checks: 0, next_report: now, next_frame: now }
+    }
+
+    fn send(&self, event: Event) {
+        // What the kernels printed is still in the C library's buffer.
+        // SAFETY: a null stream means all of them.
+        unsafe { libc::fflush(std::ptr::null_mut()) };
+        self.events.send(event).ok();
+    }
+
+    fn run(mut self) -> Result<()> {
+        self.send(Event::Opened);
+        let mut unfinished: Option<Order> = None;
+        while let Ok(first) = self.commands.recv() {
+            let mut is_new = false;
+            for command in std::iter::once(first).chain(self.commands.try_iter()) {
+                match command {
+                    Command::Scene(scene) => (self.scene, self.loaded.has_geometry, unfinished) = (Some(scene), false, None),
+                    Command::Environment(new) => (self.environment, self.loaded.has_environment, unfinished) = (new, false, None),
+                    Command::Render(order) => (unfinished, is_new) = (Some(*order), true),
+                    Command::Watch(pixel) => self.watched_pixel = pixel,
+                }
+            }
+            if let Some(order) = unfinished.take() {
+                unfinished = self.attempt(order, is_new)?;
+            }
+            self.report_pixel()?;
+        }
+        Ok(())
+    }
+
+    /// Gives the order back if a command interrupted it.
+    fn attempt(&mut self, order: Order, is_new: bool) -> Result<Option<Order>> {
+        let generation = order.generation;
+        match (if is_new { self.prepare(&order) } else { Ok(()) }).and_then(|()| self.work(&order)) {
+            Ok(true) => self.send(Event::Idle { generation }),
+            Ok(false) => return Ok(Some(order)),
+            Err(error) => {
+                let reason = error.downcast::<OutOfMemory>()?.to_string();
+                self.loaded.film = None;
+                self.send(Event::Refused { generation, reason });
+            }
+        }
+        Ok(None)
+    }
+
+    fn prepare(&mut self, order: &Order) -> Result<()> {
+        self.send(Event::Preparing);
+        let (scene, loaded, stage) = (self.scene.as_ref().context("There is no scene.")?, &mut self.loaded, &mut self.renderer.stage);
+        let is_new_binary = loaded.binary.as_ref() != Some(&order.binary);
+        let is_new_work = is_new_binary || !loaded.has_geometry || loaded.overrides.as_ref() != Some(&order.overrides);
+        if is_new_binary {
+            loaded.binary = None;
+            stage.load(&order.binary)?;
+            loaded.binary = Some(order.binary.clone());
+        }
+        if !loaded.has_geometry {
+            loaded.overrides = None;
+            stage.set_geometry(scene)?;
+            loaded.has_geometry = true;
+        }
+        if !loaded.has_environment {
+            stage.set_environment(&self.environment)?;
+            loaded.has_environment = true;
+        }
+        if loaded.overrides.as_ref() != Some(&order.overrides) {
+            loaded.overrides = None;
+            stage.set_dressing(scene, &Dressing::new(scene, &order.overrides))?;
+            loaded.overrides = Some(order.overrides.clone());
+        }
+        if is_new_binary {
+            stage.warm_up(&order.job)?;
+        }
+
+        let last = self.loaded.film.take();
+        if is_new_work || last.as_ref().is_none_or(|(film, job)| *film != order.film && job.options != order.job.options) {
+            self.renderer.forget_speed();
+        }
+        self.send(Event::Launching);
+        match last {
+            Some((film, job)) if film == order.film && job == order.job => {}
+            Some((film, _)) if film == order.film => self.renderer.continue_with(&order.job),
+            _ => self.restart(order)?,
+        }
+        self.loaded.film = Some((order.film, order.job.clone()));
+        self.next_frame = Instant::now();
+        Ok(())
+    }
+
+    fn restart(&mut self, order: &Order) -> Result<()> {
+        if self.is_interactive {
+            self.preview(order)?;
+        }
+        self.reported_checks = 0;
+        self.renderer.start(&order.job)
+    }
+
+    fn preview(&mut self, order: &Order) -> Result<()> {
+        let affordable = (self.renderer.speed() * PREVIEW_SECONDS).max(f64::from(self.renderer.smallest_launch()) * 16.0);
+        let divisor = (f64::from(order.job.pixels()) / affordable).sqrt().ceil() as u32;
+        // A paused render shows nothing else.
+        if divisor <= 1 && !order.is_paused {
+            return Ok(());
+        }
+        let schedule = Schedule { samples: 1, adaptive_threshold: None, ..order.job.schedule };
+        self.renderer.start(&Job { size: order.job.size.map(|side| side.div_ceil(divisor)), schedule, ..order.job.clone() })?;
+        while !self.renderer.is_done() {
+            self.renderer.step()?;
+            self.send(Event::Launching);
+        }
+        self.send_frame(order, true)?;
+
+        let mut arrival = crossbeam_channel::Select::new();
+        arrival.recv(self.commands);
+        arrival.ready_timeout(PAUSE_AFTER_PREVIEW).ok();
+        Ok(())
+    }
+
+    /// Launches until the order is finished or paused, which gives true, or until a command arrives.
+    fn work(&mut self, order: &Order) -> Result<bool> {
+        while !order.is_paused && !self.renderer.is_done() {
+            if !self.commands.is_empty() {
+                return Ok(false);
+            }
+            self.renderer.step()?;
+            if Instant::now() >= self.next_report {
+                self.report(order);
+            }
+            if self.is_interactive && Instant::now() >= self.next_frame && !self.renderer.is_done() {
+                self.show(order)?;
+            }
+        }
+        self.report(order);
+        self.show(order)?;
+        Ok(true)
+    }
+
+    fn report(&mut self, order: &Order) {
+        let new_checks = self.renderer.checks()[self.reported_checks..].to_vec();
+        self.reported_checks += new_checks.len();
+        self.next_report = Instant::now() + REPORT_INTERVAL;
+        self.send(Event::Progress { film: order.film, progress: self.renderer.progress(), new_checks });
+    }
+
+    /// The preview stays up until every pixel has a sample. Later frames differ ever less, and come less often.
+    fn show(&mut self, order: &Order) -> Result<()> {
+        let (start, progress) = (Instant::now(), self.renderer.progress());
+        if progress.samples > 0 {
+            self.send_frame(order, false)?;
+            self.report_pixel()?;
+            let interval = start.elapsed().div_f64(FRAME_SHARE).min(Duration::from_secs_f64(progress.seconds / 2.0));
+            self.next_frame = Instant::now() + interval.max(Duration::from_secs_f64((progress.seconds / 10.0).clamp(0.03, 1.0)));
+        }
+        Ok(())
+    }
+
+    fn send_frame(&mut self, order: &Order, is_preview: bool) -> Result<()> {
+        let (picture, progress) = (self.renderer.picture(order.view)?, self.renderer.progress());
+        self.send(Event::Frame(Frame { film: order.film, view: order.view, picture, is_preview, progress }));
+        Ok(())
+    }
+
+    fn report_pixel(&mut self) -> Result<()> {
+        if let Some(at) = self.watched_pixel.filter(|_| self.loaded.film.is_some())
+            && let Some(values) = self.renderer.pixel(at)?
+        {
+            self.send(Event::Pixel { at, values });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The child's end: takes its role, and plays it until its parent goes away.
+
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use filedescriptor::{FileDescriptor, StdioDescriptor};
+use serde::Serialize;
+
+use super::child::PANIC_PREFIX;
+use super::protocol::{self, Role, SceneSummary};
+use super::render_loop;
+use crate::scene::{self, Environment, Scene};
+use crate::settings::Asset;
+use crate::{check, device};
+
+/// How long a debugged worker may take to end in good order.
+const DEBUG_GRACE: Duration = Duration::from_secs(30);
+
+pub fn serve() -> Result<()> {
+    std::panic::set_hook(Box::new(|panic| eprintln!("{PANIC_PREFIX}{}", panic.payload_as_str().unwrap_or("no message").replace('\n', " "))));
+    // The protocol keeps the real standard output. What kernels and drivers print goes to the log.
+    let mut output = FileDescriptor::redirect_stdio(&io::stderr(), StdioDescriptor::Stdout)?.as_file()?;
+    let mut input = BufReader::new(FileDescriptor::dup(&io::stdin())?.as_file()?);
+    let role: Role = protocol::receive(&mut input)?;
+
+    let (forward, commands) = crossbeam_channel::unbounded();
+    let is_debugged = matches!(role, Role::Render { is_debugged: true, .. });
+    thread::spawn(move || {
+        while let Ok(command) = protocol::receive(&mut input) {
+            forward.send(command).ok();
+        }
+        if is_debugged {
+            drop(forward);
+            thread::sleep(DEBUG_GRACE);
+        }
+        end_at_once();
+    });
+
+    match role {
+        Role::List(backend) => answer(&mut output, Ok(device::list(backend))),
+        Role::ImportScene(asset) => answer(&mut output, import(&asset)),
+        Role::InspectScene(asset) => answer(&mut output, inspect(&asset)),
+        Role::ImportEnvironment(asset) => answer(&mut output, Environment::load(&asset)),
+        Role::Compile { job, cache } => answer(&mut output, Ok(job.run(&cache))),
+        Role::Check(plan) => check::run(&plan, |outcome| Ok(protocol::send(&mut output, &outcome)?)),
+        Role::Render { device, is_interactive, .. } => render_loop::run(&device, is_interactive, &commands, output),
+    }
+}
+
+fn answer<T: Serialize>(output: &mut File, answer: Result<T>) -> Result<()> {
+    Ok(protocol::send(output, &answer.map_err(|error| format!("{error:#}")))?)
+}
+
+fn import(asset: &Asset) -> Result<Scene> {
+    Scene::pack(scene::import(asset)?).map_err(|cause| anyhow::anyhow!("Cannot open the scene {:?}: {cause}.", asset.to_string()))
+}
+
+fn inspect(asset: &Asset) -> Result<SceneSummary> {
+    let mut model = scene::import(asset)?;
+    let (triangles, bounds, objects) = (model.triangle_count(), model.bounds(), model.objects.len());
+    model.drop_what_cannot_be_traced();
+    Ok(SceneSummary { triangles, bounds, objects, materials: model.materials.into_iter().map(|(name, _)| name).collect(), warnings: model.warnings })
+}
+
+/// Whatever the other threads are stuck in, and together with any compiler that this process started.
+fn end_at_once() -> ! {
+    // SAFETY: plain system calls. Only a group that this process leads is ended.
+    unsafe {
+        #[cfg(unix)]
+        if libc::getpgrp() == libc::getpid() {
+            libc::kill(0, libc::SIGKILL);
+        }
+        libc::_exit(0)
+    }
+}

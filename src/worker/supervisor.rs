@@ -1,0 +1,114 @@
+//! The parent's view of a render worker: what it has been sent, and whether it has gone quiet for too long.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::{Child, Command, Event, Launcher, Message, Order, Role};
+use crate::device::DeviceInfo;
+use crate::scene::{Environment, Scene};
+
+/// For opening a device, uploading a large scene, or a driver that compiles as it loads.
+const PREPARATION_TIME: Duration = Duration::from_secs(180);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Opening,
+    Preparing,
+    Launching,
+    Idle,
+}
+
+pub struct Worker {
+    child: Child,
+    pub device: DeviceInfo,
+    scene: Option<Arc<Scene>>,
+    environment: Option<Arc<Environment>>,
+    order: Option<Order>,
+    watched_pixel: Option<[u32; 2]>,
+    phase: Phase,
+    last_heard: Instant,
+    is_debugged: bool,
+}
+
+impl Worker {
+    pub fn start(launcher: &Launcher, device: &DeviceInfo, is_interactive: bool, is_debugged: bool, on_message: impl Fn(Message<Event>) + Send + 'static) -> Result<Self> {
+        let child = Child::spawn(launcher, Role::Render { device: device.clone(), is_interactive, is_debugged }, on_message)?;
+        if is_debugged {
+            (launcher.log)(&format!("The worker is process {}.", child.id()));
+        }
+        Ok(Self { child, device: device.clone(), scene: None, environment: None, order: None, watched_pixel: None, phase: Phase::Opening, last_heard: Instant::now(), is_debugged })
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn has_opened(&self) -> bool {
+        self.phase != Phase::Opening
+    }
+
+    pub fn order(&self) -> Option<&Order> {
+        self.order.as_ref()
+    }
+
+    /// Sends the scene and the environment only if the worker lacks them.
+    pub fn provide(&mut self, scene: &Arc<Scene>, environment: &Arc<Environment>) {
+        if self.scene.replace(scene.clone()).is_none_or(|had| !Arc::ptr_eq(&had, scene)) {
+            self.child.send(Command::Scene(scene.clone()));
+        }
+        if self.environment.replace(environment.clone()).is_none_or(|had| !Arc::ptr_eq(&had, environment)) {
+            self.child.send(Command::Environment(environment.clone()));
+        }
+    }
+
+    pub fn send(&mut self, order: Order) {
+        self.child.send(Command::Render(Box::new(order.clone())));
+        self.order = Some(order);
+        if self.phase == Phase::Idle {
+            (self.phase, self.last_heard) = (Phase::Preparing, Instant::now());
+        }
+    }
+
+    pub fn watch(&mut self, pixel: Option<[u32; 2]>) {
+        if std::mem::replace(&mut self.watched_pixel, pixel) != pixel {
+            self.child.send(Command::Watch(pixel));
+        }
+    }
+
+    /// Call this with each event.
+    pub fn heard(&mut self, event: &Event) {
+        self.last_heard = Instant::now();
+        self.phase = match event {
+            Event::Opened if self.order.is_none() => Phase::Idle,
+            Event::Opened | Event::Preparing => Phase::Preparing,
+            Event::Launching => Phase::Launching,
+            Event::Idle { generation } | Event::Refused { generation, .. } => {
+                if self.order.as_ref().is_some_and(|order| order.generation == *generation) { Phase::Idle } else { Phase::Preparing }
+            }
+            _ => self.phase,
+        };
+    }
+
+    /// Whether it has finished or paused its latest order.
+    pub fn is_idle(&self) -> bool {
+        self.phase == Phase::Idle
+    }
+
+    /// When it counts as hung, unless it is heard from.
+    pub fn deadline(&self, launch_time: Duration) -> Option<Instant> {
+        match self.phase {
+            _ if self.is_debugged => None,
+            Phase::Idle => None,
+            Phase::Launching => Some(self.last_heard + launch_time),
+            Phase::Opening | Phase::Preparing => Some(self.last_heard + PREPARATION_TIME.max(launch_time)),
+        }
+    }
+
+    pub fn shut_down(self) {
+        if self.is_debugged && self.is_idle() {
+            self.child.end_and_wait();
+        }
+    }
+}
