@@ -26,4 +26,6 @@ pub mod worker;
 
 pub mod explorer;
 
+pub mod ui;
+
 pub mod cli;

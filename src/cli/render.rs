@@ -9,8 +9,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::options::Options;
 use super::{launcher, usage};
 use crate::abi::View;
-use crate::device::Binary;
-use crate::explorer::{Config, Explorer, Mode, Request, Status};
+use crate::device::DeviceInfo;
+use crate::explorer::{Config, Explorer, Mode, ProblemKind, Request, Status};
 use crate::files::{self, Folders};
 use crate::image::{self, Format};
 use crate::settings::Settings;
@@ -78,7 +78,7 @@ fn follow(explorer: &Explorer, request: &Request, arguments: &Arguments, bar: &P
         notices.clone_from(&status.notices);
         for problem in status.problems.iter().filter(|problem| !problems.contains(*problem)) {
             // Saving a kernel mends only a kernel.
-            if !arguments.watch || problem.kind != crate::explorer::ProblemKind::Kernel {
+            if !arguments.watch || problem.kind != ProblemKind::Kernel {
                 bail!("{problem}");
             }
             bar.suspend(|| eprintln!("error: {problem}"));
@@ -102,10 +102,9 @@ fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Argument
 
     let (Some(path), Some(running)) = (&arguments.report, &status.kernel.running) else { return Ok(()) };
     let (build, progress) = (&running.1, frame.progress);
-    let kind = if matches!(build.binary, Binary::Linked { .. }) { "general" } else { "specialised" };
     let report = serde_json::json!({
         "device": status.device.as_ref().map(|device| &device.id),
-        "build": format!("{}-{kind}-{}", settings.choice("feature_set"), build.id),
+        "build": build.description(&running.0),
         "pixels": progress.pixels,
         "samples": progress.most_samples,
         "total_samples": progress.total_samples,
@@ -123,6 +122,6 @@ fn announce(frame: &Frame, status: &Status, arguments: &Arguments) {
     if progress.invalid_samples > 0 {
         eprintln!("warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where.", progress.invalid_samples);
     }
-    let device = status.device.as_ref().map(crate::device::DeviceInfo::label).unwrap_or_default();
+    let device = status.device.as_ref().map(DeviceInfo::label).unwrap_or_default();
     eprintln!("Wrote {:?}. {}, in {:.2} s on {device}.", arguments.out, progress.ending().unwrap_or_default(), progress.seconds);
 }

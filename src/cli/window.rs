@@ -1,1 +1,25 @@
-pub fn run(_: &super::options::Options) -> anyhow::Result<()> { Ok(()) }
+//! `kernelscope`, with no command: the window.
+
+use anyhow::Result;
+
+use super::launcher;
+use super::options::Options;
+use crate::explorer::{Config, Mode};
+use crate::files::Folders;
+use crate::ui::{self, App, Log};
+
+pub fn run(options: &Options) -> Result<()> {
+    let (request, _) = options.request(options.target.kernels.clone().or_else(super::kernels::checkout_folder))?;
+    let log = Log::default();
+    let (writer, is_debugged) = (log.clone(), options.debug_worker);
+    let launcher = launcher(move |line| {
+        writer.add(line);
+        if is_debugged {
+            eprintln!("{line}");
+        }
+    })?;
+    let config = Config { mode: Mode::Window, launcher, folders: Folders::for_user()?, debug_worker: options.debug_worker };
+    // A device that is missing is something to show in the window, beside a picture from another.
+    let app = App::new(config, crate::explorer::Request { insists_on_device: false, ..request }, log, options.size.is_some());
+    ui::run(app)
+}

@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
-use super::{DeviceInfo, Nvrtc, Toolchain, cpu, opencl};
+use super::{DeviceInfo, Nvrtc, Recipe, Toolchain, cpu, opencl};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Binary {
@@ -32,6 +32,14 @@ pub struct Build {
     pub log: String,
     /// 0 if it came from the cache.
     pub compile_seconds: f64,
+}
+
+impl Build {
+    /// Such as `supported-specialised-` and then its id.
+    pub fn description(&self, recipe: &Recipe) -> String {
+        let is_general = recipe.features.is_none() || matches!(self.binary, Binary::Linked { .. });
+        format!("{}-{}-{}", if recipe.experimental { "experimental" } else { "supported" }, if is_general { "general" } else { "specialised" }, self.id)
+    }
 }
 
 #[derive(Clone, Debug, thiserror::Error, Serialize, Deserialize)]
@@ -87,7 +95,7 @@ impl CompileJob {
     }
 
     /// The user's come last, so that they win.
-    fn all_flags(&self) -> Vec<String> {
+    pub fn all_flags(&self) -> Vec<String> {
         let [always, fast_math, line_information]: [&[&str]; 3] = match self.device.toolchain {
             Toolchain::Nvrtc { .. } => [&["--std=c++17", "--ptxas-options=-v", "--diag-suppress=177,550"], &["--use_fast_math"], &["-lineinfo"]],
             Toolchain::OpenCl { is_nvidia: true, .. } => [&["-cl-std=CL1.2", "-cl-nv-verbose"], opencl::FAST_MATH_FLAGS, &["-nv-line-info"]],

@@ -28,7 +28,7 @@ pub struct Recipe {
     /// For the compiler, from the user.
     pub flags: Vec<String>,
     pub line_information: bool,
-    experimental: bool,
+    pub(super) experimental: bool,
     fast_math: bool,
 }
 

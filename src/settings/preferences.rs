@@ -11,8 +11,6 @@ use crate::files::{self, Folders};
 pub struct Preferences {
     /// The id of the device that was last picked.
     pub device: Option<String>,
-    /// The folder that "Edit kernels" made.
-    pub kernels: Option<PathBuf>,
     /// What a newer release stored.
     #[serde(flatten)]
     other: toml::Table,

@@ -12,12 +12,13 @@ pub struct Settings {
     schema: Arc<Schema>,
     values: Table,
     refusals: Vec<String>,
+    withheld: Vec<String>,
 }
 
 impl Settings {
     /// A wish that cannot be granted gets the default, and a line in [`Self::refusals`].
     pub fn resolve(schema: &Arc<Schema>, wishes: &Table) -> Self {
-        let mut settings = Self { schema: schema.clone(), values: Table::new(), refusals: Vec::new() };
+        let mut settings = Self { schema: schema.clone(), values: Table::new(), refusals: Vec::new(), withheld: Vec::new() };
         for setting in schema.iter() {
             let accepted = wishes.get(&setting.name).and_then(|wish| setting.accept(wish).map_err(|error| settings.refusals.push(error.to_string())).ok());
             settings.values.insert(setting.name.clone(), accepted.unwrap_or_else(|| setting.default.clone()));
@@ -38,6 +39,7 @@ impl Settings {
                     value_text(value),
                     value_text(&setting.default)
                 ));
+                self.withheld.push(value.as_str().map_or_else(|| setting.label.clone(), |choice| setting.choice_label(choice)));
                 self.values[&setting.name] = setting.default.clone();
             }
         }
@@ -45,6 +47,11 @@ impl Settings {
 
     pub fn refusals(&self) -> &[String] {
         &self.refusals
+    }
+
+    /// The names of the features that were asked for, and need the experimental set.
+    pub fn withheld(&self) -> &[String] {
+        &self.withheld
     }
 
     pub fn schema(&self) -> &Arc<Schema> {

@@ -1,0 +1,130 @@
+//! The window's layout.
+
+use eframe::egui::{self, CentralPanel, Context, Panel, Ui};
+
+use super::commands::{self, Command};
+use super::dialogs::{Dialogs, Purpose};
+use super::inspector::Inspector;
+use super::messages::Messages;
+use super::session::Session;
+use super::viewport::{SizeMode, Viewport};
+use super::{Log, plots, settings_panel, status_bar, theme, top_bar};
+use crate::explorer::{Action, Config, Request, Status};
+use crate::settings::Preset;
+
+pub struct App {
+    session: Session,
+    viewport: Viewport,
+    inspector: Inspector,
+    messages: Messages,
+    dialogs: Dialogs,
+    shown: Shown,
+    title: String,
+}
+
+/// The parts that can be hidden.
+#[derive(Clone, Copy)]
+pub(super) struct Shown {
+    pub inspector: bool,
+    pub plots: bool,
+    pub shortcuts: bool,
+}
+
+impl App {
+    /// Starts loading at once, while the window is still being made.
+    pub fn new(config: Config, request: Request, log: Log, uses_output_size: bool) -> Self {
+        let mode = if uses_output_size { SizeMode::OutputFitted } else { SizeMode::Window };
+        Self {
+            session: Session::new(config, Request { size: (!uses_output_size).then_some([64, 64]), ..request }),
+            viewport: Viewport::new(mode),
+            inspector: Inspector::default(),
+            messages: Messages::new(log),
+            dialogs: Dialogs::default(),
+            shown: Shown { inspector: false, plots: true, shortcuts: false },
+            title: String::new(),
+        }
+    }
+
+    pub fn attached_to(self, context: &Context) -> Self {
+        theme::apply(context);
+        self.session.window.set(context.clone()).ok();
+        self
+    }
+
+    /// What the last frame showed, if that answers everything that has been asked.
+    pub fn current_status(&self) -> Option<&Status> {
+        self.session.is_current().then_some(&self.session.status)
+    }
+
+    pub fn preset(&self) -> &Preset {
+        &self.session.request.preset
+    }
+
+    fn run(&mut self, command: Command, context: &Context) {
+        let session = &mut self.session;
+        match command {
+            Command::Browse(purpose) => self.dialogs.browse(purpose, session),
+            Command::Type(purpose) => self.dialogs.type_path(purpose, session),
+            Command::SavePreset => match session.preset_path.clone() {
+                Some(path) => session.save_preset(&path),
+                None => self.dialogs.browse(Purpose::SavePreset, session),
+            },
+            Command::Quit => context.send_viewport_cmd(egui::ViewportCommand::Close),
+            Command::Pause => session.request.is_paused ^= true,
+            Command::Restart => {
+                session.request.is_paused = false;
+                session.act(Action::Restart);
+            }
+            Command::SwitchFeatureSet => session.set("feature_set", if session.settings.is_experimental() { "supported" } else { "experimental" }),
+            Command::ResetCamera => session.request.preset.camera = None,
+            Command::View(view) => session.request.view = view,
+            Command::Inspector => self.shown.inspector ^= true,
+            Command::Plots => self.shown.plots ^= true,
+            Command::Shortcuts => self.shown.shortcuts ^= true,
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let (context, session) = (ui.ctx().clone(), &mut self.session);
+        session.receive();
+        let mut asked: Vec<Command> = if self.dialogs.is_open() { Vec::new() } else { commands::pressed(&context) };
+        for dropped in context.input(|input| input.raw.dropped_files.clone()) {
+            session.open(dropped.path());
+        }
+
+        // Fixed sizes, since the picture restarts whenever the room that is left for it changes.
+        let bar = |panel: Panel| panel.frame(theme::panel()).exact_size(theme::BAR_HEIGHT);
+        bar(Panel::top("top bar")).show(ui, |ui| top_bar::show(ui, session, self.shown, &mut asked));
+        bar(Panel::bottom("status bar")).show(ui, |ui| status_bar::show(ui, session));
+        Panel::left("settings").frame(theme::panel()).resizable(false).exact_size(theme::SETTINGS_WIDTH).show(ui, |ui| settings_panel::show(ui, session, &mut asked));
+        if self.shown.plots {
+            let panel = Panel::bottom("plots").frame(theme::panel()).resizable(true).default_size(theme::PLOTS_HEIGHT).min_size(theme::PLOTS_HEIGHT / 2.0);
+            panel.show(ui, |ui| {
+                ui.take_available_space();
+                Panel::right("messages").frame(egui::Frame::new().inner_margin(egui::Margin { left: 10, ..Default::default() })).resizable(false).exact_size(ui.available_width() * 0.44).show(ui, |ui| self.messages.show(ui, session));
+                plots::show(ui, &session.status);
+            });
+        }
+        if self.shown.inspector {
+            Panel::right("inspector").frame(theme::panel()).resizable(false).exact_size(theme::INSPECTOR_WIDTH).show(ui, |ui| self.inspector.show(ui, session, &mut asked));
+        }
+        bar(Panel::bottom("view bar")).show(ui, |ui| self.viewport.show_bar(ui, session));
+        CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session));
+
+        self.dialogs.show(&context, session);
+        commands::show_shortcuts(&context, &mut self.shown.shortcuts);
+        for command in asked {
+            self.run(command, &context);
+            context.request_repaint();
+        }
+        self.session.send();
+
+        let title = format!("{} – kernelscope", self.session.request.preset.name);
+        if title != self.title {
+            context.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What menus, buttons and keys can ask for, with each one's name and shortcut.
+
+use eframe::egui::{self, Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::dialogs::Purpose;
+use super::viewport::view_name;
+use crate::abi::View;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Command {
+    /// With the system's file dialog.
+    Browse(Purpose),
+    /// With a typed path.
+    Type(Purpose),
+    SavePreset,
+    Quit,
+    Pause,
+    Restart,
+    SwitchFeatureSet,
+    ResetCamera,
+    View(View),
+    Inspector,
+    Plots,
+    Shortcuts,
+}
+
+const VIEW_KEYS: [Key; View::ALL.len()] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7];
+const MOUSE: [(&str, &str); 3] = [("Orbit", "Drag"), ("Pan", "Right, middle or Shift drag"), ("Zoom", "Wheel or pinch")];
+
+/// A shortcut with Shift comes before its twin without, which would match it too.
+fn shortcuts() -> impl Iterator<Item = (Command, KeyboardShortcut)> {
+    let (plain, control) = (Modifiers::NONE, Modifiers::COMMAND);
+    let fixed = [
+        (Command::Browse(Purpose::Open), control, Key::O),
+        (Command::Type(Purpose::Open), control, Key::L),
+        (Command::Browse(Purpose::SavePreset), control | Modifiers::SHIFT, Key::S),
+        (Command::SavePreset, control, Key::S),
+        (Command::Browse(Purpose::SavePicture), control, Key::E),
+        (Command::Type(Purpose::EditKernels), control, Key::K),
+        (Command::Quit, control, Key::Q),
+        (Command::Pause, plain, Key::Space),
+        (Command::Restart, plain, Key::R),
+        (Command::SwitchFeatureSet, plain, Key::X),
+        (Command::ResetCamera, plain, Key::Home),
+        (Command::Inspector, plain, Key::I),
+        (Command::Plots, plain, Key::P),
+        (Command::Shortcuts, plain, Key::F1),
+    ];
+    let views = View::ALL.into_iter().zip(VIEW_KEYS).map(move |(view, key)| (Command::View(view), plain, key));
+    fixed.into_iter().chain(views).map(|(command, modifiers, key)| (command, KeyboardShortcut::new(modifiers, key)))
+}
+
+impl Command {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Type(Purpose::Open) => "Open a typed path…",
+            Self::Browse(purpose) | Self::Type(purpose) => purpose.command_name(),
+            Self::SavePreset => "Save preset",
+            Self::Quit => "Quit",
+            Self::Pause => "Pause or resume",
+            Self::Restart => "Restart",
+            Self::SwitchFeatureSet => "Switch feature set",
+            Self::ResetCamera => "Reset camera",
+            Self::View(view) => view_name(view),
+            Self::Inspector => "Inspector",
+            Self::Plots => "Plots and problems",
+            Self::Shortcuts => "Keys and mouse",
+        }
+    }
+
+    fn keys(self, context: &Context) -> String {
+        shortcuts().find(|(command, _)| *command == self).map(|(_, shortcut)| context.format_shortcut(&shortcut)).unwrap_or_default()
+    }
+
+    pub fn menu_item(self, ui: &mut Ui, is_on: bool, asked: &mut Vec<Self>) {
+        asked.extend(ui.add(Button::new(self.name()).selected(is_on).shortcut_text(self.keys(ui.ctx()))).clicked().then_some(self));
+    }
+
+    pub fn button(self, ui: &mut Ui, button: Button, help: &str, asked: &mut Vec<Self>) {
+        asked.extend(ui.add(button).on_hover_text(format!("{help} ({})", self.keys(ui.ctx()))).clicked().then_some(self));
+    }
+}
+
+/// Plain keys belong to a text field while one is being typed in.
+pub fn pressed(context: &Context) -> Vec<Command> {
+    let is_typing = context.text_edit_focused();
+    let is_pressed = |shortcut: &KeyboardShortcut| (shortcut.modifiers.command || !is_typing) && context.input_mut(|input| input.consume_shortcut(shortcut));
+    shortcuts().filter(|(_, shortcut)| is_pressed(shortcut)).map(|(command, _)| command).collect()
+}
+
+pub fn show_shortcuts(context: &Context, is_open: &mut bool) {
+    let window = egui::Window::new(Command::Shortcuts.name()).open(is_open).collapsible(false).resizable(false);
+    window.pivot(egui::Align2::CENTER_CENTER).default_pos(context.content_rect().center()).show(context, |ui| {
+        egui::Grid::new("shortcuts").min_row_height(0.0).min_col_width(160.0).show(ui, |ui| {
+            let keys = shortcuts().map(|(command, _)| (command.name(), command.keys(context)));
+            for (name, keys) in MOUSE.map(|(name, how)| (name, how.to_owned())).into_iter().chain(keys) {
+                ui.label(name);
+                ui.weak(keys);
+                ui.end_row();
+            }
+        });
+    });
+}

@@ -1,0 +1,167 @@
+//! Asking for a path: with the system's dialog, or typed where there is none.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::Receiver;
+use eframe::egui::{Context, Id, Key, Modal, TextEdit};
+
+use super::session::Session;
+use super::theme;
+use crate::files;
+use crate::settings::Asset;
+
+/// With no desktop portal, the dialog answers as Cancel does, but sooner than anyone could have.
+const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Open,
+    OpenEnvironment,
+    SavePreset,
+    SavePicture,
+    EditKernels,
+}
+
+impl Purpose {
+    pub fn command_name(self) -> &'static str {
+        match self {
+            Self::Open => "Open…",
+            Self::OpenEnvironment => "Open environment…",
+            Self::SavePreset => "Save preset as…",
+            Self::SavePicture => "Save picture…",
+            Self::EditKernels => "Edit kernels…",
+        }
+    }
+
+    fn prompt(self) -> &'static str {
+        match self {
+            Self::Open => "The path of a scene (.gltf, .glb), a preset (.toml) or an environment (.hdr, .exr)",
+            Self::OpenEnvironment => "The path of an equirectangular picture (.hdr, .exr)",
+            Self::SavePreset => "Where to save the preset (.toml)",
+            Self::SavePicture => "Where to save the picture: .png as it looks, or .exr with its linear values",
+            Self::EditKernels => "A new folder to copy the kernels into, or one that holds your kernels already",
+        }
+    }
+
+    /// For saving, the first is the default.
+    fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Open => &["toml", "glb", "gltf", "hdr", "exr"],
+            Self::OpenEnvironment => &["hdr", "exr", "pfm", "png", "jpg", "jpeg"],
+            Self::SavePreset => &["toml"],
+            Self::SavePicture => &["png", "exr", "pfm"],
+            Self::EditKernels => &[],
+        }
+    }
+
+    fn saves(self) -> bool {
+        matches!(self, Self::SavePreset | Self::SavePicture)
+    }
+
+    /// A name that is to be saved gets the default extension if it lacks one of ours.
+    fn completed(self, path: PathBuf) -> PathBuf {
+        if self.saves() && !self.extensions().contains(&files::extension_of(&path).as_str()) { path.with_added_extension(self.extensions()[0]) } else { path }
+    }
+
+    fn suggestion(self, session: &Session) -> PathBuf {
+        let home = std::env::home_dir().unwrap_or_default();
+        let folder = session.preset_path.as_deref().map_or(home.as_path(), files::folder_of);
+        match self {
+            Self::EditKernels => session.request.kernel_folder.clone().unwrap_or_else(|| home.join("kernelscope-kernels")),
+            _ if self.saves() => self.completed(folder.join(Path::new(&session.request.preset.name).file_stem().unwrap_or("untitled".as_ref()))),
+            _ => PathBuf::new(),
+        }
+    }
+
+    fn fulfil(self, path: &Path, session: &mut Session) {
+        match self {
+            Self::Open => session.open(path),
+            Self::OpenEnvironment => session.open_environment(Some(Asset::File(path.to_owned()))),
+            Self::SavePreset => session.save_preset(path),
+            Self::SavePicture => session.save_picture(path),
+            Self::EditKernels => session.edit_kernels(path),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Dialogs {
+    browsing: Option<(Purpose, Instant, Receiver<Option<PathBuf>>)>,
+    typing: Option<(Purpose, String)>,
+}
+
+impl Dialogs {
+    pub fn is_open(&self) -> bool {
+        self.typing.is_some()
+    }
+
+    pub fn browse(&mut self, purpose: Purpose, session: &Session) {
+        let (answer, answered) = crossbeam_channel::bounded(1);
+        let (suggestion, window) = (purpose.suggestion(session), session.window.clone());
+        std::thread::spawn(move || {
+            let dialog = rfd::FileDialog::new().set_title(purpose.prompt()).add_filter(purpose.extensions().join(", "), purpose.extensions());
+            let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
+            answer.send(if purpose.saves() { dialog.set_directory(files::folder_of(&suggestion)).set_file_name(name).save_file() } else { dialog.pick_file() }).ok();
+            window.get().into_iter().for_each(Context::request_repaint);
+        });
+        self.browsing = Some((purpose, Instant::now(), answered));
+    }
+
+    pub fn type_path(&mut self, purpose: Purpose, session: &Session) {
+        self.typing = Some((purpose, purpose.suggestion(session).display().to_string()));
+    }
+
+    pub fn show(&mut self, context: &Context, session: &mut Session) {
+        if let Some((purpose, opened, answer)) = self.browsing.as_ref().and_then(|(purpose, opened, answer)| Some((*purpose, *opened, answer.try_recv().ok()?))) {
+            self.browsing = None;
+            match answer.map(|path| (purpose.completed(path.clone()), path)) {
+                // The system's dialog has not asked about replacing the file with the completed name.
+                Some((path, given)) if path != given && path.exists() => self.typing = Some((purpose, path.display().to_string())),
+                Some((path, _)) => purpose.fulfil(&path, session),
+                None if opened.elapsed() < TOO_SOON_FOR_A_PERSON => self.type_path(purpose, session),
+                None => {}
+            }
+        }
+        self.show_typed_path(context, session);
+    }
+
+    fn show_typed_path(&mut self, context: &Context, session: &mut Session) {
+        let Some((purpose, text)) = &mut self.typing else { return };
+        let modal = Modal::new(Id::unique("typed path")).show(context, |ui| {
+            ui.set_width(theme::DIALOG_WIDTH);
+            ui.heading(purpose.command_name().trim_end_matches('…'));
+            let prompt = ui.weak(purpose.prompt());
+            ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY)).labelled_by(prompt.id).request_focus();
+
+            let path = typed_path(text).map(|path| purpose.completed(path));
+            let replaces = purpose.saves() && path.as_ref().is_some_and(|path| path.exists());
+            ui.add_space(theme::GAP);
+            let buttons = ui.horizontal(|ui| {
+                let is_confirmed = ui.add_enabled(path.is_some(), eframe::egui::Button::new(if replaces { "Replace" } else { "OK" }).selected(true)).clicked();
+                if ui.button("Cancel").clicked() {
+                    ui.close();
+                }
+                if replaces {
+                    ui.colored_label(theme::EXPERIMENTAL, "That file exists.");
+                }
+                is_confirmed || (!replaces && ui.input(|input| input.key_pressed(Key::Enter)))
+            });
+            path.filter(|_| buttons.inner)
+        });
+        if let Some(path) = &modal.inner {
+            purpose.fulfil(path, session);
+        }
+        if modal.inner.is_some() || modal.should_close() {
+            self.typing = None;
+            context.request_repaint();
+        }
+    }
+}
+
+/// As people paste and type them: in quotes, or starting with `~`.
+fn typed_path(text: &str) -> Option<PathBuf> {
+    let path = Path::new(text.trim().trim_matches(['"', '\'']));
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    std::path::absolute(in_home.as_deref().unwrap_or(path)).ok()
+}

@@ -1,0 +1,143 @@
+//! The right panel: one pixel, the running kernels, and the scene.
+
+use eframe::egui::{self, Button, RichText, TextEdit, Ui};
+use glam::Vec3;
+use thousands::Separable;
+
+use super::commands::Command;
+use super::dialogs::Purpose;
+use super::session::Session;
+use super::viewport::view_name;
+use super::widgets::{self, fact_row};
+use super::theme;
+use crate::abi::View;
+use crate::device::Binary;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    Pixel,
+    #[default]
+    Kernel,
+    Scene,
+}
+
+#[derive(Default)]
+pub struct Inspector {
+    tab: Tab,
+    /// As they are being typed.
+    flags: Option<String>,
+    /// A title and its lines.
+    text_window: Option<(&'static str, Vec<String>)>,
+}
+
+/// One of a pixel's `values`, of which there is one for each view.
+pub fn value_text(view: View, values: &[Vec3]) -> String {
+    let value = values[view as usize];
+    match view {
+        View::Combined | View::Normal | View::Albedo => format!("{:.4} {:.4} {:.4}", value.x, value.y, value.z),
+        View::Active => ["asleep", "kept awake", "active"][((value.x * 2.0) as usize).min(2)].to_owned(),
+        View::Samples | View::Invalid => value.x.to_string(),
+        View::Error => format!("{:.5}", value.x),
+    }
+}
+
+impl Inspector {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+        ui.horizontal(|ui| {
+            for (tab, name) in [(Tab::Pixel, "Pixel"), (Tab::Kernel, "Kernel"), (Tab::Scene, "Scene")] {
+                ui.selectable_value(&mut self.tab, tab, name);
+            }
+        });
+        ui.separator();
+        match self.tab {
+            Tab::Pixel => pixel(ui, session),
+            Tab::Kernel => _ = egui::ScrollArea::vertical().show(ui, |ui| self.kernel(ui, session, asked)),
+            Tab::Scene => scene(ui, session),
+        }
+        self.show_text_window(ui.ctx());
+    }
+
+    fn kernel(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+        fact_row(ui, "Source", session.request.kernel_folder.as_ref().map_or("The shipped kernels".to_owned(), |folder| folder.display().to_string()));
+        Command::Type(Purpose::EditKernels).button(ui, Button::new("Edit kernels…"), "Watches a folder of kernels, and reloads on each save", asked);
+        ui.separator();
+
+        let label = ui.weak("Extra compiler flags");
+        let mut flags = self.flags.take().unwrap_or_else(|| shlex::try_join(session.request.compiler_flags.iter().map(String::as_str)).unwrap_or_default());
+        let field = ui.add(TextEdit::singleline(&mut flags).hint_text("-DMY_EXPERIMENT=1").code_editor().desired_width(f32::INFINITY));
+        let field = field.labelled_by(label.id).on_hover_text("Press Enter to compile with them. They are never saved in a preset.");
+        if field.lost_focus() {
+            match shlex::split(&flags) {
+                Some(flags) => session.request.compiler_flags = flags,
+                None => session.report(Err(anyhow::anyhow!("The flags {flags:?} have a quote that is not closed."))),
+            }
+        }
+        self.flags = field.has_focus().then_some(flags);
+        ui.separator();
+
+        let (Some(running), Some(device)) = (session.status.kernel.running.clone(), &session.status.device) else { return };
+        let (recipe, build) = &*running;
+        let is_linked = matches!(build.binary, Binary::Linked { .. });
+        fact_row(ui, "Build", build.description(recipe));
+        let compiled = if build.compile_seconds > 0.0 { format!("in {:.2} s", build.compile_seconds) } else { "earlier".to_owned() };
+        fact_row(ui, "Compiled", if is_linked { "into the program" } else { &compiled });
+        let features = recipe.features.iter().flat_map(|features| features.iter_names()).map(|(name, _)| name.to_lowercase().replace('_', " "));
+        fact_row(ui, "Scene uses", features.collect::<Vec<_>>().join(", "));
+        fact_row(ui, "Worker process", session.status.worker_process.map(|id| id.to_string()).unwrap_or_default());
+
+        ui.horizontal(|ui| {
+            let mut offer = |title: &'static str, help: &str, text: &dyn Fn() -> String| {
+                if ui.button(title).on_hover_text(help).clicked() {
+                    self.text_window = Some((title, text().lines().map(str::to_owned).collect()));
+                }
+            };
+            offer("Expanded source", "Exactly what the compiler was given.", &|| recipe.job(device).source);
+            offer("Compiler output", "Its flags and warnings, and on NVIDIA cards the registers.", &|| format!("{}\n\n{}", recipe.job(device).all_flags().join(" "), build.log));
+        });
+    }
+
+    fn show_text_window(&mut self, context: &egui::Context) {
+        let Some((title, lines)) = &self.text_window else { return };
+        let mut is_open = true;
+        let window = egui::Window::new(*title).open(&mut is_open).collapsible(false).default_size([860.0, 520.0]);
+        window.pivot(egui::Align2::CENTER_CENTER).default_pos(context.content_rect().center()).show(context, |ui| {
+            if ui.button("Copy all").on_hover_text("To the clipboard.").clicked() {
+                context.copy_text(lines.join("\n"));
+            }
+            widgets::lines(ui, title, false, lines.len(), |index| &lines[index]);
+        });
+        self.text_window.take_if(|_| !is_open);
+    }
+}
+
+fn pixel(ui: &mut Ui, session: &Session) {
+    let Some(([x, y], values)) = &session.status.pixel else {
+        ui.weak("Point at the picture.");
+        return;
+    };
+    fact_row(ui, "Pixel", format!("{x}, {y} from the top left"));
+    for view in View::ALL {
+        fact_row(ui, view_name(view), RichText::new(value_text(view, values)).monospace());
+    }
+}
+
+fn scene(ui: &mut Ui, session: &mut Session) {
+    let Some((scene, _)) = session.status.scene.clone() else { return };
+    let size = scene.bounds[1] - scene.bounds[0];
+    fact_row(ui, "Scene", session.request.preset.scene.short_name());
+    fact_row(ui, "Triangles", scene.triangle_count.separate_with_commas());
+    fact_row(ui, "Size", format!("{:.3} × {:.3} × {:.3}", size.x, size.y, size.z));
+    fact_row(ui, "Objects", scene.objects.len().separate_with_commas());
+    ui.separator();
+
+    egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, theme::ROW_HEIGHT, scene.objects.len(), |ui, visible| {
+        let changes = &mut session.request.preset.objects;
+        for object in &scene.objects[visible] {
+            let mut is_shown = changes.get(&object.name).is_none_or(|change| !change.hidden);
+            if ui.checkbox(&mut is_shown, &object.name).on_hover_text("Shows or hides the objects with this name.").changed() {
+                changes.entry(object.name.clone()).or_default().hidden = !is_shown;
+                changes.retain(|_, change| *change != Default::default());
+            }
+        }
+    });
+}

@@ -1,0 +1,103 @@
+//! Problems, notices and the log, and the banners over the picture.
+
+use std::time::Duration;
+
+use eframe::egui::{self, Align, Label, Layout, Rect, RichText, Ui};
+
+use super::session::Session;
+use super::{Log, theme, widgets};
+use crate::explorer::{Action, Problem, ProblemKind};
+
+/// For good news. An error stays until it is dismissed.
+const NOTE_TIME: Duration = Duration::from_secs(6);
+/// After the first few, a compiler's errors follow from those.
+const MOST_DIAGNOSTICS: usize = 20;
+
+pub struct Messages {
+    log: Log,
+    shows_log: bool,
+    had_problems: bool,
+}
+
+impl Messages {
+    pub fn new(log: Log) -> Self {
+        Self { log, shows_log: false, had_problems: false }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+        let (problems, notices) = (&session.status.problems, &session.status.notices);
+        self.shows_log &= self.had_problems || problems.is_empty();
+        self.had_problems = !problems.is_empty();
+
+        let counted = |name: &str, count: usize| if count == 0 { name.to_owned() } else { format!("{name} ({count})") };
+        let mut lines = self.log.lines();
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.shows_log, false, counted("Problems", problems.len() + notices.len())).on_hover_text("Errors, and ways in which the picture differs from what was asked.");
+            ui.selectable_value(&mut self.shows_log, true, counted("Log", lines.len())).on_hover_text("What kernels and compilers print.");
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if self.shows_log && ui.button("Clear").on_hover_text("Empties the log.").clicked() {
+                    lines.clear();
+                }
+            });
+        });
+        if self.shows_log {
+            return widgets::lines(ui, "log", true, lines.len(), |index| &lines[index]);
+        }
+
+        egui::ScrollArea::vertical().id_salt("problems").auto_shrink(false).show(ui, |ui| {
+            problems.iter().for_each(|problem| show_problem(ui, problem));
+            notices.iter().for_each(|notice| paragraph(ui, RichText::new(notice).color(theme::EXPERIMENTAL)));
+            if problems.is_empty() && notices.is_empty() {
+                ui.weak("Nothing to report.");
+            }
+        });
+    }
+}
+
+fn paragraph(ui: &mut Ui, text: RichText) {
+    ui.add(Label::new(text).wrap().selectable(true));
+}
+
+fn show_problem(ui: &mut Ui, problem: &Problem) {
+    if problem.diagnostics.is_empty() {
+        paragraph(ui, RichText::new(&problem.message).color(theme::ERROR));
+    }
+    for diagnostic in problem.diagnostics.iter().take(MOST_DIAGNOSTICS) {
+        let color = if diagnostic.is_error { theme::ERROR } else { theme::EXPERIMENTAL };
+        paragraph(ui, RichText::new(format!("{}:{}: {}", diagnostic.file, diagnostic.line, diagnostic.message)).color(color));
+        paragraph(ui, RichText::new(&diagnostic.source_line).monospace().background_color(theme::WELL));
+    }
+}
+
+/// What must be seen even with the panels hidden.
+pub fn show_banners(ui: &mut Ui, area: Rect, session: &mut Session) {
+    let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(area.shrink(theme::GAP)).layout(Layout::top_down(Align::Min)));
+    let banner = |ui: &mut Ui, is_error: bool, text: &str, button: Option<&str>| {
+        let frame = theme::banner(if is_error { theme::ERROR_FILL } else { theme::PANEL });
+        let shown = frame.show(ui, |ui| {
+            ui.add(Label::new(RichText::new(text).color(theme::TEXT_STRONG)).wrap());
+            button.is_some_and(|button| ui.button(button).clicked())
+        });
+        shown.inner
+    };
+
+    if let Some(problem) = session.status.problems.first().cloned() {
+        let stale = if session.status.kernel.is_stale && session.status.kernel.running.is_some() { "Stale: showing the last kernels that worked. " } else { "" };
+        let text = format!("{stale}{}", problem.message.lines().next().unwrap_or_default());
+        if banner(ui, true, &text, (problem.kind == ProblemKind::HeldKernel).then_some("Run them anyway")) {
+            session.act(Action::Restart);
+        }
+    }
+    if let Some(feature) = session.settings.withheld().first()
+        && banner(ui, false, &format!("{feature} needs the experimental feature set, and is off."), Some("Switch to Experimental"))
+    {
+        session.set("feature_set", "experimental");
+    }
+    session.note.take_if(|note| {
+        let time_left = NOTE_TIME.saturating_sub(note.since.elapsed());
+        if !note.is_error {
+            ui.ctx().request_repaint_after(time_left);
+        }
+        banner(ui, note.is_error, &note.text, note.is_error.then_some("Dismiss")) || (!note.is_error && time_left.is_zero())
+    });
+}

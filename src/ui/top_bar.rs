@@ -1,0 +1,111 @@
+//! The menus, the preset, the device, the feature set, and pause and restart.
+
+use eframe::egui::{self, Align, Button, ComboBox, Layout, RichText, Ui};
+
+use super::app::Shown;
+use super::commands::Command;
+use super::dialogs::Purpose;
+use super::session::Session;
+use super::theme;
+use crate::abi::View;
+use crate::device::DeviceInfo;
+use crate::explorer::Activity;
+use crate::settings::Preset;
+
+pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, asked: &mut Vec<Command>) {
+    let style = ui.style().clone();
+    egui::MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding = style.spacing.button_padding;
+        menus(ui, session, shown, asked);
+        ui.set_style(style);
+        ui.add_space(theme::GAP);
+        preset_picker(ui, session);
+        ui.add_space(theme::GAP);
+        device_picker(ui, session);
+        ui.add_space(theme::GAP);
+        feature_set(ui, session);
+        ui.add_space(theme::GAP);
+
+        let pause = Button::new(if session.request.is_paused { "Resume" } else { "Pause" }).selected(session.request.is_paused);
+        Command::Pause.button(ui, pause.min_size(egui::vec2(68.0, 0.0)), "Pauses or resumes, keeping the samples", asked);
+        Command::Restart.button(ui, Button::new("Restart"), "Clears the picture, and tries again whatever failed", asked);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            Command::Inspector.button(ui, Button::new("Inspector").selected(shown.inspector), "Shows the pixel, the kernels and the scene in detail", asked);
+        });
+    });
+}
+
+fn menus(ui: &mut Ui, session: &Session, shown: Shown, asked: &mut Vec<Command>) {
+    ui.menu_button("File", |ui| {
+        let groups: [&[Command]; 4] = [
+            &[Command::Browse(Purpose::Open), Command::Type(Purpose::Open), Command::Browse(Purpose::OpenEnvironment)],
+            &[Command::SavePreset, Command::Browse(Purpose::SavePreset), Command::Browse(Purpose::SavePicture)],
+            &[Command::Type(Purpose::EditKernels)],
+            &[Command::Quit],
+        ];
+        for (index, group) in groups.into_iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            group.iter().for_each(|command| command.menu_item(ui, false, asked));
+        }
+    });
+    ui.menu_button("View", |ui| {
+        for view in View::ALL {
+            Command::View(view).menu_item(ui, session.request.view == view, asked);
+        }
+        ui.separator();
+        for (command, is_on) in [(Command::ResetCamera, false), (Command::Inspector, shown.inspector), (Command::Plots, shown.plots), (Command::Shortcuts, shown.shortcuts)] {
+            command.menu_item(ui, is_on, asked);
+        }
+    });
+}
+
+fn preset_picker(ui: &mut Ui, session: &mut Session) {
+    let label = ui.weak("Preset");
+    let Preset { name, description, .. } = session.request.preset.clone();
+    let picker = ComboBox::from_id_salt("preset").width(150.0).truncate().selected_text(&name).show_ui(ui, |ui| {
+        for preset in Preset::shipped().into_values() {
+            if ui.selectable_label(preset.name == name, &preset.name).on_hover_text(&preset.description).clicked() {
+                session.open_preset(preset, None);
+            }
+        }
+    });
+    picker.response.labelled_by(label.id).on_hover_text(if description.is_empty() { "Opens a shipped preset." } else { &description });
+}
+
+fn device_picker(ui: &mut Ui, session: &mut Session) {
+    let label = ui.weak("Device");
+    let current = session.status.device.clone();
+    let picker = ComboBox::from_id_salt("device").width(210.0).height(f32::INFINITY).truncate();
+    let picker = picker.selected_text(current.as_ref().map_or("None".to_owned(), DeviceInfo::label)).show_ui(ui, |ui| {
+        ui.set_width(theme::INSPECTOR_WIDTH + 60.0);
+        for device in session.status.devices.clone() {
+            let item = Button::selectable(current.as_ref().is_some_and(|current| current.id == device.id), device.label());
+            if ui.add_enabled(device.is_usable(), item).on_hover_text(&device.id).clicked() {
+                session.pick_device(&device.id);
+            }
+            ui.indent(&device.id, |ui| ui.add(egui::Label::new(RichText::new(device.summary()).small().weak()).wrap()));
+            ui.add_space(theme::GAP / 2.0);
+        }
+        if session.status.activity == Some(Activity::ListingDevices) {
+            ui.weak("Still looking…");
+        }
+    });
+    picker.response.labelled_by(label.id).on_hover_text("Where the kernels run. The choice is remembered.");
+}
+
+fn feature_set(ui: &mut Ui, session: &mut Session) {
+    let Ok(setting) = session.settings.schema().get("feature_set").cloned() else { return };
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.x = 1.0;
+        for choice in &setting.choices {
+            let is_chosen = session.settings.choice(&setting.name) == choice;
+            let fill = if choice == "experimental" { theme::EXPERIMENTAL_FILL } else { theme::ACCENT_FILL };
+            let button = Button::new(setting.choice_label(choice)).selected(is_chosen).fill(if is_chosen { fill } else { theme::CONTROL });
+            if ui.add(button).on_hover_text(&setting.help).clicked() {
+                session.set(&setting.name, choice.as_str());
+            }
+        }
+    });
+}
