@@ -15,11 +15,13 @@ fn main() -> std::io::Result<()> {
     let source = fs::read_to_string("kernels/entry/render.h")? + &fs::read_to_string(ENTRY)?;
     let names: Vec<&str> = source.split("KERNEL(").skip(1).filter_map(|rest| rest.split([',', ')']).next()).collect();
 
-    let with_avx2: &[bool] = if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64") { &[true, false] } else { &[false] };
+    let with_avx2: &[bool] =
+        if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64") { &[true, false] } else { &[false] };
     let variants = with_avx2.iter().flat_map(|&avx2| [(false, avx2), (true, avx2)]);
     let copies: Result<Vec<String>, cc::Error> = thread::scope(|scope| {
         let names = &names;
-        let compiles: Vec<_> = variants.map(|(experimental, avx2)| scope.spawn(move || compile(experimental, avx2, names))).collect();
+        let compiles: Vec<_> =
+            variants.map(|(experimental, avx2)| scope.spawn(move || compile(experimental, avx2, names))).collect();
         compiles.into_iter().map(|compile| compile.join().expect("compiling does not panic")).collect()
     });
 
@@ -34,7 +36,11 @@ fn main() -> std::io::Result<()> {
 
 /// Returns the Rust expression that describes the copy.
 fn compile(experimental: bool, avx2: bool, names: &[&str]) -> Result<String, cc::Error> {
-    let prefix = format!("ks_{}_{}_", if experimental { "experimental" } else { "supported" }, if avx2 { "avx2" } else { "plain" });
+    let prefix = format!(
+        "ks_{}_{}_",
+        if experimental { "experimental" } else { "supported" },
+        if avx2 { "avx2" } else { "plain" }
+    );
     let mut build = cc::Build::new();
     build.cpp(true).cpp_link_stdlib(None).warnings(false).debug(false).include("kernels").file(ENTRY);
     build.out_dir(PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join(&prefix));
@@ -45,7 +51,11 @@ fn compile(experimental: bool, avx2: bool, names: &[&str]) -> Result<String, cc:
     }
     build.try_compile(&prefix)?;
 
-    let entry = |name: &&str| format!("({name:?}, {{ unsafe extern \"C\" {{ fn {prefix}{name}(_: &Globals, _: &blocks::Thread); }} {prefix}{name} }})");
+    let entry = |name: &&str| {
+        format!(
+            "({name:?}, {{ unsafe extern \"C\" {{ fn {prefix}{name}(_: &Globals, _: &blocks::Thread); }} {prefix}{name} }})"
+        )
+    };
     let kernels: Vec<String> = names.iter().map(entry).collect();
     Ok(format!("LinkedCopy {{ experimental: {experimental}, needs_avx2: {avx2}, kernels: &[{}] }}", kernels.join(", ")))
 }

@@ -1,6 +1,9 @@
 /* OpenCL C 1.2. The host defines KS_NVIDIA or KS_SUBGROUPS when the device has warps of either kind. */
 #pragma once
 
+/* SCENE_HAS and OPTION are often constants, on purpose. */
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+
 #define KS_FUNC static inline __attribute__((always_inline))
 #define KS_INLINE KS_FUNC
 #define KS_GLOBAL __global

@@ -11,8 +11,8 @@
 KS_INLINE void megakernel(const KernelGlobals *kg)
 {
   WorkQueue queue = work_queue(kg->params.launch_pixels * kg->params.launch_samples);
-  Path path;
-  path.stage = STAGE_CAMERA;
+  /* Zeroes the other fields too. Left undefined, they send NVIDIA's OpenCL compiler into an endless loop. */
+  Path path = {STAGE_CAMERA};
 
   do {
     if (path.stage == STAGE_CAMERA && work_claim(kg, &queue)) {

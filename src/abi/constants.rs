@@ -79,5 +79,6 @@ pub enum View {
 }
 
 impl View {
-    pub const ALL: [Self; 7] = [Self::Combined, Self::Active, Self::Samples, Self::Error, Self::Normal, Self::Albedo, Self::Invalid];
+    pub const ALL: [Self; 7] =
+        [Self::Combined, Self::Active, Self::Samples, Self::Error, Self::Normal, Self::Albedo, Self::Invalid];
 }

@@ -30,7 +30,8 @@ pub fn header() -> String {
     let constants = CONSTANTS.iter().map(|&(name, value)| (name.to_owned(), value));
     let features = SceneFeatures::all().iter_names().map(|(name, flag)| (format!("SCENE_{name}"), flag.bits()));
     let views = View::ALL.iter().map(|&view| (format!("VIEW_{view:?}").to_uppercase(), view as u32));
-    let defines: String = constants.chain(features).chain(views).map(|(name, value)| format!("#define {name} {value}u\n")).collect();
+    let defines: String =
+        constants.chain(features).chain(views).map(|(name, value)| format!("#define {name} {value}u\n")).collect();
     let structs: String = struct_declarations().iter().map(c_struct).collect();
     let buffers: String = Buffer::DECLARATIONS.iter().map(|(kind, name)| format!(" \\\n  X({kind}, {name})")).collect();
     format!("{PREAMBLE}\n{defines}{structs}\n#define KS_BUFFERS(X){buffers}\n{GLOBALS}")

@@ -39,16 +39,21 @@ pub struct Estimate {
 
 impl Bench {
     pub fn open(plan: &Plan) -> Result<Self> {
-        let tree = plan.kernels.as_deref().map_or_else(|| Ok(KernelTree::shipped()), |folder| KernelTree::read(folder).map(Arc::new))?;
+        let tree = plan
+            .kernels
+            .as_deref()
+            .map_or_else(|| Ok(KernelTree::shipped()), |folder| KernelTree::read(folder).map(Arc::new))?;
         let schema = Arc::new(Schema::read(&tree).map_err(|diagnostic| anyhow!("{diagnostic}"))?);
         let build = |feature_set: &str| -> Result<Binary> {
-            let settings = Settings::resolve(&schema, &Table::from_iter([("feature_set".to_owned(), feature_set.into())]));
+            let settings =
+                Settings::resolve(&schema, &Table::from_iter([("feature_set".to_owned(), feature_set.into())]));
             let recipe = Recipe::new(&tree, &settings, None).with_entry(Entry::Check);
             let built = recipe.linked_build(&plan.device).map_or_else(|| recipe.job(&plan.device).run(&plan.cache), Ok);
             built.map(|build| build.binary).map_err(|error| match error {
-                CompileError::Source(log) if !parse_diagnostics(&log, &tree).is_empty() => {
-                    CompileError::Source(parse_diagnostics(&log, &tree).iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")).into()
-                }
+                CompileError::Source(log) if !parse_diagnostics(&log, &tree).is_empty() => CompileError::Source(
+                    parse_diagnostics(&log, &tree).iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
+                )
+                .into(),
                 other => other.into(),
             })
         };
@@ -72,7 +77,9 @@ impl Bench {
     /// Also loads the build that the settings need.
     pub fn job(&mut self, wishes: &str) -> Result<Job> {
         let pairs = PLAIN.split(' ').chain(wishes.split_whitespace()).filter_map(|pair| pair.split_once('='));
-        let table = pairs.map(|(name, value)| self.schema.get(name).map(|_| (name.to_owned(), Value::from(value)))).collect::<Result<Table>>()?;
+        let table = pairs
+            .map(|(name, value)| self.schema.get(name).map(|_| (name.to_owned(), Value::from(value))))
+            .collect::<Result<Table>>()?;
         let settings = Settings::resolve(&self.schema, &table);
         ensure!(settings.refusals().is_empty(), settings.refusals().join(" "));
 
@@ -99,7 +106,8 @@ impl Bench {
     }
 
     pub fn estimate(&mut self, wishes: &str) -> Result<Estimate> {
-        let means: Vec<DVec3> = (0..RUNS).map(|seed| Ok(self.render(&format!("{wishes} seed={seed}"))?.mean())).collect::<Result<_>>()?;
+        let means: Vec<DVec3> =
+            (0..RUNS).map(|seed| Ok(self.render(&format!("{wishes} seed={seed}"))?.mean())).collect::<Result<_>>()?;
         let mean = means.iter().sum::<DVec3>() / f64::from(RUNS);
         let spread: DVec3 = means.iter().map(|run| (*run - mean).powf(2.0)).sum();
         Ok(Estimate { mean, error: (spread.max_element() / f64::from(RUNS * (RUNS - 1))).sqrt() })
@@ -111,8 +119,15 @@ impl Estimate {
     pub fn expect(self, what: &str, expected: impl Into<Self>, tolerance: f64) -> Result<String> {
         let expected: Self = expected.into();
         let scale = expected.mean.max_element();
-        let (miss, noise) = ((self.mean - expected.mean).abs().max_element() / scale, self.error.hypot(expected.error) / scale);
-        ensure!(miss <= tolerance, "{what} reads {:.4}, and should read {:.4} within {}%", self.mean, expected.mean, tolerance * 100.0);
+        let (miss, noise) =
+            ((self.mean - expected.mean).abs().max_element() / scale, self.error.hypot(expected.error) / scale);
+        ensure!(
+            miss <= tolerance,
+            "{what} reads {:.4}, and should read {:.4} within {}%",
+            self.mean,
+            expected.mean,
+            tolerance * 100.0
+        );
         ensure!(noise <= tolerance / 2.5, "{what} is too noisy to judge: its standard error is {:.2}%", noise * 100.0);
         Ok(format!("{what} {:.2}%", miss * 100.0))
     }

@@ -25,26 +25,40 @@ pub fn test(bench: &mut Bench, what: &str, probes: [u32; 2], extra: f32) -> Resu
     let mut random = fastrand::Rng::with_seed(1);
     let numbers: Vec<Vec4> = (0..SAMPLES).map(|_| Vec4::new(random.f32(), random.f32(), random.f32(), extra)).collect();
     let samples: Vec<Vec4> = stage.probe(probes[0], &numbers)?.into_iter().filter(|sample| sample.w != 0.0).collect();
-    ensure!(samples.len() > SAMPLES / 4 && samples.iter().all(|sample| sample.is_finite()), "{what}: its samples are missing or not finite");
+    ensure!(
+        samples.len() > SAMPLES / 4 && samples.iter().all(|sample| sample.is_finite()),
+        "{what}: its samples are missing or not finite"
+    );
 
     // A direction on an edge of the density can round to the wrong side.
     let again = stage.probe(probes[1], &samples.iter().map(|sample| sample.with_w(extra)).collect::<Vec<_>>())?;
     let mismatches = samples.iter().zip(&again).filter(|(sample, again)| again.w < sample.w * 0.99).count();
-    ensure!(mismatches < SAMPLES / 1000, "{what}: {mismatches} samples claim a higher density than their direction has");
+    ensure!(
+        mismatches < SAMPLES / 1000,
+        "{what}: {mismatches} samples claim a higher density than their direction has"
+    );
 
     let mut observed = [0.0; ROWS * COLUMNS];
     samples.iter().for_each(|sample| observed[cell_of(sample.xyz())] += 1.0);
-    let points: Vec<Vec4> = (0..ROWS * COLUMNS * FINE * FINE).map(|index| point_in_cell(index, &mut random).extend(extra)).collect();
+    let points: Vec<Vec4> =
+        (0..ROWS * COLUMNS * FINE * FINE).map(|index| point_in_cell(index, &mut random).extend(extra)).collect();
     let per_point = 4.0 * f64::from(PI) / points.len() as f64 * SAMPLES as f64;
     let densities = stage.probe(probes[1], &points)?;
-    let expected = densities.chunks(FINE * FINE).map(|cell| cell.iter().map(|point| f64::from(point.w)).sum::<f64>() * per_point);
+    let expected =
+        densities.chunks(FINE * FINE).map(|cell| cell.iter().map(|point| f64::from(point.w)).sum::<f64>() * per_point);
 
-    let (mut cells, sparse): (Vec<(f64, f64)>, Vec<_>) = observed.into_iter().zip(expected).partition(|&(_, expected)| expected >= FEWEST_EXPECTED);
-    let (pooled_observed, pooled_expected) = sparse.iter().fold((0.0, 0.0), |sum, cell| (sum.0 + cell.0, sum.1 + cell.1));
+    let (mut cells, sparse): (Vec<(f64, f64)>, Vec<_>) =
+        observed.into_iter().zip(expected).partition(|&(_, expected)| expected >= FEWEST_EXPECTED);
+    let (pooled_observed, pooled_expected) =
+        sparse.iter().fold((0.0, 0.0), |sum, cell| (sum.0 + cell.0, sum.1 + cell.1));
     cells.push((pooled_observed, f64::max(pooled_expected, 1.0)));
     let statistic: f64 = cells.iter().map(|(observed, expected)| (observed - expected).powi(2) / expected).sum();
     let p = ChiSquared::new(cells.len() as f64)?.sf(statistic);
-    ensure!(p > SIGNIFICANCE, "{what} does not follow its density: chi-square is {statistic:.0} over {} cells", cells.len());
+    ensure!(
+        p > SIGNIFICANCE,
+        "{what} does not follow its density: chi-square is {statistic:.0} over {} cells",
+        cells.len()
+    );
     Ok(format!("{what} p={p:.2}"))
 }
 
@@ -56,7 +70,8 @@ fn cell_of(direction: Vec3) -> usize {
 
 fn point_in_cell(index: usize, random: &mut fastrand::Rng) -> Vec3 {
     let (cell, fine) = (index / (FINE * FINE), index % (FINE * FINE));
-    let mut along = |cell: usize, fine: usize, cells: usize| ((cell * FINE + fine) as f32 + random.f32()) / (cells * FINE) as f32;
+    let mut along =
+        |cell: usize, fine: usize, cells: usize| ((cell * FINE + fine) as f32 + random.f32()) / (cells * FINE) as f32;
     let z = 2.0 * along(cell / COLUMNS, fine / FINE, ROWS) - 1.0;
     let (sine, cosine) = ((along(cell % COLUMNS, fine % FINE, COLUMNS) - 0.5) * TAU).sin_cos();
     let radius = (1.0 - z * z).max(0.0).sqrt();

@@ -24,13 +24,21 @@ pub const TESTS: &[Test] = &[
 fn forced_count(bench: &mut Bench) -> Result<String> {
     bench.show(front_view(1.0), uniform_sky(0.5))?;
     let mut cases = 0;
-    for (block_size, subgroups) in [1, 20, 32, 96, 256, 1024].into_iter().flat_map(|size| [(size, true), (size, false)]) {
+    for (block_size, subgroups) in [1, 20, 32, 96, 256, 1024].into_iter().flat_map(|size| [(size, true), (size, false)])
+    {
         for (width, height) in [(1, 1), (33, 1), (67, 31), (64, 48)] {
             let case = format!("width={width} height={height} block_size={block_size} subgroups={subgroups}");
             bench.run(&format!("{case} adaptive=true adaptive_threshold=1 samples=48 force_unconverged=true"))?;
             let counts: Vec<u32> = bench.renderer.checks().iter().map(|check| check.active_pixels).collect();
-            ensure!(counts == [width * height; 2], "with {case} the kernel counted {counts:?} of {} pixels", width * height);
-            ensure!(bench.renderer.picture(View::Samples)?.pixels.iter().all(|samples| samples.x == 48.0), "with {case} some pixels missed samples");
+            ensure!(
+                counts == [width * height; 2],
+                "with {case} the kernel counted {counts:?} of {} pixels",
+                width * height
+            );
+            ensure!(
+                bench.renderer.picture(View::Samples)?.pixels.iter().all(|samples| samples.x == 48.0),
+                "with {case} some pixels missed samples"
+            );
             cases += 1;
         }
     }
@@ -40,7 +48,12 @@ fn forced_count(bench: &mut Bench) -> Result<String> {
 /// A noisy ball in front of a sky of exactly 0.5.
 fn ball_in_plain_sky(bench: &mut Bench) -> Result<()> {
     let mut model = alone(shapes::sphere(16), Material::metal(Vec3::splat(0.8), 0.6), 4.0);
-    model.add("Lamp", shapes::cube(), Material::lamp(Vec3::splat(20.0)), Affine3A::from_translation(vec3(4.0, 3.5, 3.0)));
+    model.add(
+        "Lamp",
+        shapes::cube(),
+        Material::lamp(Vec3::splat(20.0)),
+        Affine3A::from_translation(vec3(4.0, 3.5, 3.0)),
+    );
     bench.show(model, uniform_sky(0.5))
 }
 
@@ -55,10 +68,19 @@ fn count_matches_mask(bench: &mut Bench) -> Result<String> {
         ensure!(active > 0 && counted == Some(active), "the kernel counted {counted:?}, and the mask has {active}");
 
         for (x, y) in (0..45).flat_map(|y: u32| (0..67).map(move |x: u32| (x, y))) {
-            let mut around = (y.saturating_sub(1)..(y + 2).min(45)).flat_map(|y| (x.saturating_sub(1)..(x + 2).min(67)).map(move |x| (x, y)));
-            ensure!(around.any(|(x, y)| mask.at(x, y).x == 1.0) == (mask.at(x, y).x > 0.0), "the filters are wrong at {x}, {y}");
+            let mut around = (y.saturating_sub(1)..(y + 2).min(45))
+                .flat_map(|y| (x.saturating_sub(1)..(x + 2).min(67)).map(move |x| (x, y)));
+            ensure!(
+                around.any(|(x, y)| mask.at(x, y).x == 1.0) == (mask.at(x, y).x > 0.0),
+                "the filters are wrong at {x}, {y}"
+            );
         }
-        ensure!(samples.at(0, 44).x == 80.0 && picture.at(0, 44) == Vec3::splat(0.5), "the sky reads {} after {} samples", picture.at(0, 44), samples.at(0, 44).x);
+        ensure!(
+            samples.at(0, 44).x == 80.0 && picture.at(0, 44) == Vec3::splat(0.5),
+            "the sky reads {} after {} samples",
+            picture.at(0, 44),
+            samples.at(0, 44).x
+        );
         counts.push(active);
     }
     Ok(format!("{counts:?} active"))
@@ -69,7 +91,11 @@ fn schedule(bench: &mut Bench) -> Result<String> {
         bench.show(front_view(1.0), uniform_sky(sky))?;
         bench.render(&format!("adaptive=true samples=1000 adaptive_threshold={threshold}"))?;
         let progress = bench.renderer.progress();
-        ensure!(progress.end == Some(End::Converged) && progress.most_samples == expected, "at {threshold} it ended as {:?}, and should converge after {expected}", progress.ending());
+        ensure!(
+            progress.end == Some(End::Converged) && progress.most_samples == expected,
+            "at {threshold} it ended as {:?}, and should converge after {expected}",
+            progress.ending()
+        );
     }
     Ok("after 48, 80 and 144 samples".to_owned())
 }
@@ -78,7 +104,10 @@ fn even_work(bench: &mut Bench) -> Result<String> {
     bench.show(ball(Material::lambert(Vec3::ONE)), uniform_sky(1.0))?;
     for (size, samples) in [("width=1 height=1", 777), ("width=67 height=31", 37)] {
         bench.render(&format!("{size} samples={samples}"))?;
-        ensure!(bench.renderer.picture(View::Samples)?.pixels.iter().all(|got| got.x == samples as f32), "with {size} the counts are uneven");
+        ensure!(
+            bench.renderer.picture(View::Samples)?.pixels.iter().all(|got| got.x == samples as f32),
+            "with {size} the counts are uneven"
+        );
     }
     Ok("1 x 1 and 67 x 31".to_owned())
 }
@@ -103,20 +132,37 @@ fn retesting(bench: &mut Bench) -> Result<String> {
     bench.renderer.finish()?;
 
     let (after, second) = (bench.renderer.picture(View::Samples)?, bench.renderer.progress());
-    ensure!(before.pixels.iter().zip(&after.pixels).all(|(before, after)| before.x < after.x || after.x == 256.0), "some pixels were not tested again");
-    ensure!(second.most_samples == 256 && second.total_samples > first.total_samples, "it ended at {} samples", second.most_samples);
+    ensure!(
+        before.pixels.iter().zip(&after.pixels).all(|(before, after)| before.x < after.x || after.x == 256.0),
+        "some pixels were not tested again"
+    );
+    ensure!(
+        second.most_samples == 256 && second.total_samples > first.total_samples,
+        "it ended at {} samples",
+        second.most_samples
+    );
     Ok(format!("{:.0} samples a pixel became {:.0}", before.mean().x, after.mean().x))
 }
 
 /// Without light sampling, about one path in a hundred finds the lamp.
 fn dim_areas(bench: &mut Bench) -> Result<String> {
     let mut model = alone(shapes::square(), Material::lambert(Vec3::ONE), 0.1);
-    model.add("Lamp", shapes::square(), Material { double_sided: 1, ..Material::lamp(Vec3::splat(10.0)) }, Affine3A::from_translation(Vec3::Z * 11.2));
+    model.add(
+        "Lamp",
+        shapes::square(),
+        Material { double_sided: 1, ..Material::lamp(Vec3::splat(10.0)) },
+        Affine3A::from_translation(Vec3::Z * 11.2),
+    );
     bench.show(model, uniform_sky(0.0))?;
     let settings = "width=16 height=16 samples=1024 light_sampling=false sampler=random";
     let (full, adaptive) = (bench.estimate(settings)?, bench.estimate(&format!("{settings} adaptive=true"))?);
     let (miss, error) = ((adaptive.mean - full.mean).x.abs(), full.error.hypot(adaptive.error));
-    ensure!(miss <= 4.0 * error, "the block reads {:.4}, and {:.4} without adaptive sampling", adaptive.mean.x, full.mean.x);
+    ensure!(
+        miss <= 4.0 * error,
+        "the block reads {:.4}, and {:.4} without adaptive sampling",
+        adaptive.mean.x,
+        full.mean.x
+    );
     Ok(format!("within {:.1} standard errors", miss / error))
 }
 
@@ -126,12 +172,18 @@ fn invalid_samples(bench: &mut Bench) -> Result<String> {
     model.add("Lamp", shapes::square(), Material::lamp(Vec3::INFINITY), Affine3A::from_translation(-Vec3::X));
     bench.show(model, uniform_sky(1.0))?;
     bench.run("width=1 height=1 samples=64")?;
-    let (value, invalid) = (bench.renderer.picture(View::Combined)?.at(0, 0), bench.renderer.progress().invalid_samples);
-    ensure!(invalid == 32 && value.abs_diff_eq(Vec3::ONE, 1e-6), "{invalid} of 64 samples were counted, and the pixel reads {value}; expected 32 and 1");
+    let (value, invalid) =
+        (bench.renderer.picture(View::Combined)?.at(0, 0), bench.renderer.progress().invalid_samples);
+    ensure!(
+        invalid == 32 && value.abs_diff_eq(Vec3::ONE, 1e-6),
+        "{invalid} of 64 samples were counted, and the pixel reads {value}; expected 32 and 1"
+    );
 
     for (name, generate) in builtin::SCENES {
         bench.show(generate(), builtin::sky("studio")?)?;
-        bench.render("width=64 height=36 samples=16 feature_set=experimental subsurface=true").map_err(|error| error.context(format!("in the scene {name}")))?;
+        bench
+            .render("width=64 height=36 samples=16 feature_set=experimental subsurface=true")
+            .map_err(|error| error.context(format!("in the scene {name}")))?;
     }
     Ok("32 of 64, and none in the built-in scenes".to_owned())
 }

@@ -24,7 +24,11 @@ fn scattering(color: Vec3, radius: Vec3) -> Material {
 }
 
 fn furnace(bench: &mut Bench) -> Result<String> {
-    let cases = [("white", 1.0, vec3(0.3, 0.1, 0.03), 0.01), ("dense white", 1.0, Vec3::splat(0.005), 0.01), ("dense grey", 0.5, Vec3::splat(0.005), 0.05)];
+    let cases = [
+        ("white", 1.0, vec3(0.3, 0.1, 0.03), 0.01),
+        ("dense white", 1.0, Vec3::splat(0.005), 0.01),
+        ("dense grey", 0.5, Vec3::splat(0.005), 0.05),
+    ];
     misses(cases.map(|(what, color, radius, tolerance)| {
         bench.show(ball(scattering(Vec3::splat(color), radius)), uniform_sky(1.0))?;
         bench.estimate(&format!("{SUBSURFACE} samples=32"))?.expect(what, f64::from(color), tolerance)
@@ -33,7 +37,8 @@ fn furnace(bench: &mut Bench) -> Result<String> {
 
 fn diffuse(bench: &mut Bench) -> Result<String> {
     let color = vec3(0.8, 0.5, 0.3);
-    let mut render = |material: Material, settings: &str| show_still_life(bench, material).and_then(|()| bench.estimate(settings));
+    let mut render =
+        |material: Material, settings: &str| show_still_life(bench, material).and_then(|()| bench.estimate(settings));
     let plain = render(Material::lambert(color), "")?;
     misses([
         render(scattering(color, Vec3::ZERO), SUBSURFACE)?.expect("radius 0", plain, 0.005),
@@ -69,9 +74,16 @@ fn branched(bench: &mut Bench) -> Result<String> {
     for subsurface in [false, true] {
         let common = format!("feature_set=experimental subsurface={subsurface}");
         let plain = bench.estimate(&format!("{common} samples=128"))?;
-        for (count, sampler, all_lights) in [(1, "sobol", true), (3, "cmj", false), (8, "sobol", false), (8, "cmj", true)] {
-            let counts = ["diffuse", "glossy", "transmission", "subsurface", "light"].map(|lobe| format!("{lobe}_samples={count}")).join(" ");
-            let settings = format!("{common} integrator=branched {counts} sampler={sampler} sample_all_lights={all_lights} samples={}", 64 / count + 3);
+        for (count, sampler, all_lights) in
+            [(1, "sobol", true), (3, "cmj", false), (8, "sobol", false), (8, "cmj", true)]
+        {
+            let counts = ["diffuse", "glossy", "transmission", "subsurface", "light"]
+                .map(|lobe| format!("{lobe}_samples={count}"))
+                .join(" ");
+            let settings = format!(
+                "{common} integrator=branched {counts} sampler={sampler} sample_all_lights={all_lights} samples={}",
+                64 / count + 3
+            );
             figures.push(bench.estimate(&settings)?.expect(&format!("{count} with {sampler}"), plain, 0.01));
         }
     }

@@ -25,7 +25,9 @@ fn closed_box(bench: &mut Bench) -> Result<String> {
     let camera = Some(Camera::looking(vec3(0.2, 0.1, 0.5), vec3(-1.0, -0.6, -1.0), 80.0));
     bench.show(Model { camera, ..alone(shapes::cube(), walls, 1.0) }, uniform_sky(100.0))?;
     let cases = [(0, 1.5), (1, 1.75), (3, 1.9375), (256, 2.0)];
-    misses(cases.map(|(bounces, expected)| bench.estimate(&format!("max_bounces={bounces}"))?.expect(&format!("{bounces} bounces"), expected, 0.003)))
+    misses(cases.map(|(bounces, expected)| {
+        bench.estimate(&format!("max_bounces={bounces}"))?.expect(&format!("{bounces} bounces"), expected, 0.003)
+    }))
 }
 
 /// The middle of a white floor, one half-width under a lamp of radiance 1.
@@ -33,7 +35,12 @@ fn form_factor(bench: &mut Bench) -> Result<String> {
     let expected = 4.0 / std::f64::consts::PI * 0.5_f64.sqrt() * 0.5_f64.sqrt().atan();
     let mut lit = |what: &str, scale: Vec3, double_sided: u32| {
         let mut model = alone(shapes::square(), Material::lambert(Vec3::ONE), 0.01);
-        model.add("Lamp", shapes::square(), Material { double_sided, ..Material::lamp(Vec3::ONE) }, Affine3A::from_translation(Vec3::Z * 6.0) * Affine3A::from_scale(scale * 6.0));
+        model.add(
+            "Lamp",
+            shapes::square(),
+            Material { double_sided, ..Material::lamp(Vec3::ONE) },
+            Affine3A::from_translation(Vec3::Z * 6.0) * Affine3A::from_scale(scale * 6.0),
+        );
         bench.show(model, uniform_sky(0.0))?;
         let estimate = bench.estimate("max_bounces=0")?;
         if scale.z > 0.0 && double_sided == 0 {
@@ -53,10 +60,17 @@ fn form_factor(bench: &mut Bench) -> Result<String> {
 /// Glossy and glass things under lamps and a sky with a bright side.
 pub fn show_still_life(bench: &mut Bench, ball_material: Material) -> Result<()> {
     let mut model = alone(shapes::sphere(24), ball_material, 3.5);
-    let at = |x: f32, y: f32, z: f32, size: f32| Affine3A::from_translation(vec3(x, y, z)) * Affine3A::from_scale(Vec3::splat(size));
+    let at = |x: f32, y: f32, z: f32, size: f32| {
+        Affine3A::from_translation(vec3(x, y, z)) * Affine3A::from_scale(Vec3::splat(size))
+    };
     model.add("Wall", shapes::square(), Material::plastic(vec3(0.6, 0.5, 0.4), 0.5), at(0.0, 0.0, -1.2, 4.0));
     model.add("Glass", shapes::sphere(16), Material::glass(Vec3::ONE, 0.4), at(-1.2, -1.2, 0.0, 0.5));
-    model.add("Warm lamp", shapes::cube(), Material { double_sided: 1, ..Material::lamp(vec3(3.0, 2.0, 1.0)) }, at(3.0, 1.0, 2.0, 1.0));
+    model.add(
+        "Warm lamp",
+        shapes::cube(),
+        Material { double_sided: 1, ..Material::lamp(vec3(3.0, 2.0, 1.0)) },
+        at(3.0, 1.0, 2.0, 1.0),
+    );
     model.add("Cool lamp", shapes::sphere(8), Material::lamp(vec3(1.0, 2.0, 4.0)), at(-1.0, 3.0, 1.0, 1.0));
     bench.show(model, Picture::from_fn(16, 8, |x, y| Vec3::splat(if x < 4 && y < 5 { 1.5 } else { 0.1 })))
 }
@@ -65,7 +79,11 @@ fn light_sampling(bench: &mut Bench) -> Result<String> {
     show_still_life(bench, Material::metal(Vec3::splat(0.9), 0.4))?;
     misses([0, 90].map(|rotation| {
         let without = bench.estimate(&format!("environment_rotation={rotation} samples=256 light_sampling=false"))?;
-        bench.estimate(&format!("environment_rotation={rotation} samples=128"))?.expect(&format!("turned by {rotation}"), without, 0.01)
+        bench.estimate(&format!("environment_rotation={rotation} samples=128"))?.expect(
+            &format!("turned by {rotation}"),
+            without,
+            0.01,
+        )
     }))
 }
 
@@ -76,11 +94,18 @@ fn environment_lookup(bench: &mut Bench) -> Result<String> {
         Ok(bench.render(&format!("width=1 height=1 samples=1 environment_rotation={rotation}"))?.at(0, 0))
     };
     let top_row = Picture::from_fn(8, 4, |_, y| Vec3::splat(f32::from(y == 0)));
-    ensure!(look(&top_row, Vec3::NEG_Y, 0)? == Vec3::ZERO && look(&top_row, Vec3::Y, 0)? == Vec3::ONE, "one pole leaks into the other");
+    ensure!(
+        look(&top_row, Vec3::NEG_Y, 0)? == Vec3::ZERO && look(&top_row, Vec3::Y, 0)? == Vec3::ONE,
+        "one pole leaks into the other"
+    );
 
     // Red is u, and green is smooth across the seam.
-    let chart = Picture::from_fn(64, 4, |x, _| vec3((x as f32 + 0.5) / 64.0, 2.0 + (x as f32 / 64.0 * std::f32::consts::TAU).sin(), 0.0));
-    for (towards, rotation, u) in [(Vec3::X, 0, 0.5), (Vec3::Z, 0, 0.75), (Vec3::NEG_Z, 0, 0.25), (Vec3::NEG_Z, 90, 0.5)] {
+    let chart = Picture::from_fn(64, 4, |x, _| {
+        vec3((x as f32 + 0.5) / 64.0, 2.0 + (x as f32 / 64.0 * std::f32::consts::TAU).sin(), 0.0)
+    });
+    for (towards, rotation, u) in
+        [(Vec3::X, 0, 0.5), (Vec3::Z, 0, 0.75), (Vec3::NEG_Z, 0, 0.25), (Vec3::NEG_Z, 90, 0.5)]
+    {
         let seen = look(&chart, towards, rotation)?.x;
         ensure!((seen - u).abs() < 1e-3, "towards {towards}, turned by {rotation}, u is {seen} and not {u}");
     }

@@ -23,11 +23,15 @@ fn furnace(bench: &mut Bench, what: &str, material: Material, expected: f64, tol
 }
 
 fn diffuse(bench: &mut Bench) -> Result<String> {
-    misses([0.5, 1.0].map(|albedo| furnace(bench, &format!("albedo {albedo}"), Material::lambert(Vec3::splat(albedo)), albedo.into(), 0.005)))
+    misses([0.5, 1.0].map(|albedo| {
+        furnace(bench, &format!("albedo {albedo}"), Material::lambert(Vec3::splat(albedo)), albedo.into(), 0.005)
+    }))
 }
 
 fn metal(bench: &mut Bench) -> Result<String> {
-    misses([0.0, 0.25, 0.5, 1.0].map(|roughness| furnace(bench, &format!("roughness {roughness}"), Material::metal(Vec3::ONE, roughness), 1.0, 0.01)))
+    misses([0.0, 0.25, 0.5, 1.0].map(|roughness| {
+        furnace(bench, &format!("roughness {roughness}"), Material::metal(Vec3::ONE, roughness), 1.0, 0.01)
+    }))
 }
 
 fn blends(bench: &mut Bench) -> Result<String> {
@@ -71,8 +75,17 @@ fn cut_outs(bench: &mut Bench) -> Result<String> {
     let mut through = |what: &str, cards: u32, alpha_mode: u32, alpha: f32, expected: f64| {
         let mut model = alone(shapes::square(), Material::lambert(Vec3::splat(0.5)), 0.2);
         for card in 0..cards {
-            let place = Affine3A::from_scale_rotation_translation(Vec3::splat(1e3), Quat::IDENTITY, Vec3::Z * (0.1 + 0.01 * card as f32));
-            model.add("Card", shapes::square(), Material { alpha_mode, alpha, alpha_cutoff: 0.5, ..Material::lambert(Vec3::ZERO) }, place);
+            let place = Affine3A::from_scale_rotation_translation(
+                Vec3::splat(1e3),
+                Quat::IDENTITY,
+                Vec3::Z * (0.1 + 0.01 * card as f32),
+            );
+            model.add(
+                "Card",
+                shapes::square(),
+                Material { alpha_mode, alpha, alpha_cutoff: 0.5, ..Material::lambert(Vec3::ZERO) },
+                place,
+            );
         }
         bench.show(model, uniform_sky(1.0))?;
         let mut estimate = bench.estimate("max_bounces=1")?;
@@ -99,7 +112,10 @@ fn normal_maps(bench: &mut Bench) -> Result<String> {
     }
 
     let mut estimate = |normal_texture: u32| {
-        bench.show(textured_square(Material { normal_texture, ..Material::lambert(Vec3::ONE) }, [128, 128, 255, 255]), crate::scene::builtin::sky("studio")?)?;
+        bench.show(
+            textured_square(Material { normal_texture, ..Material::lambert(Vec3::ONE) }, [128, 128, 255, 255]),
+            crate::scene::builtin::sky("studio")?,
+        )?;
         bench.estimate("")
     };
     let without = estimate(abi::NONE)?;

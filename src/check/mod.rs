@@ -20,7 +20,8 @@ use crate::device::DeviceInfo;
 /// On success a test gives the figures that it saw.
 type Test = (&'static str, fn(&mut Bench) -> Result<String>);
 
-const SUITES: [&[Test]; 6] = [convergence::TESTS, samplers::TESTS, materials::TESTS, lighting::TESTS, geometry::TESTS, experimental::TESTS];
+const SUITES: [&[Test]; 6] =
+    [convergence::TESTS, samplers::TESTS, materials::TESTS, lighting::TESTS, geometry::TESTS, experimental::TESTS];
 
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
@@ -54,5 +55,7 @@ pub fn run(plan: &Plan, mut report: impl FnMut(Outcome) -> Result<()>) -> Result
         Ok(bench) => bench,
         Err(error) => return report(Outcome::CannotRun(format!("{error:#}"))),
     };
-    tests_with(&plan.only).try_for_each(|(_, test)| report(test(&mut bench).map_or_else(|error| Outcome::Failed(format!("{error:#}")), Outcome::Passed)))
+    tests_with(&plan.only).try_for_each(|(_, test)| {
+        report(test(&mut bench).map_or_else(|error| Outcome::Failed(format!("{error:#}")), Outcome::Passed))
+    })
 }

@@ -25,21 +25,34 @@ fn use_settings(bench: &mut Bench, wishes: &str) -> Result<()> {
 
 /// The first `count` points of each of `patterns` patterns. Each has one draw in x and y, and another in z and w.
 fn points(bench: &mut Bench, patterns: u32, count: u32) -> Result<Vec<Vec4>> {
-    let queries: Vec<Vec4> = (0..patterns * count).map(|index| Vec4::new((index / count) as f32, (index % count) as f32, 0.0, 0.0)).collect();
+    let queries: Vec<Vec4> = (0..patterns * count)
+        .map(|index| Vec4::new((index / count) as f32, (index % count) as f32, 0.0, 0.0))
+        .collect();
     let points = bench.renderer.stage.probe(abi::PROBE_PATTERN, &queries)?;
-    ensure!(points.iter().all(|point| point.min_element() >= 0.0 && point.max_element() < 1.0), "a point is outside [0, 1)");
+    ensure!(
+        points.iter().all(|point| point.min_element() >= 0.0 && point.max_element() < 1.0),
+        "a point is outside [0, 1)"
+    );
     Ok(points)
 }
 
 fn fills_grid(points: &[Vec4], columns: usize) -> bool {
     let rows = points.len() / columns;
-    points.iter().map(|point| ((point.x * columns as f32) as u32, (point.y * rows as f32) as u32)).collect::<HashSet<_>>().len() == points.len()
+    points
+        .iter()
+        .map(|point| ((point.x * columns as f32) as u32, (point.y * rows as f32) as u32))
+        .collect::<HashSet<_>>()
+        .len()
+        == points.len()
 }
 
 /// Within 4.5 standard errors of as many independent points, whose deviation is at most a half.
 fn expect_mean(points: &[Vec4], what: &str, expected: f64, value: impl Fn(&Vec4) -> f32) -> Result<()> {
     let mean = points.iter().map(|point| f64::from(value(point))).sum::<f64>() / points.len() as f64;
-    ensure!((mean - expected).abs() < 4.5 * 0.5 / (points.len() as f64).sqrt(), "{what} averages {mean:.4}, not {expected}");
+    ensure!(
+        (mean - expected).abs() < 4.5 * 0.5 / (points.len() as f64).sqrt(),
+        "{what} averages {mean:.4}, not {expected}"
+    );
     Ok(())
 }
 
@@ -67,17 +80,23 @@ fn sobol(bench: &mut Bench) -> Result<String> {
 
 fn cmj(bench: &mut Bench) -> Result<String> {
     bench.show(front_view(1.0), uniform_sky(1.0))?;
-    let choose = |bench: &mut Bench, size: u32| use_settings(bench, &format!("feature_set=experimental sampler=cmj cmj_set_size={size}"));
+    let choose = |bench: &mut Bench, size: u32| {
+        use_settings(bench, &format!("feature_set=experimental sampler=cmj cmj_set_size={size}"))
+    };
     for size in [1, 2, 3, 7, 17, 1000] {
         choose(bench, size)?;
-        expect_uniform(&points(bench, 200_000 / size, size)?).map_err(|error| error.context(format!("in sets of {size}")))?;
+        expect_uniform(&points(bench, 200_000 / size, size)?)
+            .map_err(|error| error.context(format!("in sets of {size}")))?;
     }
     choose(bench, 1024)?;
     expect_uniform(&points(bench, 12_500, 16)?).map_err(|error| error.context("in the first 16 of 1024"))?;
 
     choose(bench, 64)?;
     let two_sets = points(bench, 1, 128)?;
-    ensure!(two_sets.chunks(64).all(|set| [1, 8, 64].into_iter().all(|columns| fills_grid(set, columns))), "a set of 64 is not stratified");
+    ensure!(
+        two_sets.chunks(64).all(|set| [1, 8, 64].into_iter().all(|columns| fills_grid(set, columns))),
+        "a set of 64 is not stratified"
+    );
     ensure!(two_sets[..64].iter().all(|point| !two_sets[64..].contains(point)), "the second set repeats the first");
     Ok("sets of 1, 2, 3, 7, 17 and 1000".to_owned())
 }
@@ -106,14 +125,32 @@ fn lights(bench: &mut Bench) -> Result<String> {
     // Lamps of many sizes and powers around the receiver, none in front of another.
     let mut lamps = front_view(1.0);
     for index in 0..18 {
-        let turn = Quat::from_rotation_z(index as f32 * 0.698) * Quat::from_rotation_x(if index < 9 { 1.25 } else { 0.7 });
+        let turn =
+            Quat::from_rotation_z(index as f32 * 0.698) * Quat::from_rotation_x(if index < 9 { 1.25 } else { 0.7 });
         let distance = 1.0 + (index % 4) as f32;
-        let place = Affine3A::from_scale_rotation_translation(vec3(0.16, -0.2, -1.0) * distance, turn, turn * Vec3::Z * distance);
-        lamps.add("Lamp", shapes::square(), Material { double_sided: index % 2, ..Material::lamp(Vec3::splat(1.0 + (index % 5) as f32)) }, place);
+        let place = Affine3A::from_scale_rotation_translation(
+            vec3(0.16, -0.2, -1.0) * distance,
+            turn,
+            turn * Vec3::Z * distance,
+        );
+        lamps.add(
+            "Lamp",
+            shapes::square(),
+            Material { double_sided: index % 2, ..Material::lamp(Vec3::splat(1.0 + (index % 5) as f32)) },
+            place,
+        );
     }
-    let sky = Picture::from_fn(37, 19, |x, y| Vec3::splat(if (x * 7 + y * 3) % 11 == 0 { 6.0 } else { (x % 3) as f32 * 0.4 } * f32::from((2..17).contains(&y))));
+    let sky = Picture::from_fn(37, 19, |x, y| {
+        Vec3::splat(
+            if (x * 7 + y * 3) % 11 == 0 { 6.0 } else { (x % 3) as f32 * 0.4 } * f32::from((2..17).contains(&y)),
+        )
+    });
 
-    let cases = [("environment", front_view(1.0), sky.clone()), ("light tree", lamps.clone(), uniform_sky(0.0)), ("both", lamps, sky)];
+    let cases = [
+        ("environment", front_view(1.0), sky.clone()),
+        ("light tree", lamps.clone(), uniform_sky(0.0)),
+        ("both", lamps, sky),
+    ];
     let test = |(name, model, sky)| {
         bench.show(model, sky)?;
         use_settings(bench, "environment_rotation=40")?;

@@ -26,14 +26,26 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let names: Vec<&str> = check::names_with(&arguments.only).collect();
     if names.is_empty() {
-        return Err(usage(format!("No test's name holds {:?}. The tests are:\n{}", arguments.only, check::names_with("").collect::<Vec<_>>().join("\n"))));
+        return Err(usage(format!(
+            "No test's name holds {:?}. The tests are:\n{}",
+            arguments.only,
+            check::names_with("").collect::<Vec<_>>().join("\n")
+        )));
     }
     let (launcher, wish) = (launcher(print_to_stderr)?, arguments.target.device.as_deref());
-    let devices = list_devices(&launcher, &wish.and_then(Backend::of_wish).map_or(Backend::ALL.to_vec(), |backend| vec![backend]));
+    let devices = list_devices(
+        &launcher,
+        &wish.and_then(Backend::of_wish).map_or(Backend::ALL.to_vec(), |backend| vec![backend]),
+    );
     let device = device::choose(&devices, wish)?.clone();
     eprintln!("Checking {}.", device.label());
 
-    let plan = Plan { device, kernels: arguments.target.kernels.clone(), cache: Folders::for_user()?.cache, only: arguments.only.clone() };
+    let plan = Plan {
+        device,
+        kernels: arguments.target.kernels.clone(),
+        cache: Folders::for_user()?.cache,
+        only: arguments.only.clone(),
+    };
     let (forward, messages) = crossbeam_channel::unbounded();
     let _child = Child::spawn(&launcher, Role::Check(plan), move |message| _ = forward.send(message))?;
 

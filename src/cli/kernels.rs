@@ -21,5 +21,6 @@ pub fn run(Command::Export { dir }: &Command) -> Result<()> {
 /// The checkout's own kernels, when `cargo run` started the program there.
 pub fn checkout_folder() -> Option<PathBuf> {
     let is_ours = std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == env!("CARGO_PKG_NAME"));
-    Some(PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR")?).join("kernels")).filter(|folder| is_ours && folder.is_dir())
+    Some(PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR")?).join("kernels"))
+        .filter(|folder| is_ours && folder.is_dir())
 }

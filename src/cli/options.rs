@@ -54,14 +54,18 @@ pub struct Target {
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2]> {
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([width.trim().parse().ok()?, height.trim().parse().ok()?]));
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([width.trim().parse().ok()?, height.trim().parse().ok()?]));
     let [width, height]: [u32; 2] = sides.ok_or_else(|| anyhow!("write it as WIDTHxHEIGHT, such as 1920x1080"))?;
     Picture::check_size(width.into(), height.into()).map(|()| [width, height])
 }
 
 fn parse_device(text: &str) -> Result<String> {
     let hint = || suggestion(text, ["cpu", "cuda", "opencl"]);
-    Backend::of_wish(text).map(|_| text.to_owned()).ok_or_else(|| anyhow!("give cpu, cuda, opencl, or an id from `kernelscope devices`.{}", hint()))
+    Backend::of_wish(text)
+        .map(|_| text.to_owned())
+        .ok_or_else(|| anyhow!("give cpu, cuda, opencl, or an id from `kernelscope devices`.{}", hint()))
 }
 
 impl Options {
@@ -85,17 +89,29 @@ impl Options {
         if let Some(refusal) = settings.refusals().iter().find(|refusal| !refused_before.contains(refusal)) {
             return Err(usage(refusal));
         }
-        let request = Request { insists_on_device: self.target.device.is_some(), kernel_folder, compiler_flags: self.compiler_flags.clone(), ..Request::new(preset) };
+        let request = Request {
+            insists_on_device: self.target.device.is_some(),
+            kernel_folder,
+            compiler_flags: self.compiler_flags.clone(),
+            ..Request::new(preset)
+        };
         Ok((request, settings))
     }
 
     fn wishes(&self) -> Result<Vec<(String, String)>> {
         let split = |pair: &String| {
-            let (name, value) = pair.split_once('=').ok_or_else(|| usage(format!("--set {pair:?} has no value. Write it as KEY=VALUE.")))?;
+            let (name, value) = pair
+                .split_once('=')
+                .ok_or_else(|| usage(format!("--set {pair:?} has no value. Write it as KEY=VALUE.")))?;
             Ok((name.trim().to_owned(), value.to_owned()))
         };
         let side = |axis: usize| self.size.map(|size| size[axis].to_string());
-        let named = [("width", side(0)), ("height", side(1)), ("samples", self.samples.clone()), ("seed", self.seed.clone())];
-        self.settings.iter().map(split).chain(named.into_iter().filter_map(|(name, value)| Some(Ok((name.to_owned(), value?))))).collect()
+        let named =
+            [("width", side(0)), ("height", side(1)), ("samples", self.samples.clone()), ("seed", self.seed.clone())];
+        self.settings
+            .iter()
+            .map(split)
+            .chain(named.into_iter().filter_map(|(name, value)| Some(Ok((name.to_owned(), value?)))))
+            .collect()
     }
 }

@@ -38,9 +38,16 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     Format::of(&arguments.out).map_err(usage)?;
-    let kernel_folder = arguments.options.target.kernels.clone().or_else(|| super::kernels::checkout_folder().filter(|_| arguments.watch));
+    let kernel_folder = arguments
+        .options
+        .target
+        .kernels
+        .clone()
+        .or_else(|| super::kernels::checkout_folder().filter(|_| arguments.watch));
     if arguments.watch && kernel_folder.is_none() {
-        return Err(usage("--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR."));
+        return Err(usage(
+            "--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.",
+        ));
     }
     let (request, settings) = arguments.options.request(kernel_folder)?;
     if let Some(refusal) = settings.refusals().first() {
@@ -66,7 +73,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn follow(explorer: &Explorer, request: &Request, arguments: &Arguments, bar: &ProgressBar) -> Result<()> {
     let (mut written, mut problems, mut notices) = (None, Vec::new(), Vec::new());
     loop {
-        let is_news = |status: &Status| status.problems != problems || status.finished_frame().is_some_and(|frame| written != Some((frame.film, frame.progress)));
+        let is_news = |status: &Status| {
+            status.problems != problems
+                || status.finished_frame().is_some_and(|frame| written != Some((frame.film, frame.progress)))
+        };
         let status = explorer.wait_for(REFRESH, is_news).unwrap_or_else(|| explorer.status());
         bar.set_length(status.progress.sample_limit.into());
         bar.set_position(status.progress.samples.into());
@@ -120,8 +130,16 @@ fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Argument
 fn announce(frame: &Frame, status: &Status, arguments: &Arguments) {
     let progress = frame.progress;
     if progress.invalid_samples > 0 {
-        eprintln!("warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where.", progress.invalid_samples);
+        eprintln!(
+            "warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where.",
+            progress.invalid_samples
+        );
     }
     let device = status.device.as_ref().map(DeviceInfo::label).unwrap_or_default();
-    eprintln!("Wrote {:?}. {}, in {:.2} s on {device}.", arguments.out, progress.ending().unwrap_or_default(), progress.seconds);
+    eprintln!(
+        "Wrote {:?}. {}, in {:.2} s on {device}.",
+        arguments.out,
+        progress.ending().unwrap_or_default(),
+        progress.seconds
+    );
 }

@@ -18,8 +18,10 @@ pub fn run(options: &Options) -> Result<()> {
             eprintln!("{line}");
         }
     })?;
-    let config = Config { mode: Mode::Window, launcher, folders: Folders::for_user()?, debug_worker: options.debug_worker };
+    let config =
+        Config { mode: Mode::Window, launcher, folders: Folders::for_user()?, debug_worker: options.debug_worker };
     // A device that is missing is something to show in the window, beside a picture from another.
-    let app = App::new(config, crate::explorer::Request { insists_on_device: false, ..request }, log, options.size.is_some());
+    let app =
+        App::new(config, crate::explorer::Request { insists_on_device: false, ..request }, log, options.size.is_some());
     ui::run(app)
 }

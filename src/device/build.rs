@@ -10,7 +10,9 @@ use super::{DeviceInfo, Nvrtc, Recipe, Toolchain, cpu, opencl};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Binary {
-    Linked { experimental: bool },
+    Linked {
+        experimental: bool,
+    },
     /// A cubin or PTX, an OpenCL program, or a shared library.
     File(PathBuf),
 }
@@ -38,7 +40,12 @@ impl Build {
     /// Such as `supported-specialised-` and then its id.
     pub fn description(&self, recipe: &Recipe) -> String {
         let is_general = recipe.features.is_none() || matches!(self.binary, Binary::Linked { .. });
-        format!("{}-{}-{}", if recipe.experimental { "experimental" } else { "supported" }, if is_general { "general" } else { "specialised" }, self.id)
+        format!(
+            "{}-{}-{}",
+            if recipe.experimental { "experimental" } else { "supported" },
+            if is_general { "general" } else { "specialised" },
+            self.id
+        )
     }
 }
 
@@ -73,8 +80,10 @@ pub struct CompileJob {
 impl CompileJob {
     /// Names the result: the source, the flags, the target and the compiler's version.
     pub fn key(&self) -> Result<String, CompileError> {
-        let compiler = if self.device.toolchain == Toolchain::SystemCompiler { cpu::compiler::identity()? } else { String::new() };
-        let inputs = format!("{:?}", (&self.device.name, &self.device.toolchain, compiler, self.all_flags(), &self.source));
+        let compiler =
+            if self.device.toolchain == Toolchain::SystemCompiler { cpu::compiler::identity()? } else { String::new() };
+        let inputs =
+            format!("{:?}", (&self.device.name, &self.device.toolchain, compiler, self.all_flags(), &self.source));
         Ok(blake3::hash(inputs.as_bytes()).to_hex()[..24].to_owned())
     }
 
@@ -97,8 +106,14 @@ impl CompileJob {
     /// The user's come last, so that they win.
     pub fn all_flags(&self) -> Vec<String> {
         let [always, fast_math, line_information]: [&[&str]; 3] = match self.device.toolchain {
-            Toolchain::Nvrtc { .. } => [&["--std=c++17", "--ptxas-options=-v", "--diag-suppress=177,550"], &["--use_fast_math"], &["-lineinfo"]],
-            Toolchain::OpenCl { is_nvidia: true, .. } => [&["-cl-std=CL1.2", "-cl-nv-verbose"], opencl::FAST_MATH_FLAGS, &["-nv-line-info"]],
+            Toolchain::Nvrtc { .. } => [
+                &["--std=c++17", "--ptxas-options=-v", "--diag-suppress=177,550"],
+                &["--use_fast_math"],
+                &["-lineinfo"],
+            ],
+            Toolchain::OpenCl { is_nvidia: true, .. } => {
+                [&["-cl-std=CL1.2", "-cl-nv-verbose"], opencl::FAST_MATH_FLAGS, &["-nv-line-info"]]
+            }
             Toolchain::OpenCl { .. } => [&["-cl-std=CL1.2"], opencl::FAST_MATH_FLAGS, &["-g"]],
             Toolchain::SystemCompiler | Toolchain::Missing => [cpu::flags::FLAGS, cpu::flags::FAST_MATH_FLAGS, &["-g"]],
         };

@@ -23,7 +23,10 @@ impl Cache {
     }
 
     fn way_out(&self) -> String {
-        format!("Cannot keep compiled kernels in {:?}. Set KERNELSCOPE_HOME to a folder that can be written to", self.folder)
+        format!(
+            "Cannot keep compiled kernels in {:?}. Set KERNELSCOPE_HOME to a folder that can be written to",
+            self.folder
+        )
     }
 
     fn paths(&self, key: &str) -> [PathBuf; 2] {
@@ -47,7 +50,8 @@ impl Cache {
     pub fn store(&self, key: &str, bytes: &[u8], log: &str) -> Result<PathBuf> {
         let [binary, note] = self.paths(key);
         files::write_atomically(&binary, bytes).with_context(|| self.way_out())?;
-        files::write_atomically(&note, format!("{}\n{log}", blake3::hash(bytes)).as_bytes()).with_context(|| self.way_out())?;
+        files::write_atomically(&note, format!("{}\n{log}", blake3::hash(bytes)).as_bytes())
+            .with_context(|| self.way_out())?;
         self.prune();
         Ok(binary)
     }

@@ -24,7 +24,9 @@ impl Backend {
 
     /// The back end that an id or a bare `cpu`, `cuda` or `opencl` names.
     pub fn of_wish(wish: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|backend| wish.split(':').next().is_some_and(|start| start.eq_ignore_ascii_case(&backend.to_string())))
+        Self::ALL.into_iter().find(|backend| {
+            wish.split(':').next().is_some_and(|start| start.eq_ignore_ascii_case(&backend.to_string()))
+        })
     }
 }
 
@@ -110,25 +112,45 @@ impl DeviceInfo {
     pub fn summary(&self) -> String {
         let Abilities { half, subgroups, display } = self.abilities;
         let memory = bytesize::ByteSize(self.memory_bytes).to_string();
-        let facts = [(true, memory.as_str()), (half, "half precision"), (subgroups, "subgroups"), (display, "may drive a display")];
-        self.reason.clone().unwrap_or_else(|| facts.iter().filter(|(holds, _)| *holds).map(|(_, fact)| *fact).collect::<Vec<_>>().join(", "))
+        let facts = [
+            (true, memory.as_str()),
+            (half, "half precision"),
+            (subgroups, "subgroups"),
+            (display, "may drive a display"),
+        ];
+        self.reason.clone().unwrap_or_else(|| {
+            facts.iter().filter(|(holds, _)| *holds).map(|(_, fact)| *fact).collect::<Vec<_>>().join(", ")
+        })
     }
 
     /// Lower is better. An OpenCL device that is the CPU is slower than the CPU's own back end.
     fn rank(&self) -> impl Ord + use<> {
-        (!self.is_usable(), !self.is_gpu, self.backend == Backend::OpenCl, std::cmp::Reverse(self.memory_bytes), self.id.clone())
+        (
+            !self.is_usable(),
+            !self.is_gpu,
+            self.backend == Backend::OpenCl,
+            std::cmp::Reverse(self.memory_bytes),
+            self.id.clone(),
+        )
     }
 }
 
 /// Without trademark signs or padding.
 pub fn plain_name(name: &str) -> String {
-    static MARKS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)\((r|tm|c)\)|[®™©\x00]").expect("a valid pattern"));
+    static MARKS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)\((r|tm|c)\)|[®™©\x00]").expect("a valid pattern"));
     MARKS.replace_all(name, " ").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Ids come from what a device is, never from its place in a list, except between twins that nothing tells apart.
 pub fn assign_ids<'a>(devices: impl IntoIterator<Item = &'a mut DeviceInfo>) {
-    let slug = |text: &String| text.to_lowercase().split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    let slug = |text: &String| {
+        text.to_lowercase()
+            .split(|letter: char| !letter.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join("-")
+    };
     let mut taken: Vec<String> = Vec::new();
     for device in devices {
         let parts = [&device.backend.to_string(), &device.platform, &device.name, &device.hardware_id].map(slug);
@@ -141,7 +163,11 @@ pub fn assign_ids<'a>(devices: impl IntoIterator<Item = &'a mut DeviceInfo>) {
 
 /// The device with an id, the best of a back end, or with no wish the best of all.
 pub fn choose<'a>(devices: &'a [DeviceInfo], wish: Option<&str>) -> Result<&'a DeviceInfo> {
-    let fits = |device: &&DeviceInfo| wish.is_none_or(|wish| wish.eq_ignore_ascii_case(&device.id) || wish.eq_ignore_ascii_case(&device.backend.to_string()));
+    let fits = |device: &&DeviceInfo| {
+        wish.is_none_or(|wish| {
+            wish.eq_ignore_ascii_case(&device.id) || wish.eq_ignore_ascii_case(&device.backend.to_string())
+        })
+    };
     let wish = wish.unwrap_or_default();
     let best = devices.iter().filter(fits).min_by_key(|device| device.rank()).ok_or_else(|| {
         let known = devices.iter().map(|device| device.id.as_str()).chain(["cpu", "cuda", "opencl"]);

@@ -57,14 +57,24 @@ impl Recipe {
 
     pub fn job(&self, device: &DeviceInfo) -> CompileJob {
         let is_nvidia = matches!(device.toolchain, Toolchain::OpenCl { is_nvidia: true, .. });
-        let switches = [("KS_FAST_MATH", self.fast_math), ("KS_NVIDIA", is_nvidia), ("KS_SUBGROUPS", device.abilities.subgroups)];
+        let switches =
+            [("KS_FAST_MATH", self.fast_math), ("KS_NVIDIA", is_nvidia), ("KS_SUBGROUPS", device.abilities.subgroups)];
         let mut source = format!("#define KS_EXPERIMENTAL {}\n", u8::from(self.experimental));
         source.extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("#define {name} 1\n")));
 
-        let options = options_header(&self.schema, self.features.map(|features| Specialisation { constants: &self.constants, features }));
+        let options = options_header(
+            &self.schema,
+            self.features.map(|features| Specialisation { constants: &self.constants, features }),
+        );
         let entry = if self.entry == Entry::Check { "entry/check.h" } else { "entry/render.h" };
         source += &source::expand(&self.tree, entry, &[(ABI_HEADER, &abi::header()), (OPTIONS_HEADER, &options)]);
-        CompileJob { device: device.clone(), source, flags: self.flags.clone(), fast_math: self.fast_math, line_information: self.line_information }
+        CompileJob {
+            device: device.clone(),
+            source,
+            flags: self.flags.clone(),
+            fast_math: self.fast_math,
+            line_information: self.line_information,
+        }
     }
 
     /// The copy inside the program, if it is made from this very source.
@@ -73,11 +83,12 @@ impl Recipe {
             && self.tree.file(ABI_HEADER) == Some(&abi::header())
             && self.tree.file(OPTIONS_HEADER) == Some(&options_header(&self.schema, None));
         let is_as_built = self.fast_math && self.flags.is_empty() && !self.line_information;
-        (device.backend == Backend::Cpu && is_current && is_as_built && cpu::linked_copy(self.experimental).is_some()).then(|| Build {
-            binary: Binary::Linked { experimental: self.experimental },
-            id: "linked".to_owned(),
-            log: String::new(),
-            compile_seconds: 0.0,
-        })
+        (device.backend == Backend::Cpu && is_current && is_as_built && cpu::linked_copy(self.experimental).is_some())
+            .then(|| Build {
+                binary: Binary::Linked { experimental: self.experimental },
+                id: "linked".to_owned(),
+                log: String::new(),
+                compile_seconds: 0.0,
+            })
     }
 }

@@ -22,7 +22,9 @@ struct Slot<T>(Option<(Asset, State<T>)>);
 impl<T: DeserializeOwned + Send + 'static> Slot<T> {
     fn want(&mut self, asset: &Asset, role: fn(Asset) -> Role, context: &Context) -> Option<Arc<T>> {
         self.0.take_if(|(held, _)| held != asset);
-        let start = || (asset.clone(), State::Loading(Task::start(&context.config.launcher, role(asset.clone()), context.waker())));
+        let start = || {
+            (asset.clone(), State::Loading(Task::start(&context.config.launcher, role(asset.clone()), context.waker())))
+        };
         let (_, state) = self.0.get_or_insert_with(start);
         if let State::Loading(task) = state
             && let Some(answer) = task.poll()
@@ -67,14 +69,18 @@ impl Assets {
     pub fn want(&mut self, preset: &Preset, context: &Context) -> Option<World> {
         let scene = self.scene.want(&preset.scene, Role::ImportScene, context);
         let overrides = preset.overrides();
-        self.dressed.take_if(|(dressed, worn, _)| scene.as_ref().is_none_or(|scene| !Arc::ptr_eq(scene, dressed)) || *worn != overrides);
+        self.dressed.take_if(|(dressed, worn, _)| {
+            scene.as_ref().is_none_or(|scene| !Arc::ptr_eq(scene, dressed)) || *worn != overrides
+        });
         if let Some(scene) = scene.filter(|_| self.dressed.is_none()) {
             let dressing = Arc::new(Dressing::new(&scene, &overrides));
             self.dressed = Some((scene, overrides, dressing));
         }
 
         // A stated environment loads beside the scene. Otherwise it depends on whether the scene has a light.
-        let automatic = |(_, dressing): (_, Arc<Dressing>)| if dressing.features.contains(SceneFeatures::EMITTERS) { Asset::Nothing } else { Asset::builtin("studio") };
+        let automatic = |(_, dressing): (_, Arc<Dressing>)| {
+            if dressing.features.contains(SceneFeatures::EMITTERS) { Asset::Nothing } else { Asset::builtin("studio") }
+        };
         let Some(wanted) = preset.environment.clone().or_else(|| self.dressed_scene().map(automatic)) else {
             self.environment.0 = None;
             return None;

@@ -36,7 +36,11 @@ impl Devices {
     /// It stays listed, with the reason.
     pub fn give_up_on(&mut self, failed: &DeviceInfo, reason: String) {
         self.given_up.push(failed.backend);
-        self.listed.values_mut().flatten().filter(|device| device.id == failed.id).for_each(|device| device.reason = Some(reason.clone()));
+        self.listed
+            .values_mut()
+            .flatten()
+            .filter(|device| device.id == failed.id)
+            .for_each(|device| device.reason = Some(reason.clone()));
     }
 
     /// Gives the devices that failed to start another chance.
@@ -51,7 +55,11 @@ impl Devices {
         if !self.listed.contains_key(&backend) {
             let answer = match backend {
                 Backend::Cpu => Some(Ok(device::list(backend))),
-                _ => self.listing.entry(backend).or_insert_with(|| listing_task(&context.config.launcher, backend, context.waker())).poll(),
+                _ => self
+                    .listing
+                    .entry(backend)
+                    .or_insert_with(|| listing_task(&context.config.launcher, backend, context.waker()))
+                    .poll(),
             };
             if let Some(answer) = answer {
                 self.listing.remove(&backend);
@@ -68,7 +76,8 @@ impl Devices {
             Backend::ALL.into_iter().for_each(|backend| _ = self.know(backend, context));
         }
         let Some(mut choice) = self.try_to_choose(request, context) else {
-            let meanwhile = self.all().into_iter().find(|device| is_window && device.backend == Backend::Cpu && device.is_usable());
+            let meanwhile =
+                self.all().into_iter().find(|device| is_window && device.backend == Backend::Cpu && device.is_usable());
             return Choice { device: meanwhile, is_waiting: true, ..Choice::default() };
         };
         choice.is_waiting = is_window && !self.listing.is_empty();
@@ -77,8 +86,12 @@ impl Devices {
 
     /// Nothing while a listing that matters is under way.
     fn try_to_choose(&mut self, request: &Request, context: &Context) -> Option<Choice> {
-        let granted = |device: &DeviceInfo, notice: Option<String>| Some(Choice { device: Some(device.clone()), notice, ..Choice::default() });
-        let refused = |error: anyhow::Error| Some(Choice { problem: Some(Problem::new(ProblemKind::Device, error.to_string())), ..Choice::default() });
+        let granted = |device: &DeviceInfo, notice: Option<String>| {
+            Some(Choice { device: Some(device.clone()), notice, ..Choice::default() })
+        };
+        let refused = |error: anyhow::Error| {
+            Some(Choice { problem: Some(Problem::new(ProblemKind::Device, error.to_string())), ..Choice::default() })
+        };
         let wish = request.preset.device.as_deref();
         let backend = wish.and_then(Backend::of_wish);
         if backend.is_some_and(|backend| !self.know(backend, context)) {
@@ -96,9 +109,12 @@ impl Devices {
         if backends.iter().filter(|&&backend| !self.know(backend, context)).count() > 0 {
             return None;
         }
-        let candidates: Vec<DeviceInfo> = self.all().into_iter().filter(|device| backends.contains(&device.backend)).collect();
+        let candidates: Vec<DeviceInfo> =
+            self.all().into_iter().filter(|device| backends.contains(&device.backend)).collect();
         match device::choose(&candidates, None) {
-            Ok(device) => granted(device, refusal.map(|refusal| format!("{refusal} Rendering on {} instead.", device.label()))),
+            Ok(device) => {
+                granted(device, refusal.map(|refusal| format!("{refusal} Rendering on {} instead.", device.label())))
+            }
             Err(error) => refused(error),
         }
     }

@@ -76,7 +76,8 @@ impl Engine {
     pub fn run(mut self, inputs: &Receiver<Input>, publish: impl Fn(Status)) {
         loop {
             publish(self.reconcile());
-            let deadline = [self.hang_deadline(), self.devices.deadline(), self.rendering.held_until].into_iter().flatten().min();
+            let deadline =
+                [self.hang_deadline(), self.devices.deadline(), self.rendering.held_until].into_iter().flatten().min();
             let first = deadline.map_or_else(|| inputs.recv().ok(), |deadline| inputs.recv_deadline(deadline).ok());
             for input in first.into_iter().chain(inputs.try_iter()) {
                 match input {
@@ -119,12 +120,15 @@ impl Engine {
                 self.rendering.worker.iter_mut().for_each(|worker| worker.heard(&event));
                 if let Some(running) = self.rendering.take_in(event).then(|| self.rendering.running.clone()).flatten() {
                     self.revivals = 0;
-                    self.reload_time = self.kernels.proved(&running.0).map(|saved| saved.elapsed()).or(self.reload_time);
+                    self.reload_time =
+                        self.kernels.proved(&running.0).map(|saved| saved.elapsed()).or(self.reload_time);
                 }
             }
             Message::Exit(exit) if exit.was_killed() && self.revivals < MOST_REVIVALS => {
                 self.revivals += 1;
-                (self.context.config.launcher.log)(&format!("The worker was ended from outside ({exit}). Another takes over."));
+                (self.context.config.launcher.log)(&format!(
+                    "The worker was ended from outside ({exit}). Another takes over."
+                ));
                 self.rendering.drop_worker();
             }
             Message::Exit(exit) => self.lose_worker(&exit.to_string(), false),
@@ -137,10 +141,16 @@ impl Engine {
         let cause = cause.trim_end_matches('.');
         match self.rendering.running.take().filter(|_| worker.has_opened()) {
             Some(running) => {
-                let message = format!("The kernels {} ({cause}). Fix them and save.", if has_hung { "hung" } else { "crashed" });
+                let message =
+                    format!("The kernels {} ({cause}). Fix them and save.", if has_hung { "hung" } else { "crashed" });
                 self.kernels.blame(&running.0, &worker.device, message, has_hung, &self.context);
             }
-            None => self.devices.give_up_on(&worker.device, format!("It failed to start ({cause}). Check its driver, and that other programs leave it some memory.")),
+            None => self.devices.give_up_on(
+                &worker.device,
+                format!(
+                    "It failed to start ({cause}). Check its driver, and that other programs leave it some memory."
+                ),
+            ),
         }
         self.rendering.drop_worker();
     }
@@ -167,7 +177,8 @@ impl Engine {
         let activity = waits.into_iter().flatten().next();
         let rendering = &self.rendering;
         let is_idle = rendering.worker.as_ref().is_none_or(Worker::is_idle) && rendering.held_until.is_none();
-        let is_stale = problems.iter().any(|problem| matches!(problem.kind, ProblemKind::Kernel | ProblemKind::HeldKernel));
+        let is_stale =
+            problems.iter().any(|problem| matches!(problem.kind, ProblemKind::Kernel | ProblemKind::HeldKernel));
         Status {
             revision: self.revision,
             devices: self.devices.all(),
@@ -175,7 +186,12 @@ impl Engine {
             worker_process: rendering.worker.as_ref().map(Worker::process_id),
             schema: self.kernels.schema().clone(),
             scene: self.assets.dressed_scene(),
-            kernel: KernelStatus { running: rendering.running.clone(), is_stale, compiles: self.kernels.compiles, reload_time: self.reload_time },
+            kernel: KernelStatus {
+                running: rendering.running.clone(),
+                is_stale,
+                compiles: self.kernels.compiles,
+                reload_time: self.reload_time,
+            },
             activity,
             problems,
             notices: choice.notice.into_iter().chain(notices(&self.request, &settings, world.as_ref())).collect(),
@@ -190,14 +206,20 @@ impl Engine {
 
     fn render(&mut self, device: &DeviceInfo, world: Option<&World>, settings: &Settings) -> Option<Problem> {
         let size = self.request.size.unwrap_or(settings.size());
-        let ready = Picture::check_size(size[0].into(), size[1].into()).and_then(|()| self.rendering.use_device(device, &self.context));
+        let ready = Picture::check_size(size[0].into(), size[1].into())
+            .and_then(|()| self.rendering.use_device(device, &self.context));
         let Some(world) = world.filter(|_| ready.is_ok()) else {
             self.kernels.stop_compiling();
             self.rendering.hold();
             return ready.err().map(|error| Problem::new(ProblemKind::Render, format!("{error:#}")));
         };
 
-        let selection = self.kernels.select(&self.request, device, scene_features(&world.dressing, &world.environment), &self.context);
+        let selection = self.kernels.select(
+            &self.request,
+            device,
+            scene_features(&world.dressing, &world.environment),
+            &self.context,
+        );
         let stand_in = || self.rendering.stand_in(world).filter(|_| self.context.config.mode == Mode::Window);
         match selection.runnable.or_else(stand_in) {
             Some(runnable) => self.rendering.render(&self.request, size, world, runnable),
@@ -208,16 +230,31 @@ impl Engine {
 }
 
 fn notices(request: &Request, settings: &Settings, world: Option<&World>) -> Vec<String> {
-    let unknown = request.preset.settings.keys().filter_map(|name| settings.schema().get(name).err()).map(|error| format!("{error} It is kept, and has no effect."));
+    let unknown = request
+        .preset
+        .settings
+        .keys()
+        .filter_map(|name| settings.schema().get(name).err())
+        .map(|error| format!("{error} It is kept, and has no effect."));
     let mut notices: Vec<String> = unknown.chain(settings.refusals().iter().cloned()).collect();
     let Some(World { scene, dressing, environment }) = world else { return notices };
     notices.extend(scene.warnings.iter().chain(&dressing.warnings).chain(&environment.warnings).cloned());
 
     if settings.flag("subsurface") {
-        notices.extend(listed(&dressing.open_subsurface_objects).map(|names| format!("Subsurface light leaks out of meshes that are not closed: {names}.")));
+        notices.extend(
+            listed(&dressing.open_subsurface_objects)
+                .map(|names| format!("Subsurface light leaks out of meshes that are not closed: {names}.")),
+        );
     } else {
-        let fix = if settings.is_experimental() { "Turn on Subsurface" } else { "Switch to Experimental and turn on Subsurface" };
-        notices.extend(listed(&dressing.subsurface_materials).map(|names| format!("Shown as diffuse: {names}. {fix} to let light into them.")));
+        let fix = if settings.is_experimental() {
+            "Turn on Subsurface"
+        } else {
+            "Switch to Experimental and turn on Subsurface"
+        };
+        notices.extend(
+            listed(&dressing.subsurface_materials)
+                .map(|names| format!("Shown as diffuse: {names}. {fix} to let light into them.")),
+        );
     }
     notices
 }
@@ -225,5 +262,6 @@ fn notices(request: &Request, settings: &Settings, world: Option<&World>) -> Vec
 fn listed(names: &std::collections::BTreeSet<String>) -> Option<String> {
     const SHOWN: usize = 4;
     let shown = names.iter().take(SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
-    (!names.is_empty()).then(|| if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown })
+    (!names.is_empty())
+        .then(|| if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown })
 }

@@ -61,7 +61,17 @@ pub struct Kernels {
 
 impl Kernels {
     pub fn new() -> Self {
-        Self { folder: None, watcher: None, saved: Source::shipped(), unreadable: None, good: Vec::new(), outcomes: Vec::new(), compiling: None, compiles: 0, saved_at: None }
+        Self {
+            folder: None,
+            watcher: None,
+            saved: Source::shipped(),
+            unreadable: None,
+            good: Vec::new(),
+            outcomes: Vec::new(),
+            compiling: None,
+            compiles: 0,
+            saved_at: None,
+        }
     }
 
     pub fn schema(&self) -> &Arc<Schema> {
@@ -80,14 +90,18 @@ impl Kernels {
         self.folder.clone_from(&request.kernel_folder);
         self.watcher = None;
         let Some(folder) = self.folder.clone() else {
-            (self.saved, self.unreadable) = (Source { flags: request.compiler_flags.clone(), ..Source::shipped() }, None);
+            (self.saved, self.unreadable) =
+                (Source { flags: request.compiler_flags.clone(), ..Source::shipped() }, None);
             return;
         };
 
         // Watch first, so that no save falls between the reading and the watching.
         let (inputs, watched) = (context.inputs.clone(), folder.clone());
-        let watcher = (context.config.mode != Mode::Once).then(|| TreeWatcher::start(&folder, move |tree| _ = inputs.send(Input::Saved(watched.clone(), tree)))).transpose();
-        let tree = KernelTree::read(&folder).and_then(|tree| watcher.map(|watcher| self.watcher = watcher).map(|()| tree));
+        let watcher = (context.config.mode != Mode::Once)
+            .then(|| TreeWatcher::start(&folder, move |tree| _ = inputs.send(Input::Saved(watched.clone(), tree))))
+            .transpose();
+        let tree =
+            KernelTree::read(&folder).and_then(|tree| watcher.map(|watcher| self.watcher = watcher).map(|()| tree));
         self.saved(&folder, tree);
         self.saved_at = None;
     }
@@ -96,18 +110,30 @@ impl Kernels {
         if self.folder.as_deref() != Some(folder) {
             return;
         }
-        let read = tree.map_err(|error| Problem::new(ProblemKind::Kernel, format!("{error:#}"))).and_then(|tree| match Schema::read(&tree) {
-            Ok(schema) => Ok((tree, schema)),
-            Err(diagnostic) => Err(Problem { diagnostics: vec![diagnostic], ..Problem::new(ProblemKind::Kernel, "The settings cannot be read. Fix the file and save it.") }),
+        let read = tree.map_err(|error| Problem::new(ProblemKind::Kernel, format!("{error:#}"))).and_then(|tree| {
+            match Schema::read(&tree) {
+                Ok(schema) => Ok((tree, schema)),
+                Err(diagnostic) => Err(Problem {
+                    diagnostics: vec![diagnostic],
+                    ..Problem::new(ProblemKind::Kernel, "The settings cannot be read. Fix the file and save it.")
+                }),
+            }
         });
         self.unreadable = read.as_ref().err().cloned();
         if let Some((tree, schema)) = read.ok().filter(|(tree, _)| tree.hash() != self.saved.tree.hash()) {
-            (self.saved.tree, self.saved.schema, self.saved_at) = (Arc::new(tree), Arc::new(schema), Some(Instant::now()));
+            (self.saved.tree, self.saved.schema, self.saved_at) =
+                (Arc::new(tree), Arc::new(schema), Some(Instant::now()));
         }
     }
 
     /// The best that can run now. It starts the compile of anything better.
-    pub fn select(&mut self, request: &Request, device: &DeviceInfo, features: SceneFeatures, context: &Context) -> Selection {
+    pub fn select(
+        &mut self,
+        request: &Request,
+        device: &DeviceInfo,
+        features: SceneFeatures,
+        context: &Context,
+    ) -> Selection {
         self.collect_compile(device, context);
         let mut selection = Selection { runnable: None, problem: self.unreadable.clone() };
         let mut sources = Vec::from_iter(self.unreadable.is_none().then(|| self.saved.clone()));
@@ -117,7 +143,8 @@ impl Kernels {
 
         for source in sources {
             let settings = Settings::resolve(&source.schema, &request.preset.settings);
-            let recipe = Recipe::new(&source.tree, &settings, Some(features)).with_flags(&source.flags, context.config.debug_worker);
+            let recipe = Recipe::new(&source.tree, &settings, Some(features))
+                .with_flags(&source.flags, context.config.debug_worker);
             let target = Target { device: device.id.clone(), recipe };
             match self.outcome(&target, context) {
                 Some(Err(problem)) => _ = selection.problem.get_or_insert(problem),
@@ -139,7 +166,10 @@ impl Kernels {
     fn outcome(&self, target: &Target, context: &Context) -> Option<Result<Runnable, Problem>> {
         let known = self.outcomes.iter().rev().find(|(known, _)| known == target).map(|(_, outcome)| outcome.clone());
         let message = "These kernels hung the last time that they ran, so they have not been started. Fix them, or restart the render to run them anyway.";
-        known.or_else(|| (context.config.mode == Mode::Window && hang_marker(&target.recipe.tree, context).exists()).then(|| Err(Problem::new(ProblemKind::HeldKernel, message))))
+        known.or_else(|| {
+            (context.config.mode == Mode::Window && hang_marker(&target.recipe.tree, context).exists())
+                .then(|| Err(Problem::new(ProblemKind::HeldKernel, message)))
+        })
     }
 
     fn remember(&mut self, target: Target, outcome: Result<Runnable, Problem>) {
@@ -157,14 +187,24 @@ impl Kernels {
     }
 
     fn collect_compile(&mut self, device: &DeviceInfo, context: &Context) {
-        let Some(answer) = self.compiling.as_ref().filter(|(target, _)| target.device == device.id).and_then(|(_, task)| task.poll()) else { return };
+        let Some(answer) =
+            self.compiling.as_ref().filter(|(target, _)| target.device == device.id).and_then(|(_, task)| task.poll())
+        else {
+            return;
+        };
         let Some((target, _)) = self.compiling.take() else { return };
         let outcome = match answer.unwrap_or_else(|crash| Err(CompileError::Unavailable(crash))) {
             Ok(build) => Ok(Arc::new((target.recipe.clone(), build))),
-            Err(CompileError::Unavailable(reason)) => linked(&target.recipe, device).ok_or_else(|| Problem::new(ProblemKind::Kernel, reason)),
+            Err(CompileError::Unavailable(reason)) => {
+                linked(&target.recipe, device).ok_or_else(|| Problem::new(ProblemKind::Kernel, reason))
+            }
             Err(CompileError::Source(log)) => {
                 let diagnostics = parse_diagnostics(&log, &target.recipe.tree);
-                let message = if diagnostics.is_empty() { CompileError::Source(log.trim().to_owned()).to_string() } else { "The kernels do not compile. Fix them and save.".to_owned() };
+                let message = if diagnostics.is_empty() {
+                    CompileError::Source(log.trim().to_owned()).to_string()
+                } else {
+                    "The kernels do not compile. Fix them and save.".to_owned()
+                };
                 if context.config.mode == Mode::Window {
                     log.lines().take(200).for_each(&*context.config.launcher.log);
                 }
@@ -181,7 +221,13 @@ impl Kernels {
 
     pub fn cancel_compile(&mut self) {
         if let Some((target, _)) = self.compiling.take() {
-            self.remember(target, Err(Problem::new(ProblemKind::Kernel, "The compile was cancelled. Restart the render to compile again.")));
+            self.remember(
+                target,
+                Err(Problem::new(
+                    ProblemKind::Kernel,
+                    "The compile was cancelled. Restart the render to compile again.",
+                )),
+            );
         }
     }
 
@@ -199,7 +245,10 @@ impl Kernels {
             // Without the marker the next start merely hangs again, which is no reason to hide this message.
             files::write_own_file(&hang_marker(&recipe.tree, context), b"").ok();
         }
-        self.remember(Target { device: device.id.clone(), recipe: recipe.clone() }, Err(Problem::new(ProblemKind::Kernel, message)));
+        self.remember(
+            Target { device: device.id.clone(), recipe: recipe.clone() },
+            Err(Problem::new(ProblemKind::Kernel, message)),
+        );
     }
 
     pub fn retry(&mut self, context: &Context) {

@@ -62,7 +62,16 @@ pub struct Request {
 
 impl Request {
     pub fn new(preset: Preset) -> Self {
-        Self { preset, insists_on_device: false, size: None, view: View::Combined, is_paused: false, watched_pixel: None, kernel_folder: None, compiler_flags: Vec::new() }
+        Self {
+            preset,
+            insists_on_device: false,
+            size: None,
+            view: View::Combined,
+            is_paused: false,
+            watched_pixel: None,
+            kernel_folder: None,
+            compiler_flags: Vec::new(),
+        }
     }
 }
 
@@ -123,7 +132,8 @@ impl Explorer {
     /// The first current status for which `wanted` holds, or nothing if the time runs out.
     pub fn wait_for(&self, timeout: Duration, mut wanted: impl FnMut(&Status) -> bool) -> Option<Status> {
         let status = self.shared.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.shared.1.wait_timeout_while(status, timeout, |status| !(self.is_current(status) && wanted(status)));
+        let waited =
+            self.shared.1.wait_timeout_while(status, timeout, |status| !(self.is_current(status) && wanted(status)));
         let (status, outcome) = waited.unwrap_or_else(PoisonError::into_inner);
         (!outcome.timed_out()).then(|| status.clone())
     }

@@ -58,7 +58,13 @@ impl Rendering {
             self.drop_worker();
             let (number, inputs, config) = (self.worker_number, context.inputs.clone(), &context.config);
             let forward = move |message| _ = inputs.send(Input::Worker(number, message));
-            self.worker = Some(Worker::start(&config.launcher, device, config.mode == Mode::Window, config.debug_worker, forward)?);
+            self.worker = Some(Worker::start(
+                &config.launcher,
+                device,
+                config.mode == Mode::Window,
+                config.debug_worker,
+                forward,
+            )?);
         }
         Ok(())
     }
@@ -75,7 +81,9 @@ impl Rendering {
 
     /// The running build, if it can render `world` while another one compiles.
     pub fn stand_in(&self, world: &World) -> Option<Runnable> {
-        self.running.clone().filter(|running| running.0.features == Some(scene_features(&world.dressing, &world.environment)))
+        self.running
+            .clone()
+            .filter(|running| running.0.features == Some(scene_features(&world.dressing, &world.environment)))
     }
 
     /// Pauses the worker while there is nothing for it to render.
@@ -100,9 +108,13 @@ impl Rendering {
             world: [Arc::as_ptr(&world.scene).addr(), Arc::as_ptr(&world.environment).addr()],
         };
 
-        let has_only_moved = self.subject.as_ref().is_some_and(|(last, last_camera)| *last == subject && *last_camera != camera);
+        let has_only_moved =
+            self.subject.as_ref().is_some_and(|(last, last_camera)| *last == subject && *last_camera != camera);
         let is_unseen = self.frame.as_ref().is_none_or(|frame| frame.film != self.film);
-        self.held_until = self.film_started.map(|start| start + CAMERA_PATIENCE).filter(|until| has_only_moved && is_unseen && *until > Instant::now());
+        self.held_until = self
+            .film_started
+            .map(|start| start + CAMERA_PATIENCE)
+            .filter(|until| has_only_moved && is_unseen && *until > Instant::now());
         if self.held_until.is_some() {
             return;
         }
@@ -112,7 +124,8 @@ impl Rendering {
         if self.subject != subject {
             (self.subject, self.world, self.film_started) = (subject, Some(world.clone()), Some(Instant::now()));
             self.film += 1;
-            self.progress = Progress { sample_limit: job.schedule.samples, pixels: job.pixels(), ..Progress::default() };
+            self.progress =
+                Progress { sample_limit: job.schedule.samples, pixels: job.pixels(), ..Progress::default() };
             (self.history, self.pixel) = (Arc::default(), None);
         }
         if let Some(worker) = &mut self.worker {
@@ -120,7 +133,15 @@ impl Rendering {
             worker.watch(request.watched_pixel);
         }
         let (binary, overrides) = (build.binary.clone(), request.preset.overrides());
-        self.send(Order { generation: self.generation, film: self.film, binary, overrides, job, view: request.view, is_paused: request.is_paused });
+        self.send(Order {
+            generation: self.generation,
+            film: self.film,
+            binary,
+            overrides,
+            job,
+            view: request.view,
+            is_paused: request.is_paused,
+        });
         self.running = Some(runnable);
     }
 
@@ -144,7 +165,9 @@ impl Rendering {
                 let history = Arc::make_mut(&mut self.history);
                 history.checks.extend(new_checks);
                 let spacing = progress.seconds / MOST_SPEEDS as f64;
-                if progress.samples_per_second > 0.0 && history.speeds.last().is_none_or(|[seconds, _]| progress.seconds > seconds + spacing) {
+                if progress.samples_per_second > 0.0
+                    && history.speeds.last().is_none_or(|[seconds, _]| progress.seconds > seconds + spacing)
+                {
                     history.speeds.push([progress.seconds, progress.samples_per_second]);
                 }
                 if history.speeds.len() >= MOST_SPEEDS {

@@ -137,7 +137,8 @@ impl Default for Status {
 impl Status {
     /// The final picture of exactly what was asked for.
     pub fn finished_frame(&self) -> Option<&Arc<Frame>> {
-        let is_final = |frame: &&Arc<Frame>| frame.film == self.film && !frame.is_preview && frame.progress.end.is_some();
+        let is_final =
+            |frame: &&Arc<Frame>| frame.film == self.film && !frame.is_preview && frame.progress.end.is_some();
         self.frame.as_ref().filter(is_final).filter(|_| self.is_settled && self.problems.is_empty())
     }
 }

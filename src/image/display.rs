@@ -25,11 +25,19 @@ impl Display {
             match self {
                 Self::Radiance { filmic: true, .. } => filmic(value * gain).to_array().map(fast_srgb8::f32_to_srgb8),
                 Self::Radiance { filmic: false, .. } => (value * gain).to_array().map(fast_srgb8::f32_to_srgb8),
-                Self::Data { low, high } => ((value - low) / (high - low) * 255.0 + 0.5).to_array().map(|level| level as u8),
+                Self::Data { low, high } => {
+                    ((value - low) / (high - low) * 255.0 + 0.5).to_array().map(|level| level as u8)
+                }
                 Self::Heat { high } => heat(value.x / high),
             }
         };
-        picture.pixels.par_iter().with_min_len(1 << 14).map(|&value| encode(value)).map(|[r, g, b]| [r, g, b, 255]).collect()
+        picture
+            .pixels
+            .par_iter()
+            .with_min_len(1 << 14)
+            .map(|&value| encode(value))
+            .map(|[r, g, b]| [r, g, b, 255])
+            .collect()
     }
 }
 

@@ -12,7 +12,9 @@ pub fn encode(picture: &Picture) -> Result<Vec<u8>> {
     let pixel = |Vec2(x, y): Vec2<usize>| -> (f32, f32, f32) { picture.at(x as u32, y as u32).into() };
     let size = (picture.width as usize, picture.height as usize);
     let mut bytes = Cursor::new(Vec::new());
-    Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, SpecificChannels::rgb(pixel)).write().to_buffered(&mut bytes)?;
+    Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, SpecificChannels::rgb(pixel))
+        .write()
+        .to_buffered(&mut bytes)?;
     Ok(bytes.into_inner())
 }
 
@@ -27,7 +29,8 @@ pub fn decode(bytes: &[u8]) -> Result<Picture> {
     let channels = &layer.channel_data.list;
     let named = |name: &str| channels.iter().find(|channel| channel.name.to_string().rsplit('.').next() == Some(name));
     let grey = named("Y").or(channels.first().filter(|_| channels.len() == 1));
-    let channel = |name: &str| named(name).or(grey).map(|found| &found.sample_data).context("it has no R, G and B channels");
+    let channel =
+        |name: &str| named(name).or(grey).map(|found| &found.sample_data).context("it has no R, G and B channels");
     let rgb = [channel("R")?, channel("G")?, channel("B")?];
 
     let (width, height) = (layer.size.0 as u32, layer.size.1 as u32);

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use glam::Vec3;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::codecs::hdr::HdrDecoder;
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::display::Display;
 use super::{Picture, exr, pfm};
@@ -38,7 +39,9 @@ pub fn write(path: &Path, picture: &Picture, display: Display) -> Result<()> {
         Format::Png => {
             let rgba = RgbaImage::from_raw(picture.width, picture.height, display.apply(picture).into_flattened());
             let mut bytes = Cursor::new(Vec::new());
-            DynamicImage::from(rgba.expect("there is a colour for each pixel")).into_rgb8().write_to(&mut bytes, ImageFormat::Png)?;
+            DynamicImage::from(rgba.expect("there is a colour for each pixel"))
+                .into_rgb8()
+                .write_to(&mut bytes, ImageFormat::Png)?;
             bytes.into_inner()
         }
     };
@@ -47,20 +50,27 @@ pub fn write(path: &Path, picture: &Picture, display: Display) -> Result<()> {
 
 /// Reads EXR, PFM, Radiance HDR, PNG, JPEG or WebP as linear values.
 pub fn read(path: &Path) -> Result<Picture> {
-    let bytes = std::fs::read(path).map_err(|cause| anyhow!("Cannot open {path:?}: {}. Check the path.", cause.kind()))?;
+    let bytes =
+        std::fs::read(path).map_err(|cause| anyhow!("Cannot open {path:?}: {}. Check the path.", cause.kind()))?;
     let picture = match files::extension_of(path).as_str() {
         "exr" => exr::decode(&bytes),
         "pfm" => pfm::decode(&bytes),
-        _ => decode_other(&bytes),
+        // Strictly, the signature is "#?RADIANCE", but many programs write "#?RGBE".
+        "hdr" => HdrDecoder::new_nonstrict(&bytes[..]).map_err(Into::into).and_then(decode),
+        _ => decoder_for(&bytes).and_then(decode),
     };
-    picture.map_err(|cause| anyhow!("Cannot read the picture {path:?}: {cause:#}. Save it again as EXR, HDR, PFM or PNG."))
+    picture
+        .map_err(|cause| anyhow!("Cannot read the picture {path:?}: {cause:#}. Save it again as EXR, HDR, PFM or PNG."))
 }
 
-fn decode_other(bytes: &[u8]) -> Result<Picture> {
+fn decoder_for(bytes: &[u8]) -> Result<impl ImageDecoder> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     reader.no_limits();
-    let is_linear = reader.format() == Some(ImageFormat::Hdr);
-    let decoder = reader.into_decoder()?;
+    Ok(reader.into_decoder()?)
+}
+
+fn decode(decoder: impl ImageDecoder) -> Result<Picture> {
+    let is_linear = decoder.color_type() == ColorType::Rgb32F;
     let (width, height) = decoder.dimensions();
     Picture::check_size(width.into(), height.into())?;
 

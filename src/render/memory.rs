@@ -41,11 +41,16 @@ impl Memory {
         let others = (self.sizes.iter().sum::<usize>() - self.sizes[buffer as usize]) as u64;
         let (needed, Limits { memory_bytes, largest_buffer_bytes, .. }) = (others + bytes as u64, &self.limits);
         anyhow::ensure!(needed <= *memory_bytes, OutOfMemory { needed, available: *memory_bytes, place: "in all" });
-        anyhow::ensure!(bytes as u64 <= *largest_buffer_bytes, OutOfMemory { needed: bytes as u64, available: *largest_buffer_bytes, place: "in one buffer" });
+        anyhow::ensure!(
+            bytes as u64 <= *largest_buffer_bytes,
+            OutOfMemory { needed: bytes as u64, available: *largest_buffer_bytes, place: "in one buffer" }
+        );
 
         self.sizes[buffer as usize] = 0;
         // Other programs can have taken what the device reported as free.
-        self.device.allocate(buffer, bytes).map_err(|cause| cause.context(OutOfMemory { needed, available: others, place: "in all" }))?;
+        self.device
+            .allocate(buffer, bytes)
+            .map_err(|cause| cause.context(OutOfMemory { needed, available: others, place: "in all" }))?;
         self.sizes[buffer as usize] = bytes;
         Ok(())
     }

@@ -23,7 +23,14 @@ impl Pacing {
     /// `smallest` is the fewest samples that keep the device busy.
     pub fn new(target: Duration, smallest: u32) -> Self {
         let smallest = f64::from(smallest);
-        Self { target, smallest, budget: smallest, cautious_rate: f64::INFINITY, recent_samples: 0.0, recent_seconds: 0.0 }
+        Self {
+            target,
+            smallest,
+            budget: smallest,
+            cautious_rate: f64::INFINITY,
+            recent_samples: 0.0,
+            recent_seconds: 0.0,
+        }
     }
 
     /// Samples for the next launch.
@@ -36,8 +43,12 @@ impl Pacing {
         // A launch that had little to do is mostly overhead, and says nothing of a full one.
         if samples >= self.budget / 4.0 || elapsed > self.target {
             let was_brief = elapsed < self.target / 4;
-            self.cautious_rate = (samples / seconds).min(self.cautious_rate * if was_brief { GROWTH } else { RECOVERY });
-            self.budget = (self.cautious_rate * self.target.as_secs_f64()).min(self.budget * GROWTH).max(self.smallest / 16.0).max(1.0);
+            self.cautious_rate =
+                (samples / seconds).min(self.cautious_rate * if was_brief { GROWTH } else { RECOVERY });
+            self.budget = (self.cautious_rate * self.target.as_secs_f64())
+                .min(self.budget * GROWTH)
+                .max(self.smallest / 16.0)
+                .max(1.0);
         }
         let kept = (-seconds / SMOOTHING).exp();
         self.recent_samples = self.recent_samples * kept + samples;

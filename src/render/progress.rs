@@ -55,11 +55,18 @@ impl Progress {
     pub fn summary(&self) -> String {
         let active = self.active_pixels.map(|active| {
             let share = 100.0 * f64::from(active) / f64::from(self.pixels);
-            format!("{} of {} pixels active ({share:.1}%)", active.separate_with_commas(), self.pixels.separate_with_commas())
+            format!(
+                "{} of {} pixels active ({share:.1}%)",
+                active.separate_with_commas(),
+                self.pixels.separate_with_commas()
+            )
         });
-        let time = self.seconds_left().map_or_else(|| duration_text(self.seconds), |left| format!("{} left", duration_text(left)));
+        let time = self
+            .seconds_left()
+            .map_or_else(|| duration_text(self.seconds), |left| format!("{} left", duration_text(left)));
         let speed = if self.end.is_some() { self.total_samples as f64 / self.seconds } else { self.samples_per_second };
-        let figures = (self.total_samples > 0).then(|| [time, format!("{:.*} Msamples/s", if speed < 1e8 { 2 } else { 0 }, speed / 1e6)]);
+        let figures = (self.total_samples > 0)
+            .then(|| [time, format!("{:.*} Msamples/s", if speed < 1e8 { 2 } else { 0 }, speed / 1e6)]);
         active.into_iter().chain(figures.into_iter().flatten()).collect::<Vec<_>>().join("  ·  ")
     }
 

@@ -35,7 +35,15 @@ impl Renderer {
     /// Launches are sized to take `launch_time`.
     pub fn new(device: Box<dyn Device>, launch_time: Duration) -> Self {
         let pacing = Pacing::new(launch_time, (device.limits().resident_threads * 2).max(1024));
-        Self { stage: Stage::new(device), pacing, schedule: Schedule::default(), progress: Progress::default(), checks: Vec::new(), pass: None, next_job: None }
+        Self {
+            stage: Stage::new(device),
+            pacing,
+            schedule: Schedule::default(),
+            progress: Progress::default(),
+            checks: Vec::new(),
+            pass: None,
+            next_job: None,
+        }
     }
 
     pub fn progress(&self) -> Progress {
@@ -142,7 +150,8 @@ impl Renderer {
         let wanted = next_check.unwrap_or(u32::MAX).min(self.schedule.samples) - done;
         let budget = self.pacing.budget().min(self.largest_launch());
 
-        let (samples, first_pixel) = self.pass.unwrap_or_else(|| (samples_for_a_pass(budget / listed, done).min(wanted), 0));
+        let (samples, first_pixel) =
+            self.pass.unwrap_or_else(|| (samples_for_a_pass(budget / listed, done).min(wanted), 0));
         let pixels = (budget / samples).clamp(1, listed - first_pixel);
         self.launch_paths(first_pixel, pixels, samples)?;
 
@@ -165,14 +174,20 @@ impl Renderer {
     }
 
     fn launch_paths(&mut self, first_pixel: u32, pixels: u32, samples: u32) -> Result<()> {
-        let (records, block_size) = ((pixels * samples).next_power_of_two().min(self.largest_launch()) as usize, self.schedule.block_size);
+        let (records, block_size) =
+            ((pixels * samples).next_power_of_two().min(self.largest_launch()) as usize, self.schedule.block_size);
         let stage = &mut self.stage;
         stage.memory.reserve(Buffer::SampleRadiance, records * size_of::<Vec4>())?;
         stage.memory.reserve(Buffer::SampleGuides, records * stage.layout.guide_record_bytes as usize)?;
-        (stage.params.launch_first_pixel, stage.params.launch_pixels, stage.params.launch_samples) = (first_pixel, pixels, samples);
+        (stage.params.launch_first_pixel, stage.params.launch_pixels, stage.params.launch_samples) =
+            (first_pixel, pixels, samples);
 
         let counters = stage.counting(|stage| {
-            stage.launch(Kernel::TracePaths, stage.memory.limits.resident_threads.min(pixels * samples), stage.layout.path_block_size)?;
+            stage.launch(
+                Kernel::TracePaths,
+                stage.memory.limits.resident_threads.min(pixels * samples),
+                stage.layout.path_block_size,
+            )?;
             stage.launch(Kernel::AddSamples, pixels, block_size)
         })?;
         self.progress.total_samples += u64::from(pixels * samples);
@@ -189,7 +204,9 @@ impl Renderer {
     fn check_convergence(&mut self) -> Result<()> {
         let (pixels, block_size) = (self.progress.pixels, self.schedule.block_size);
         let kernels = [Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
-        let counters = self.stage.counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, pixels, block_size)))?;
+        let counters = self
+            .stage
+            .counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, pixels, block_size)))?;
         self.progress.active_pixels = Some(counters.active_pixels);
         self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
         Ok(())
@@ -197,7 +214,8 @@ impl Renderer {
 
     /// Returns the fewest samples that an awake pixel has.
     fn list_pixels(&mut self) -> Result<u32> {
-        let [width, height] = [self.stage.params.width, self.stage.params.height].map(|side| side.next_multiple_of(LIST_TILE_SIZE));
+        let [width, height] =
+            [self.stage.params.width, self.stage.params.height].map(|side| side.next_multiple_of(LIST_TILE_SIZE));
         let block_size = self.schedule.block_size;
         let counters = self.stage.counting(|stage| stage.launch(Kernel::ListPixels, width * height, block_size))?;
         self.progress.awake_pixels = counters.listed_pixels.min(self.progress.pixels);
@@ -220,7 +238,8 @@ impl Renderer {
     /// Every view of one pixel, in the order of [`View::ALL`]. Nothing if it is outside the picture.
     pub fn pixel(&mut self, [x, y]: [u32; 2]) -> Result<Option<Vec<Vec3>>> {
         let (width, height) = (self.stage.params.width, self.stage.params.height);
-        let mut read = |view: &View| Ok(self.stage.fetch(Kernel::ReadView, *view as u32, y * width + x..y * width + x + 1)?[0]);
+        let mut read =
+            |view: &View| Ok(self.stage.fetch(Kernel::ReadView, *view as u32, y * width + x..y * width + x + 1)?[0]);
         (x < width && y < height).then(|| View::ALL.iter().map(&mut read).collect()).transpose()
     }
 }

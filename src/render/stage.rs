@@ -28,7 +28,12 @@ pub struct Stage {
 
 impl Stage {
     pub(super) fn new(device: Box<dyn Device>) -> Self {
-        Self { memory: Memory::new(device), params: KernelParams::default(), layout: Layout::default(), tables_for: None }
+        Self {
+            memory: Memory::new(device),
+            params: KernelParams::default(),
+            layout: Layout::default(),
+            tables_for: None,
+        }
     }
 
     pub fn load(&mut self, binary: &Binary) -> Result<()> {
@@ -68,7 +73,10 @@ impl Stage {
         self.params.environment_width = environment.width;
         self.params.environment_height = environment.height;
         self.params.environment_irradiance = environment.irradiance;
-        self.set_features(SceneFeatures::ENVIRONMENT, if environment.is_black() { SceneFeatures::empty() } else { SceneFeatures::ENVIRONMENT });
+        self.set_features(
+            SceneFeatures::ENVIRONMENT,
+            if environment.is_black() { SceneFeatures::empty() } else { SceneFeatures::ENVIRONMENT },
+        );
         self.memory.upload(Buffer::Environment, &environment.texels)?;
         self.memory.upload(Buffer::EnvironmentSteps, &environment.steps)
     }
@@ -100,7 +108,8 @@ impl Stage {
         self.set_job(job)?;
         let params = self.params;
         self.params = KernelParams { width: 1, height: 0, launch_pixels: 0, items: 0, ..params };
-        let film_kernels = [Kernel::ListPixels, Kernel::AddSamples, Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
+        let film_kernels =
+            [Kernel::ListPixels, Kernel::AddSamples, Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
         self.counting(|stage| {
             stage.launch(Kernel::TracePaths, 1, stage.layout.path_block_size)?;
             stage.launch(Kernel::ReadView, 1, PLAIN_BLOCK_SIZE)?;
@@ -122,7 +131,12 @@ impl Stage {
     }
 
     /// Runs a kernel that writes one value for each item to the output.
-    pub(super) fn fetch<T: Pod>(&mut self, kernel: Kernel, subject: u32, items: std::ops::Range<u32>) -> Result<Vec<T>> {
+    pub(super) fn fetch<T: Pod>(
+        &mut self,
+        kernel: Kernel,
+        subject: u32,
+        items: std::ops::Range<u32>,
+    ) -> Result<Vec<T>> {
         self.memory.reserve(Buffer::Output, items.len() * size_of::<T>())?;
         (self.params.subject, self.params.first_item, self.params.items) = (subject, items.start, items.len() as u32);
         self.launch(kernel, self.params.items, PLAIN_BLOCK_SIZE)?;

@@ -25,12 +25,22 @@ impl Tree {
         if primitives.is_empty() {
             return Self { nodes: vec![BvhNode::default()], primitives: Vec::new(), depth: 1 };
         }
-        let params = if primitives.len() > MOST_FOR_A_CAREFUL_BUILD { BvhBuildParams::very_fast_build() } else { BvhBuildParams::medium_build() };
+        let params = if primitives.len() > MOST_FOR_A_CAREFUL_BUILD {
+            BvhBuildParams::very_fast_build()
+        } else {
+            BvhBuildParams::medium_build()
+        };
         let (mut boxes, mut indices) = split_boxes(&primitives[..triangles]);
         boxes.extend(primitives[triangles..].iter().map(bounding_box));
         indices.extend(triangles as u32..primitives.len() as u32);
 
-        let mut binary = PlocBuilder::with_capacity(boxes.len()).build(params.ploc_search_distance, &boxes, indices, params.sort_precision, params.search_depth_threshold);
+        let mut binary = PlocBuilder::with_capacity(boxes.len()).build(
+            params.ploc_search_distance,
+            &boxes,
+            indices,
+            params.sort_precision,
+            params.search_depth_threshold,
+        );
         binary.uses_spatial_splits = true;
         ReinsertionOptimizer::default().run(&mut binary, params.reinsertion_batch_ratio, None);
         let wide = bvh2_to_cwbvh(&binary, 3, true, false);
@@ -43,7 +53,11 @@ impl Tree {
     /// Moves the tree to the end of shared buffers, and returns its root.
     pub fn append_to(self, nodes: &mut Vec<BvhNode>, primitives: &mut Vec<Triangle>) -> u32 {
         let (root, first) = (nodes.len() as u32, primitives.len() as u32);
-        nodes.extend(self.nodes.iter().map(|node| BvhNode { first_child: node.first_child + root, first_primitive: node.first_primitive + first, ..*node }));
+        nodes.extend(self.nodes.iter().map(|node| BvhNode {
+            first_child: node.first_child + root,
+            first_primitive: node.first_primitive + first,
+            ..*node
+        }));
         primitives.extend(self.primitives);
         root
     }

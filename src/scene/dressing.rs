@@ -59,10 +59,16 @@ impl Dressing {
         dressing
     }
 
-    fn warn_of_unknown<'a>(&mut self, kind: &str, wanted: impl Iterator<Item = &'a String>, known: impl Iterator<Item = &'a String> + Clone) {
+    fn warn_of_unknown<'a>(
+        &mut self,
+        kind: &str,
+        wanted: impl Iterator<Item = &'a String>,
+        known: impl Iterator<Item = &'a String> + Clone,
+    ) {
         for name in wanted.filter(|&name| !known.clone().any(|known| known == name)) {
             let hint = suggestion(name, known.clone().map(String::as_str));
-            self.warnings.push(format!("The preset changes the {kind} {name:?}, which this scene does not have.{hint}"));
+            self.warnings
+                .push(format!("The preset changes the {kind} {name:?}, which this scene does not have.{hint}"));
         }
     }
 }
@@ -74,6 +80,8 @@ fn overridden_materials(scene: &Scene, overrides: &Overrides) -> Vec<Material> {
         let size = &mut sizes[part.material as usize];
         *size = size.max(scene.objects[part.object as usize].size);
     }
-    let apply = |((material, name), size): ((&Material, &String), f32)| overrides.materials.get(name).map_or(*material, |change| material.overridden(change, size));
+    let apply = |((material, name), size): ((&Material, &String), f32)| {
+        overrides.materials.get(name).map_or(*material, |change| material.overridden(change, size))
+    };
     scene.materials.iter().zip(&scene.material_names).zip(sizes).map(apply).collect()
 }

@@ -48,9 +48,16 @@ impl Environment {
     pub fn new(mut picture: Picture) -> Self {
         let warnings = Vec::from_iter(repair(&mut picture));
         let (width, height) = (picture.width as usize, picture.height as usize);
-        let solid_angle = |y: usize| ((PI * y as f64 / height as f64).cos() - (PI * (y + 1) as f64 / height as f64).cos()) / (2 * width) as f64;
+        let solid_angle = |y: usize| {
+            ((PI * y as f64 / height as f64).cos() - (PI * (y + 1) as f64 / height as f64).cos()) / (2 * width) as f64
+        };
         let brightness = |pixel: &Vec3| f64::from(pixel.element_sum()) / 3.0;
-        let mean: f64 = picture.pixels.chunks(width).enumerate().map(|(y, row)| row.iter().map(brightness).sum::<f64>() * solid_angle(y)).sum();
+        let mean: f64 = picture
+            .pixels
+            .chunks(width)
+            .enumerate()
+            .map(|(y, row)| row.iter().map(brightness).sum::<f64>() * solid_angle(y))
+            .sum();
         if mean == 0.0 {
             return Self { warnings, ..Self::default() };
         }
@@ -64,12 +71,16 @@ impl Environment {
             let weights: Vec<f64> = (0..width).map(weight).collect();
             (weights.iter().sum::<f64>() * solid_angle(y), distribution(&weights))
         };
-        let (row_weights, rows): (Vec<f64>, Vec<Vec<DistributionStep>>) = (0..height).into_par_iter().map(weigh_row).unzip();
+        let (row_weights, rows): (Vec<f64>, Vec<Vec<DistributionStep>>) =
+            (0..height).into_par_iter().map(weigh_row).unzip();
         let mut steps = distribution(&row_weights);
 
         // From the rounded tables, so that it is exactly how often each texel is drawn.
-        let density = |steps: &[DistributionStep], at: usize| (steps[at + 1].below - steps[at].below) * (steps.len() - 1) as f32;
-        let texel = |(index, pixel): (usize, &Vec3)| pixel.extend(density(&steps, index / width) * density(&rows[index / width], index % width));
+        let density =
+            |steps: &[DistributionStep], at: usize| (steps[at + 1].below - steps[at].below) * (steps.len() - 1) as f32;
+        let texel = |(index, pixel): (usize, &Vec3)| {
+            pixel.extend(density(&steps, index / width) * density(&rows[index / width], index % width))
+        };
         let texels = picture.pixels.iter().enumerate().map(texel).collect();
         steps.extend(rows.into_iter().flatten());
         Self { width: picture.width, height: picture.height, texels, steps, irradiance: (PI * mean) as f32, warnings }
@@ -78,14 +89,24 @@ impl Environment {
 
 /// An infinite texel is a sun that overflowed a half float, and gets the most that one can hold.
 fn repair(picture: &mut Picture) -> Option<String> {
-    let mend = |value: f32| if value == f32::INFINITY { 65504.0 } else if value > 0.0 { value.min(BRIGHTEST) } else { 0.0 };
+    let mend = |value: f32| {
+        if value == f32::INFINITY {
+            65504.0
+        } else if value > 0.0 {
+            value.min(BRIGHTEST)
+        } else {
+            0.0
+        }
+    };
     let mut repaired = 0;
     for pixel in &mut picture.pixels {
         let mended = pixel.map(mend);
         repaired += usize::from(mended != *pixel);
         *pixel = mended;
     }
-    (repaired > 0).then(|| format!("{repaired} texels of the environment were negative, infinite or not numbers, and are replaced."))
+    (repaired > 0).then(|| {
+        format!("{repaired} texels of the environment were negative, infinite or not numbers, and are replaced.")
+    })
 }
 
 /// The mean over a texel of the bilinear lookup, which spreads each texel into its neighbours.
@@ -93,7 +114,10 @@ fn filtered_texel(picture: &Picture, x: usize, y: usize) -> Vec3 {
     let (width, height) = (picture.width as usize, picture.height as usize);
     let blend = |[before, own, after]: [Vec3; 3]| own * 0.75 + (before + after) * 0.125;
     let columns = [(x + width - 1) % width, x, (x + 1) % width];
-    blend([y.saturating_sub(1), y, (y + 1).min(height - 1)].map(|y| blend(columns.map(|x| picture.pixels[y * width + x]))))
+    blend(
+        [y.saturating_sub(1), y, (y + 1).min(height - 1)]
+            .map(|y| blend(columns.map(|x| picture.pixels[y * width + x]))),
+    )
 }
 
 fn distribution(weights: &[f64]) -> Vec<DistributionStep> {

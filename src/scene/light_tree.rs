@@ -57,14 +57,23 @@ fn cluster(sources: &[Source], double_sided: bool) -> LightCluster {
     // Where both sides shine, opposite normals agree.
     let side = |source: &Source| if double_sided { source.normal.dot(sources[0].normal).signum() } else { 1.0 };
     let center = mean(&Source::center);
-    let radius = sources.iter().flat_map(|source| source.corners).map(|corner| corner.distance_squared(center)).fold(0.0, f32::max).sqrt();
+    let radius = sources
+        .iter()
+        .flat_map(|source| source.corners)
+        .map(|corner| corner.distance_squared(center))
+        .fold(0.0, f32::max)
+        .sqrt();
     LightCluster { center, radius, mean_normal: mean(&|source| source.normal * side(source)), power: power as f32 }
 }
 
 fn split_in_four(sources: &mut [Source]) -> Vec<&mut [Source]> {
     let mut groups = vec![sources];
     while groups.len() < 4 {
-        let Some(largest) = (0..groups.len()).filter(|&index| groups[index].len() > 1).max_by_key(|&index| groups[index].len()) else { break };
+        let Some(largest) =
+            (0..groups.len()).filter(|&index| groups[index].len() > 1).max_by_key(|&index| groups[index].len())
+        else {
+            break;
+        };
         let (left, right) = split_in_two(groups.remove(largest));
         groups.splice(largest..largest, [left, right]);
     }
@@ -82,7 +91,11 @@ impl Bin {
     const EMPTY: Self = Self { bounds: [Vec3::INFINITY, Vec3::NEG_INFINITY], power: 0.0, count: 0 };
 
     fn merge(self, other: &Self) -> Self {
-        Self { bounds: [self.bounds[0].min(other.bounds[0]), self.bounds[1].max(other.bounds[1])], power: self.power + other.power, count: self.count + other.count }
+        Self {
+            bounds: [self.bounds[0].min(other.bounds[0]), self.bounds[1].max(other.bounds[1])],
+            power: self.power + other.power,
+            count: self.count + other.count,
+        }
     }
 
     /// A bright, wide cluster is the one whose estimate is most often wrong.
@@ -93,7 +106,9 @@ impl Bin {
 
 fn split_in_two(sources: &mut [Source]) -> (&mut [Source], &mut [Source]) {
     let [low, high] = bounds_of(sources.iter().map(Source::center));
-    let bin_of = |source: &Source, axis: usize| (((source.center() - low) / (high - low))[axis] * BINS as f32).clamp(0.0, BINS as f32 - 1.0) as usize;
+    let bin_of = |source: &Source, axis: usize| {
+        (((source.center() - low) / (high - low))[axis] * BINS as f32).clamp(0.0, BINS as f32 - 1.0) as usize
+    };
 
     let mut bins = [[Bin::EMPTY; BINS]; 3];
     for source in sources.iter() {
@@ -102,9 +117,11 @@ fn split_in_two(sources: &mut [Source]) -> (&mut [Source], &mut [Source]) {
             bins[bin_of(source, axis)] = bins[bin_of(source, axis)].merge(&own);
         }
     }
-    let cuts = (0..3).flat_map(|axis| (1..BINS).map(move |cut| (axis, cut))).filter(|&(axis, cut)| bins[axis][cut].count > 0);
+    let cuts =
+        (0..3).flat_map(|axis| (1..BINS).map(move |cut| (axis, cut))).filter(|&(axis, cut)| bins[axis][cut].count > 0);
     let priced = cuts.filter_map(|(axis, cut)| {
-        let [left, right] = [&bins[axis][..cut], &bins[axis][cut..]].map(|side| side.iter().fold(Bin::EMPTY, Bin::merge));
+        let [left, right] =
+            [&bins[axis][..cut], &bins[axis][cut..]].map(|side| side.iter().fold(Bin::EMPTY, Bin::merge));
         (left.count > 0).then(|| (left.cost() + right.cost(), axis, left.count))
     });
     let (_, axis, middle) = priced.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 0, sources.len() / 2));

@@ -28,7 +28,10 @@ impl Lights {
         let emits = |part: &Part| part.hidden == 0 && dressing.materials[part.material as usize].emits();
         let emissive: Vec<usize> = (0..lights.parts.len()).filter(|&index| emits(&lights.parts[index])).collect();
         let count: u64 = emissive.iter().map(|&index| u64::from(scene.part_sources[index].faces)).sum();
-        ensure!(count <= MAX_EMITTERS, "The scene has {count} emissive triangles, and the limit is {MAX_EMITTERS}. Give the lamps simpler meshes.");
+        ensure!(
+            count <= MAX_EMITTERS,
+            "The scene has {count} emissive triangles, and the limit is {MAX_EMITTERS}. Give the lamps simpler meshes."
+        );
 
         let (mut sources, mut object_starts) = (Vec::new(), Vec::new());
         for object_parts in emissive.chunk_by(|&a, &b| dressing.parts[a].object == dressing.parts[b].object) {
@@ -37,7 +40,12 @@ impl Lights {
                 lights.add_part(scene, dressing, index, &mut sources);
             }
         }
-        lights.groups = object_starts.iter().step_by(object_starts.len().div_ceil(MAX_GROUPS).max(1)).copied().chain([count as u32]).collect();
+        lights.groups = object_starts
+            .iter()
+            .step_by(object_starts.len().div_ceil(MAX_GROUPS).max(1))
+            .copied()
+            .chain([count as u32])
+            .collect();
         for group in lights.groups.windows(2).map(|ends| ends[0] as usize..ends[1] as usize) {
             share_power(&mut lights.emitters[group.clone()], &sources[group]);
         }
@@ -53,15 +61,30 @@ impl Lights {
 
         for face in part.first_face..part.first_face + source.faces {
             let corners = scene.triangles[scene.face_triangles[face as usize] as usize].corners();
-            let [a, b, c] = corners.map(|corner| instance.map_or(corner, |instance| instance.world_from_object.point(corner)));
-            let perpendicular = (b - a).as_dvec3().cross((c - a).as_dvec3()) * instance.map_or(1.0, |instance| instance.handedness.into());
+            let [a, b, c] =
+                corners.map(|corner| instance.map_or(corner, |instance| instance.world_from_object.point(corner)));
+            let perpendicular = (b - a).as_dvec3().cross((c - a).as_dvec3())
+                * instance.map_or(1.0, |instance| instance.handedness.into());
             let margin = 1e-6 * a.abs().max(b.abs()).max(c.abs()).max_element();
             let (normal, area) = (perpendicular.normalize_or_zero().as_vec3(), perpendicular.length() as f32 / 2.0);
-            self.emitters.push(Emitter { a, b, c, normal, area, margin, face, material: part.material, ..Emitter::default() });
+            self.emitters.push(Emitter {
+                a,
+                b,
+                c,
+                normal,
+                area,
+                margin,
+                face,
+                material: part.material,
+                ..Emitter::default()
+            });
         }
 
         let (material, emitters) = (&dressing.materials[part.material as usize], &self.emitters[first..]);
-        let hides_its_inside = scene.objects[part.object as usize].is_closed && !material.is_see_through() && material.transmission == 0.0 && is_small_solid(scene, emitters);
+        let hides_its_inside = scene.objects[part.object as usize].is_closed
+            && !material.is_see_through()
+            && material.transmission == 0.0
+            && is_small_solid(scene, emitters);
         let double_sided = material.double_sided != 0 && !hides_its_inside;
         sources.extend(emitters.iter().zip(first as u32..).map(|(emitter, index)| Source {
             emitter: index,
@@ -77,7 +100,8 @@ impl Lights {
 /// paths still find the inside by themselves and the picture is the same.
 fn is_small_solid(scene: &Scene, emitters: &[Emitter]) -> bool {
     let origin = emitters.first().map_or(Vec3::ZERO, |emitter| emitter.a);
-    let volume: f32 = emitters.iter().map(|emitter| (emitter.a - origin).dot(emitter.normal) * emitter.area / 3.0).sum();
+    let volume: f32 =
+        emitters.iter().map(|emitter| (emitter.a - origin).dot(emitter.normal) * emitter.area / 3.0).sum();
     volume > 0.0 && volume < 0.1 * (scene.bounds[1] - scene.bounds[0]).element_product()
 }
 

@@ -73,7 +73,10 @@ impl Material {
         }
         self.base_color = with.base_color.unwrap_or(self.base_color);
         if let Some(radius) = with.subsurface_radius {
-            self = Self { subsurface_radius: radius, ..if self.subsurface > 0.0 { self } else { self.with_subsurface(radius) } };
+            self = Self {
+                subsurface_radius: radius,
+                ..if self.subsurface > 0.0 { self } else { self.with_subsurface(radius) }
+            };
         }
         Self {
             roughness: with.roughness.unwrap_or(self.roughness),
@@ -107,7 +110,12 @@ impl Material {
     }
 
     pub(super) fn features(&self) -> SceneFeatures {
-        let finish = [self.metallic_roughness_texture, self.transmission_texture, self.specular_texture, self.specular_color_texture];
+        let finish = [
+            self.metallic_roughness_texture,
+            self.transmission_texture,
+            self.specular_texture,
+            self.specular_color_texture,
+        ];
         let uses = [
             (SceneFeatures::OPACITY, self.is_see_through()),
             (SceneFeatures::COLOR_TEXTURES | SceneFeatures::ATTRIBUTES, self.base_color_texture != NONE),

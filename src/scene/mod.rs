@@ -34,6 +34,8 @@ pub fn import(asset: &Asset) -> Result<Model> {
         Asset::File(path) if matches!(files::extension_of(path).as_str(), "gltf" | "glb") => {
             gltf::import(path).map_err(|cause| anyhow!("Cannot open the scene {path:?}: {cause:#}."))
         }
-        Asset::File(path) => bail!("Cannot open {path:?}: scenes are .gltf or .glb files, and presets are .toml. Export it as glTF."),
+        Asset::File(path) => {
+            bail!("Cannot open {path:?}: scenes are .gltf or .glb files, and presets are .toml. Export it as glTF.")
+        }
     }
 }

@@ -70,8 +70,11 @@ impl Model {
 
     /// The exact box around each object's triangles, in world space. It is inside out for an object that has none.
     pub fn object_bounds(&self) -> Vec<[Vec3; 2]> {
-        let points: Vec<Vec<Vec3>> = self.meshes.par_iter().map(|mesh| mesh.iter().flat_map(Primitive::used_positions).collect()).collect();
-        let bound = |object: &Object| bounds_of(points[object.mesh].iter().map(|&point| object.world_from_object.transform_point3(point)));
+        let points: Vec<Vec<Vec3>> =
+            self.meshes.par_iter().map(|mesh| mesh.iter().flat_map(Primitive::used_positions).collect()).collect();
+        let bound = |object: &Object| {
+            bounds_of(points[object.mesh].iter().map(|&point| object.world_from_object.transform_point3(point)))
+        };
         self.objects.par_iter().map(bound).collect()
     }
 
@@ -79,40 +82,47 @@ impl Model {
         union_of(&self.object_bounds())
     }
 
-/// Warns of each loss that matters. Returns the bounds of the objects that are left.
-pub fn drop_what_cannot_be_traced(&mut self) -> Vec<[Vec3; 2]> {
-    let not_finite: usize = self.meshes.par_iter_mut().flatten().map(Primitive::clean).sum();
-    if not_finite > 0 {
-        self.warnings.push(format!("{not_finite} triangles have corners that are not finite, and are left out."));
-    }
-    self.meshes.iter_mut().for_each(|mesh| mesh.retain(|primitive| !primitive.triangles.is_empty()));
-
-    let mut kept = Vec::new();
-    for ([low, high], object) in self.object_bounds().into_iter().zip(std::mem::take(&mut self.objects)) {
-        let is_within_reach = object.world_from_object.is_finite() && low.abs().max(high.abs()).max_element() < MAX_COORDINATE;
-        // A scale of 0 is how files hide an object.
-        if is_within_reach && low != high {
-            kept.push([low, high]);
-            self.objects.push(object);
-        } else if !is_within_reach && !self.meshes[object.mesh].is_empty() {
-            self.warnings.push(format!("The object {:?} is placed beyond {MAX_COORDINATE:e}, and is left out.", object.name));
+    /// Warns of each loss that matters. Returns the bounds of the objects that are left.
+    pub fn drop_what_cannot_be_traced(&mut self) -> Vec<[Vec3; 2]> {
+        let not_finite: usize = self.meshes.par_iter_mut().flatten().map(Primitive::clean).sum();
+        if not_finite > 0 {
+            self.warnings.push(format!("{not_finite} triangles have corners that are not finite, and are left out."));
         }
-    }
-    if self.objects.is_empty() {
-        self.warnings.push("The scene has no triangles.".to_owned());
-    }
-    kept
-}
+        self.meshes.iter_mut().for_each(|mesh| mesh.retain(|primitive| !primitive.triangles.is_empty()));
 
+        let mut kept = Vec::new();
+        for ([low, high], object) in self.object_bounds().into_iter().zip(std::mem::take(&mut self.objects)) {
+            let is_within_reach =
+                object.world_from_object.is_finite() && low.abs().max(high.abs()).max_element() < MAX_COORDINATE;
+            // A scale of 0 is how files hide an object.
+            if is_within_reach && low != high {
+                kept.push([low, high]);
+                self.objects.push(object);
+            } else if !is_within_reach && !self.meshes[object.mesh].is_empty() {
+                self.warnings.push(format!(
+                    "The object {:?} is placed beyond {MAX_COORDINATE:e}, and is left out.",
+                    object.name
+                ));
+            }
+        }
+        if self.objects.is_empty() {
+            self.warnings.push("The scene has no triangles.".to_owned());
+        }
+        kept
+    }
 }
 
 pub(super) fn bounds_of(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
-    let [low, high] = points.map(glam::Vec3A::from).fold([glam::Vec3A::INFINITY, glam::Vec3A::NEG_INFINITY], |[low, high], point| [low.min(point), high.max(point)]);
+    let [low, high] =
+        points.map(glam::Vec3A::from).fold([glam::Vec3A::INFINITY, glam::Vec3A::NEG_INFINITY], |[low, high], point| {
+            [low.min(point), high.max(point)]
+        });
     [low.into(), high.into()]
 }
 
 pub(super) fn union_of(boxes: &[[Vec3; 2]]) -> Option<[Vec3; 2]> {
-    Some(bounds_of(boxes.iter().flatten().copied().filter(|corner| corner.is_finite()))).filter(|[low, _]| low.is_finite())
+    Some(bounds_of(boxes.iter().flatten().copied().filter(|corner| corner.is_finite())))
+        .filter(|[low, _]| low.is_finite())
 }
 
 /// Equal for equal positions, so that vertices which a seam splits count as one.
@@ -133,7 +143,11 @@ impl Primitive {
     fn used_positions(&self) -> impl Iterator<Item = Vec3> {
         let mut is_used = vec![false; self.positions.len()];
         self.triangles.iter().flatten().for_each(|&index| is_used[index as usize] = true);
-        self.positions.iter().zip(is_used).filter(|(position, is_used)| *is_used && position.is_finite()).map(|(&position, _)| position)
+        self.positions
+            .iter()
+            .zip(is_used)
+            .filter(|(position, is_used)| *is_used && position.is_finite())
+            .map(|(&position, _)| position)
     }
 
     /// Normals averaged over the faces around each position.
@@ -144,12 +158,19 @@ impl Primitive {
                 *sums.entry(position_key(corner)).or_default() += (b - a).cross(c - a);
             }
         }
-        self.positions.iter().map(|&position| sums.get(&position_key(position)).map_or(Vec3::Y, |sum| sum.normalize_or(Vec3::Y))).collect()
+        self.positions
+            .iter()
+            .map(|&position| sums.get(&position_key(position)).map_or(Vec3::Y, |sum| sum.normalize_or(Vec3::Y)))
+            .collect()
     }
 
     /// 0 if every edge is also walked the other way, as in a closed surface. It adds up over primitives.
     pub(super) fn open_edges_hash(&self) -> u64 {
-        let edges = self.triangles.iter().map(|&triangle| self.corners(triangle)).flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+        let edges = self
+            .triangles
+            .iter()
+            .map(|&triangle| self.corners(triangle))
+            .flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
         edges.fold(0, |sum: u64, (from, to)| sum.wrapping_add(edge_hash(from, to)).wrapping_sub(edge_hash(to, from)))
     }
 
@@ -158,7 +179,9 @@ impl Primitive {
     fn clean(&mut self) -> usize {
         let mut triangles = std::mem::take(&mut self.triangles);
         let before = triangles.len();
-        triangles.retain(|&triangle| self.corners(triangle).iter().all(|corner| corner.abs().cmplt(Vec3::splat(MAX_COORDINATE)).all()));
+        triangles.retain(|&triangle| {
+            self.corners(triangle).iter().all(|corner| corner.abs().cmplt(Vec3::splat(MAX_COORDINATE)).all())
+        });
         let not_finite = before - triangles.len();
 
         let mut seen = std::collections::HashSet::with_capacity(triangles.len());
@@ -169,7 +192,12 @@ impl Primitive {
         self.triangles = triangles;
 
         if self.normals.iter().any(|normal| normal.try_normalize().is_none()) {
-            self.normals = self.normals.iter().zip(self.smooth_normals()).map(|(normal, rebuilt)| normal.normalize_or(rebuilt)).collect();
+            self.normals = self
+                .normals
+                .iter()
+                .zip(self.smooth_normals())
+                .map(|(normal, rebuilt)| normal.normalize_or(rebuilt))
+                .collect();
         }
         not_finite
     }

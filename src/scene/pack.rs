@@ -76,16 +76,30 @@ impl Scene {
 
     pub fn pack(mut model: Model) -> Result<Self> {
         let mut scene = Self { triangle_count: model.triangle_count(), ..Self::default() };
-        let is_closed: Vec<bool> = model.meshes.par_iter().map(|mesh| mesh.iter().map(Primitive::open_edges_hash).fold(0, u64::wrapping_add) == 0).collect();
+        let is_closed: Vec<bool> = model
+            .meshes
+            .par_iter()
+            .map(|mesh| mesh.iter().map(Primitive::open_edges_hash).fold(0, u64::wrapping_add) == 0)
+            .collect();
         let bounds = model.drop_what_cannot_be_traced();
         let is_instanced = choose_instanced_meshes(&model)?;
 
         scene.bounds = union_of(&bounds).unwrap_or_default();
         (scene.material_names, scene.materials) = model.materials.iter().cloned().unzip();
-        let describe = |(object, [low, high]): (&super::Object, &[Vec3; 2])| ObjectInfo { name: object.name.clone(), size: (high - low).max_element(), is_closed: is_closed[object.mesh] };
+        let describe = |(object, [low, high]): (&super::Object, &[Vec3; 2])| ObjectInfo {
+            name: object.name.clone(),
+            size: (high - low).max_element(),
+            is_closed: is_closed[object.mesh],
+        };
         scene.objects = model.objects.iter().zip(&bounds).map(describe).collect();
         scene.add_geometry(&model, &bounds, &is_instanced)?;
-        Ok(Self { textures: model.textures, texels: model.texels, own_camera: model.camera, warnings: model.warnings, ..scene })
+        Ok(Self {
+            textures: model.textures,
+            texels: model.texels,
+            own_camera: model.camera,
+            warnings: model.warnings,
+            ..scene
+        })
     }
 
     fn add_geometry(&mut self, model: &Model, bounds: &[[Vec3; 2]], is_instanced: &[bool]) -> Result<()> {
@@ -95,7 +109,8 @@ impl Scene {
         let (mut instance_boxes, mut instance_lists) = (Vec::new(), Vec::new());
 
         for (index, object) in model.objects.iter().enumerate() {
-            let (mesh, first_part, transform) = (&model.meshes[object.mesh], self.parts.len() as u32, object.world_from_object);
+            let (mesh, first_part, transform) =
+                (&model.meshes[object.mesh], self.parts.len() as u32, object.world_from_object);
             let instance = is_instanced[object.mesh].then_some(self.instances.len() as u32);
             let first_faces = if let Some(face) = instance {
                 let (list, first_faces) = shared[object.mesh].get_or_insert_with(|| {
@@ -106,7 +121,14 @@ impl Scene {
                 });
                 let [low, high] = bounds[index];
                 let margin = low.abs().max(high.abs()) * 1e-6;
-                instance_boxes.push(Triangle { a: low - margin, b: high + margin, c: high, face, part: 0, kind: abi::PRIMITIVE_INSTANCE });
+                instance_boxes.push(Triangle {
+                    a: low - margin,
+                    b: high + margin,
+                    c: high,
+                    face,
+                    part: 0,
+                    kind: abi::PRIMITIVE_INSTANCE,
+                });
                 instance_lists.push(*list);
                 self.instances.push(Instance {
                     object_from_world: transform.inverse().into(),
@@ -122,7 +144,14 @@ impl Scene {
             };
             for (primitive, first_face) in mesh.iter().zip(first_faces) {
                 let smooth = (!primitive.normals.is_empty()).into();
-                self.parts.push(Part { material: primitive.material as u32, object: index as u32, first_face, first_emitter: NONE, smooth, hidden: 0 });
+                self.parts.push(Part {
+                    material: primitive.material as u32,
+                    object: index as u32,
+                    first_face,
+                    first_emitter: NONE,
+                    smooth,
+                    hidden: 0,
+                });
                 self.part_sources.push(PartSource { faces: primitive.triangles.len() as u32, instance });
             }
         }
@@ -131,28 +160,47 @@ impl Scene {
     }
 
     fn add_trees(&mut self, lists: Vec<Vec<Triangle>>, instance_lists: &[usize]) -> Result<()> {
-        let build = |list: Vec<Triangle>| Tree::build(&list, list.partition_point(|primitive| primitive.kind != abi::PRIMITIVE_INSTANCE));
+        let build = |list: Vec<Triangle>| {
+            Tree::build(&list, list.partition_point(|primitive| primitive.kind != abi::PRIMITIVE_INSTANCE))
+        };
         let trees: Vec<Tree> = lists.into_par_iter().map(build).collect();
         // Entering an instance takes one more entry.
         let depth = trees[0].depth + trees[1..].iter().map(|tree| tree.depth + 1).max().unwrap_or(0);
-        ensure!(depth <= abi::BVH_STACK_SIZE, "its BVH is {depth} levels deep, and the limit is {}. Remove geometry that is stacked in one place", abi::BVH_STACK_SIZE);
+        ensure!(
+            depth <= abi::BVH_STACK_SIZE,
+            "its BVH is {depth} levels deep, and the limit is {}. Remove geometry that is stacked in one place",
+            abi::BVH_STACK_SIZE
+        );
 
-        let roots: Vec<u32> = trees.into_iter().map(|tree| tree.append_to(&mut self.nodes, &mut self.triangles)).collect();
+        let roots: Vec<u32> =
+            trees.into_iter().map(|tree| tree.append_to(&mut self.nodes, &mut self.triangles)).collect();
         self.instances.iter_mut().zip(instance_lists).for_each(|(instance, &list)| instance.root = roots[list]);
         self.face_triangles = vec![0; self.faces.len()];
-        for (index, triangle) in self.triangles.iter().enumerate().filter(|(_, triangle)| triangle.kind != abi::PRIMITIVE_INSTANCE) {
+        for (index, triangle) in
+            self.triangles.iter().enumerate().filter(|(_, triangle)| triangle.kind != abi::PRIMITIVE_INSTANCE)
+        {
             self.face_triangles[triangle.face as usize] = index as u32;
         }
         Ok(())
     }
 
     /// Returns the first face of each primitive.
-    fn add_mesh(&mut self, mesh: &[Primitive], transform: Affine3A, first_part: u32, list: &mut Vec<Triangle>) -> Vec<u32> {
+    fn add_mesh(
+        &mut self,
+        mesh: &[Primitive],
+        transform: Affine3A,
+        first_part: u32,
+        list: &mut Vec<Triangle>,
+    ) -> Vec<u32> {
         let is_mirrored = transform.matrix3.determinant() < 0.0;
         let add_primitive = |(primitive, part): (&Primitive, u32)| {
             let (first_face, first_vertex) = (self.faces.len() as u32, self.vertices.len() as u32);
             self.add_vertices(primitive, transform);
-            let kind = if self.materials[primitive.material].is_see_through() { abi::PRIMITIVE_SEE_THROUGH } else { abi::PRIMITIVE_OPAQUE };
+            let kind = if self.materials[primitive.material].is_see_through() {
+                abi::PRIMITIVE_SEE_THROUGH
+            } else {
+                abi::PRIMITIVE_OPAQUE
+            };
             for (&[a, b, c], face) in primitive.triangles.iter().zip(first_face..) {
                 // A mirror reverses the winding, which would turn the mesh inside out.
                 let indices = if is_mirrored { [a, c, b] } else { [a, b, c] };
@@ -168,13 +216,15 @@ impl Scene {
     fn add_vertices(&mut self, primitive: &Primitive, transform: Affine3A) {
         // The cofactors, which unlike the inverse exist for a mesh that is squashed flat.
         let (x, y, z) = (transform.x_axis, transform.y_axis, transform.z_axis);
-        let for_normals = glam::Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * transform.matrix3.determinant().signum();
+        let for_normals =
+            glam::Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * transform.matrix3.determinant().signum();
         let encode = |color: &Vec4| {
             let [r, g, b] = color.truncate().to_array().map(fast_srgb8::f32_to_srgb8);
             u32::from_le_bytes([r, g, b, (color.w * 255.0).round() as u8])
         };
         self.vertices.extend((0..primitive.positions.len()).map(|index| Vertex {
-            normal: primitive.normals.get(index).map_or(Vec3::ZERO, |&normal| (for_normals * normal).normalize_or_zero()),
+            normal:
+                primitive.normals.get(index).map_or(Vec3::ZERO, |&normal| (for_normals * normal).normalize_or_zero()),
             color: primitive.colors.get(index).map_or(u32::MAX, encode),
             uv0: primitive.uvs[0].get(index).copied().unwrap_or_default(),
             uv1: primitive.uvs[1].get(index).copied().unwrap_or_default(),
@@ -207,6 +257,9 @@ fn choose_instanced_meshes(model: &Model) -> Result<Vec<bool>> {
         is_instanced[mesh] = copied > MOST_COPIED_TRIANGLES && uses[mesh].1;
         stored += model.mesh_triangles(mesh) * if is_instanced[mesh] { 1 } else { uses[mesh].0 };
     }
-    ensure!(stored <= MAX_STORED_TRIANGLES, "it has {stored} distinct triangles, and the limit is {MAX_STORED_TRIANGLES}. Decimate or instance its meshes");
+    ensure!(
+        stored <= MAX_STORED_TRIANGLES,
+        "it has {stored} distinct triangles, and the limit is {MAX_STORED_TRIANGLES}. Decimate or instance its meshes"
+    );
     Ok(is_instanced)
 }

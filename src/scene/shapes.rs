@@ -59,7 +59,8 @@ pub fn sphere(segments: u32) -> Primitive {
 pub fn spline(points: &[[f32; 2]], along: f32) -> Vec2 {
     let position = along * points.len() as f32;
     let segment = (position as usize).min(points.len() - 1);
-    let [before, own, after] = [segment.saturating_sub(1), segment, (segment + 1).min(points.len() - 1)].map(|index| Vec2::from(points[index]));
+    let [before, own, after] = [segment.saturating_sub(1), segment, (segment + 1).min(points.len() - 1)]
+        .map(|index| Vec2::from(points[index]));
     let t = position - segment as f32;
     before.midpoint(own).lerp(own, t).lerp(own.lerp(own.midpoint(after), t), t)
 }
@@ -72,6 +73,7 @@ pub fn knot(turns: [f32; 2], steps: [u32; 2], thickness: impl Fn(f32, f32) -> f3
     surface(steps, [true; 2], |around, along| {
         let tangent = (center(along + 1e-3) - center(along - 1e-3)).normalize();
         let side = tangent.cross(outward(along)).normalize();
-        center(along) + (side.cross(tangent) * (around * TAU).cos() + side * (around * TAU).sin()) * thickness(along, around)
+        center(along)
+            + (side.cross(tangent) * (around * TAU).cos() + side * (around * TAU).sin()) * thickness(along, around)
     })
 }

@@ -43,9 +43,18 @@ impl Camera {
     }
 
     pub fn validate(&self) -> Result<()> {
-        ensure!(self.position.is_finite() && (self.target - self.position).try_normalize().is_some(), "the camera's position and target must be finite, and differ");
-        ensure!(self.field_of_view > 0.0 && self.field_of_view < 180.0, "the camera's field_of_view must be between 0 and 180 degrees");
-        ensure!(self.orthographic_height.is_none_or(|height| height > 0.0 && height.is_finite()), "the camera's orthographic_height must be above 0");
+        ensure!(
+            self.position.is_finite() && (self.target - self.position).try_normalize().is_some(),
+            "the camera's position and target must be finite, and differ"
+        );
+        ensure!(
+            self.field_of_view > 0.0 && self.field_of_view < 180.0,
+            "the camera's field_of_view must be between 0 and 180 degrees"
+        );
+        ensure!(
+            self.orthographic_height.is_none_or(|height| height > 0.0 && height.is_finite()),
+            "the camera's orthographic_height must be above 0"
+        );
         Ok(())
     }
 
@@ -58,7 +67,11 @@ impl Camera {
             forward,
             right,
             up: right.cross(forward),
-            half_slope: if self.orthographic_height.is_some() { 0.0 } else { (self.field_of_view.to_radians() / 2.0).tan() },
+            half_slope: if self.orthographic_height.is_some() {
+                0.0
+            } else {
+                (self.field_of_view.to_radians() / 2.0).tan()
+            },
             half_height: self.orthographic_height.unwrap_or(0.0) / 2.0,
         }
     }

@@ -15,7 +15,8 @@ pub struct Specialisation<'a> {
 /// With no specialisation, every setting and scene feature is read at run time.
 pub fn options_header(schema: &Schema, specialisation: Option<Specialisation>) -> String {
     let mut header = String::from("/* Generated from options.toml. Edits here have no effect. */\n#pragma once\n\n");
-    let features = specialisation.map_or("(kg->params.scene_features)".to_owned(), |known| format!("{}u", known.features.bits()));
+    let features =
+        specialisation.map_or("(kg->params.scene_features)".to_owned(), |known| format!("{}u", known.features.bits()));
     header += &format!("#define KS_SCENE_FEATURES {features}\n");
 
     for (index, setting) in schema.iter().enumerate().filter(|(_, setting)| setting.applies != Applies::Host) {

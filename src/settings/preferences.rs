@@ -26,7 +26,8 @@ impl Preferences {
         if !path.exists() {
             return Ok(Self::default());
         }
-        toml::from_str(&files::decode_text(&fs_err::read(&path)?)).with_context(|| format!("Cannot read {path:?}. Correct or delete it"))
+        toml::from_str(&files::decode_text(&fs_err::read(&path)?))
+            .with_context(|| format!("Cannot read {path:?}. Correct or delete it"))
     }
 
     /// Reads the file again first, since another window may have changed it.

@@ -84,7 +84,11 @@ impl Preset {
             let mut shipped = Self::shipped();
             return shipped.remove(&text.to_lowercase()).ok_or_else(|| {
                 let names: Vec<&str> = shipped.keys().map(String::as_str).collect();
-                anyhow!("{text:?} is neither a file nor a shipped preset ({}).{}", names.join(", "), super::suggestion(&text, names.clone()))
+                anyhow!(
+                    "{text:?} is neither a file nor a shipped preset ({}).{}",
+                    names.join(", "),
+                    super::suggestion(&text, names.clone())
+                )
             });
         }
         let mut preset = Self::for_scene(text.into());
@@ -93,8 +97,10 @@ impl Preset {
     }
 
     pub fn load(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| anyhow!("Cannot open the preset {path:?}: {}. Check the path.", cause.kind()))?;
-        let mut preset = Self::parse(&files::decode_text(&bytes)).map_err(|cause| anyhow!("Cannot open the preset {path:?}: {cause}."))?;
+        let bytes = std::fs::read(path)
+            .map_err(|cause| anyhow!("Cannot open the preset {path:?}: {}. Check the path.", cause.kind()))?;
+        let mut preset = Self::parse(&files::decode_text(&bytes))
+            .map_err(|cause| anyhow!("Cannot open the preset {path:?}: {cause}."))?;
         let folder = real_path(files::folder_of(path));
         preset.map_paths(|asset| real_path(&folder.join(asset.to_string_lossy().replace('\\', "/"))));
         if preset.name.is_empty() {
@@ -104,11 +110,17 @@ impl Preset {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        let located = |error: toml::de::Error| anyhow!("line {}: {}. Correct that line", line_of(text, error.span()), error.message().trim());
+        let located = |error: toml::de::Error| {
+            anyhow!("line {}: {}. Correct that line", line_of(text, error.span()), error.message().trim())
+        };
         // A newer version may hold fields that are errors to this one.
         let version = toml::from_str::<Table>(text).map_err(located)?.get("version").and_then(toml::Value::as_integer);
         ensure!(version.is_some(), "it has no `version = {VERSION}` line. Add one at the top");
-        ensure!(version <= Some(VERSION.into()), "it is in format {}, and this kernelscope reads up to {VERSION}. Upgrade kernelscope", version.unwrap_or(0));
+        ensure!(
+            version <= Some(VERSION.into()),
+            "it is in format {}, and this kernelscope reads up to {VERSION}. Upgrade kernelscope",
+            version.unwrap_or(0)
+        );
 
         let preset: Self = toml::from_str(text).map_err(located)?;
         preset.camera.as_ref().map_or(Ok(()), Camera::validate)?;

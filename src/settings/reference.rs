@@ -31,5 +31,10 @@ fn row(setting: &Setting) -> String {
     }
     meaning.extend(setting.experimental_choices.iter().map(|choice| format!(" `{choice}` is experimental.")));
     meaning.extend(setting.needs.iter().map(|(other, value)| format!(" Needs `{other}={}`.", value_text(value))));
-    format!("| `{}` | {} | {} | {change} | {meaning} |\n", setting.name, setting.accepted_values(), value_text(&setting.default))
+    format!(
+        "| `{}` | {} | {} | {change} | {meaning} |\n",
+        setting.name,
+        setting.accepted_values(),
+        value_text(&setting.default)
+    )
 }

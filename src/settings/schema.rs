@@ -112,16 +112,23 @@ impl Schema {
 
     pub fn read(tree: &KernelTree) -> Result<Self, Diagnostic> {
         let text = tree.file(KernelTree::OPTIONS).unwrap_or_default();
-        let error_at = |span, message: &str| Diagnostic::new(tree, KernelTree::OPTIONS, line_of(text, span), message, true);
-        let declared: IndexMap<Spanned<String>, Setting> = toml::from_str(text).map_err(|error| error_at(error.span(), error.message()))?;
+        let error_at =
+            |span, message: &str| Diagnostic::new(tree, KernelTree::OPTIONS, line_of(text, span), message, true);
+        let declared: IndexMap<Spanned<String>, Setting> =
+            toml::from_str(text).map_err(|error| error_at(error.span(), error.message()))?;
 
         let mut schema = Self { settings: IndexMap::new() };
         for (name, setting) in declared {
             let setting = Setting { name: name.get_ref().clone(), ..setting };
             schema.add(setting).map_err(|error| error_at(Some(name.span()), &error.to_string()))?;
         }
-        match NEEDED_BY_THE_HOST.iter().find(|(name, kind)| schema.settings.get(*name).is_none_or(|setting| setting.kind != *kind)) {
-            Some((name, kind)) => Err(error_at(None, &format!("The program needs [{name}], of type {kind:?}. Put it back."))),
+        match NEEDED_BY_THE_HOST
+            .iter()
+            .find(|(name, kind)| schema.settings.get(*name).is_none_or(|setting| setting.kind != *kind))
+        {
+            Some((name, kind)) => {
+                Err(error_at(None, &format!("The program needs [{name}], of type {kind:?}. Put it back.")))
+            }
             None => Ok(schema),
         }
     }
@@ -131,17 +138,23 @@ impl Schema {
         ensure!(self.settings.len() < MAX_OPTIONS, "There is room for {MAX_OPTIONS} settings. Remove one.");
         // Names become part of the generated header.
         for word in setting.choices.iter().chain([&name]) {
-            let is_plain = !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+            let is_plain =
+                !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
             ensure!(is_plain, "{word:?} must be written with a to z, 0 to 9 and _ alone.");
         }
         match (setting.kind, setting.range) {
             (Kind::Int | Kind::Float, None) => bail!("{name} needs `range = [low, high]`."),
-            (Kind::Int, Some([low, high])) => ensure!(low >= i32::MIN.into() && high <= i32::MAX.into(), "The range of {name} must fit in 32 bits."),
+            (Kind::Int, Some([low, high])) => {
+                ensure!(low >= i32::MIN.into() && high <= i32::MAX.into(), "The range of {name} must fit in 32 bits.")
+            }
             _ => {}
         }
         setting.default = setting.accept(&setting.default)?;
         for (other, value) in &mut setting.needs {
-            *value = self.get(other).map_err(|error| anyhow!("{error} What {name} needs must be declared above it."))?.accept(value)?;
+            *value = self
+                .get(other)
+                .map_err(|error| anyhow!("{error} What {name} needs must be declared above it."))?
+                .accept(value)?;
         }
         if setting.label.is_empty() {
             setting.label = capitalised(&name);
@@ -155,7 +168,9 @@ impl Schema {
     }
 
     pub fn get(&self, name: &str) -> Result<&Setting> {
-        self.settings.get(name).ok_or_else(|| anyhow!("There is no setting {name:?}.{}", suggestion(name, self.settings.keys().map(String::as_str))))
+        self.settings.get(name).ok_or_else(|| {
+            anyhow!("There is no setting {name:?}.{}", suggestion(name, self.settings.keys().map(String::as_str)))
+        })
     }
 
     /// The groups, in the order of their first setting.
@@ -168,7 +183,10 @@ impl Setting {
     /// The value in its proper type and spelling, from however a file or the command line gave it.
     pub fn accept(&self, value: &Value) -> Result<Value> {
         let text = value_text(value).trim().to_lowercase();
-        let number = text.parse::<f64>().ok().filter(|number| self.range.is_some_and(|[low, high]| (low..=high).contains(number)));
+        let number = text
+            .parse::<f64>()
+            .ok()
+            .filter(|number| self.range.is_some_and(|[low, high]| (low..=high).contains(number)));
         let accepted = match self.kind {
             Kind::Bool => match text.as_str() {
                 "true" | "on" | "yes" | "1" => Some(true.into()),
@@ -200,7 +218,8 @@ impl Setting {
 
     /// Whether only the experimental feature set offers this value.
     pub fn is_experimental(&self, value: &Value) -> bool {
-        let is_choice = value.as_str().is_some_and(|choice| self.experimental_choices.iter().any(|listed| listed == choice));
+        let is_choice =
+            value.as_str().is_some_and(|choice| self.experimental_choices.iter().any(|listed| listed == choice));
         is_choice || (self.tier == Tier::Experimental && *value != self.default)
     }
 

@@ -18,9 +18,12 @@ pub struct Settings {
 impl Settings {
     /// A wish that cannot be granted gets the default, and a line in [`Self::refusals`].
     pub fn resolve(schema: &Arc<Schema>, wishes: &Table) -> Self {
-        let mut settings = Self { schema: schema.clone(), values: Table::new(), refusals: Vec::new(), withheld: Vec::new() };
+        let mut settings =
+            Self { schema: schema.clone(), values: Table::new(), refusals: Vec::new(), withheld: Vec::new() };
         for setting in schema.iter() {
-            let accepted = wishes.get(&setting.name).and_then(|wish| setting.accept(wish).map_err(|error| settings.refusals.push(error.to_string())).ok());
+            let accepted = wishes
+                .get(&setting.name)
+                .and_then(|wish| setting.accept(wish).map_err(|error| settings.refusals.push(error.to_string())).ok());
             settings.values.insert(setting.name.clone(), accepted.unwrap_or_else(|| setting.default.clone()));
         }
         if !settings.is_experimental() {
@@ -39,7 +42,8 @@ impl Settings {
                     value_text(value),
                     value_text(&setting.default)
                 ));
-                self.withheld.push(value.as_str().map_or_else(|| setting.label.clone(), |choice| setting.choice_label(choice)));
+                self.withheld
+                    .push(value.as_str().map_or_else(|| setting.label.clone(), |choice| setting.choice_label(choice)));
                 self.values[&setting.name] = setting.default.clone();
             }
         }
@@ -97,12 +101,18 @@ impl Settings {
 
     /// The values of the settings that apply in one way.
     pub fn subset(&self, applies: Applies) -> Table {
-        self.schema.iter().filter(|setting| setting.applies == applies).map(|setting| (setting.name.clone(), self.values[&setting.name].clone())).collect()
+        self.schema
+            .iter()
+            .filter(|setting| setting.applies == applies)
+            .map(|setting| (setting.name.clone(), self.values[&setting.name].clone()))
+            .collect()
     }
 
     /// What `KernelParams::options` holds.
     pub fn words(&self) -> Vec<u32> {
-        let word = |setting: &Setting| if setting.applies == Applies::Host { 0 } else { setting.word(&self.values[&setting.name]) };
+        let word = |setting: &Setting| {
+            if setting.applies == Applies::Host { 0 } else { setting.word(&self.values[&setting.name]) }
+        };
         self.schema.iter().map(word).collect()
     }
 }

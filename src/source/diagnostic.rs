@@ -20,7 +20,13 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(tree: &KernelTree, file: &str, line: usize, message: &str, is_error: bool) -> Self {
         let source_line = tree.file(file).and_then(|text| text.lines().nth(line.saturating_sub(1))).unwrap_or_default();
-        Self { is_error, file: file.to_owned(), line, message: message.to_owned(), source_line: source_line.trim().to_owned() }
+        Self {
+            is_error,
+            file: file.to_owned(),
+            line,
+            message: message.to_owned(),
+            source_line: source_line.trim().to_owned(),
+        }
     }
 }
 
@@ -49,7 +55,9 @@ pub fn parse_diagnostics(log: &str, tree: &KernelTree) -> Vec<Diagnostic> {
         let (file, line) = (&found["file"], found["line"].parse().unwrap_or(0));
         if &found["severity"] != "note" {
             diagnostics.push(Diagnostic::new(tree, file, line, &found["message"], &found["severity"] == "error"));
-        } else if let Some(last) = diagnostics.last_mut().filter(|_| found["message"].starts_with("in expansion of macro")) {
+        } else if let Some(last) =
+            diagnostics.last_mut().filter(|_| found["message"].starts_with("in expansion of macro"))
+        {
             // GCC blames the macro, but the mistake is where it is used.
             *last = Diagnostic::new(tree, file, line, &last.message, last.is_error);
         }

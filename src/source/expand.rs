@@ -12,7 +12,8 @@ use super::KernelTree;
 const MAX_INCLUDE_DEPTH: usize = 64;
 const MAX_BYTES: usize = 64 << 20;
 
-static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^\s*#\s*(\w+)\s*(?:"([^"]+)"|(\w+))?"#).expect("a valid pattern"));
+static DIRECTIVE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"^\s*#\s*(\w+)\s*(?:"([^"]+)"|(\w+))?"#).expect("a valid pattern"));
 
 /// One translation unit, from `entry`. `generated` holds files that stand in for the tree's.
 /// A missing include becomes an `#error`, so it only counts in a branch that is compiled.
@@ -38,7 +39,8 @@ impl<'a> Expander<'a> {
 
     fn include(&mut self, wanted: &str, from: &str) {
         let names = [within_tree(&Path::new(from).with_file_name(wanted)), within_tree(Path::new(wanted))];
-        let Some((name, source)) = names.into_iter().find_map(|name| self.find(&name).map(|source| (name, source))) else {
+        let Some((name, source)) = names.into_iter().find_map(|name| self.find(&name).map(|source| (name, source)))
+        else {
             self.text += &format!("#error There is no file {wanted:?} in the kernel folder\n");
             return;
         };
@@ -101,7 +103,10 @@ impl<'a> Expander<'a> {
 }
 
 fn is_pragma_once(line: &str) -> bool {
-    line.contains("once") && DIRECTIVE.captures(line).is_some_and(|found| &found[1] == "pragma" && found.get(3).is_some_and(|word| word.as_str() == "once"))
+    line.contains("once")
+        && DIRECTIVE
+            .captures(line)
+            .is_some_and(|found| &found[1] == "pragma" && found.get(3).is_some_and(|word| word.as_str() == "once"))
 }
 
 fn ends_in_comment(mut line: &str, mut in_comment: bool) -> bool {

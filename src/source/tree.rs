@@ -47,17 +47,24 @@ impl KernelTree {
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
-        let way_out = || format!("Cannot read kernels from {folder:?}. `kernelscope kernels export DIR` makes a kernel folder");
+        let way_out =
+            || format!("Cannot read kernels from {folder:?}. `kernelscope kernels export DIR` makes a kernel folder");
         ensure!(folder.join("entry").is_dir(), "{}.", way_out());
 
         let mut files = BTreeMap::new();
-        let visible = |item: &walkdir::DirEntry| item.depth() == 0 || !item.file_name().to_string_lossy().starts_with('.');
+        let visible =
+            |item: &walkdir::DirEntry| item.depth() == 0 || !item.file_name().to_string_lossy().starts_with('.');
         // A file can vanish while an editor saves. The watcher fires again when it is back.
         for item in walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(visible).flatten() {
-            if is_source(item.path()) && item.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES) {
+            if is_source(item.path())
+                && item.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES)
+            {
                 let bytes = fs_err::read(item.path()).with_context(way_out)?;
                 files.extend([entry(item.path().strip_prefix(folder)?, &bytes)]);
-                ensure!(files.len() <= MAX_FILES, "{folder:?} holds more than {MAX_FILES} source files. Give the kernels a folder of their own.");
+                ensure!(
+                    files.len() <= MAX_FILES,
+                    "{folder:?} holds more than {MAX_FILES} source files. Give the kernels a folder of their own."
+                );
             }
         }
         Ok(Self::new(files))

@@ -75,7 +75,8 @@ impl App {
                 session.request.is_paused = false;
                 session.act(Action::Restart);
             }
-            Command::SwitchFeatureSet => session.set("feature_set", if session.settings.is_experimental() { "supported" } else { "experimental" }),
+            Command::SwitchFeatureSet => session
+                .set("feature_set", if session.settings.is_experimental() { "supported" } else { "experimental" }),
             Command::ResetCamera => session.request.preset.camera = None,
             Command::View(view) => session.request.view = view,
             Command::Inspector => self.shown.inspector ^= true,
@@ -98,17 +99,33 @@ impl eframe::App for App {
         let bar = |panel: Panel| panel.frame(theme::panel()).exact_size(theme::BAR_HEIGHT);
         bar(Panel::top("top bar")).show(ui, |ui| top_bar::show(ui, session, self.shown, &mut asked));
         bar(Panel::bottom("status bar")).show(ui, |ui| status_bar::show(ui, session));
-        Panel::left("settings").frame(theme::panel()).resizable(false).exact_size(theme::SETTINGS_WIDTH).show(ui, |ui| settings_panel::show(ui, session, &mut asked));
+        Panel::left("settings")
+            .frame(theme::panel())
+            .resizable(false)
+            .exact_size(theme::SETTINGS_WIDTH)
+            .show(ui, |ui| settings_panel::show(ui, session, &mut asked));
         if self.shown.plots {
-            let panel = Panel::bottom("plots").frame(theme::panel()).resizable(true).default_size(theme::PLOTS_HEIGHT).min_size(theme::PLOTS_HEIGHT / 2.0);
+            let panel = Panel::bottom("plots")
+                .frame(theme::panel())
+                .resizable(true)
+                .default_size(theme::PLOTS_HEIGHT)
+                .min_size(theme::PLOTS_HEIGHT / 2.0);
             panel.show(ui, |ui| {
                 ui.take_available_space();
-                Panel::right("messages").frame(egui::Frame::new().inner_margin(egui::Margin { left: 10, ..Default::default() })).resizable(false).exact_size(ui.available_width() * 0.44).show(ui, |ui| self.messages.show(ui, session));
+                Panel::right("messages")
+                    .frame(egui::Frame::new().inner_margin(egui::Margin { left: 10, ..Default::default() }))
+                    .resizable(false)
+                    .exact_size(ui.available_width() * 0.44)
+                    .show(ui, |ui| self.messages.show(ui, session));
                 plots::show(ui, &session.status);
             });
         }
         if self.shown.inspector {
-            Panel::right("inspector").frame(theme::panel()).resizable(false).exact_size(theme::INSPECTOR_WIDTH).show(ui, |ui| self.inspector.show(ui, session, &mut asked));
+            Panel::right("inspector")
+                .frame(theme::panel())
+                .resizable(false)
+                .exact_size(theme::INSPECTOR_WIDTH)
+                .show(ui, |ui| self.inspector.show(ui, session, &mut asked));
         }
         bar(Panel::bottom("view bar")).show(ui, |ui| self.viewport.show_bar(ui, session));
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session));

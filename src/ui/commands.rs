@@ -25,7 +25,8 @@ pub enum Command {
 }
 
 const VIEW_KEYS: [Key; View::ALL.len()] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7];
-const MOUSE: [(&str, &str); 3] = [("Orbit", "Drag"), ("Pan", "Right, middle or Shift drag"), ("Zoom", "Wheel or pinch")];
+const MOUSE: [(&str, &str); 3] =
+    [("Orbit", "Drag"), ("Pan", "Right, middle or Shift drag"), ("Zoom", "Wheel or pinch")];
 
 /// A shortcut with Shift comes before its twin without, which would match it too.
 fn shortcuts() -> impl Iterator<Item = (Command, KeyboardShortcut)> {
@@ -69,22 +70,33 @@ impl Command {
     }
 
     fn keys(self, context: &Context) -> String {
-        shortcuts().find(|(command, _)| *command == self).map(|(_, shortcut)| context.format_shortcut(&shortcut)).unwrap_or_default()
+        shortcuts()
+            .find(|(command, _)| *command == self)
+            .map(|(_, shortcut)| context.format_shortcut(&shortcut))
+            .unwrap_or_default()
     }
 
     pub fn menu_item(self, ui: &mut Ui, is_on: bool, asked: &mut Vec<Self>) {
-        asked.extend(ui.add(Button::new(self.name()).selected(is_on).shortcut_text(self.keys(ui.ctx()))).clicked().then_some(self));
+        asked.extend(
+            ui.add(Button::new(self.name()).selected(is_on).shortcut_text(self.keys(ui.ctx())))
+                .clicked()
+                .then_some(self),
+        );
     }
 
     pub fn button(self, ui: &mut Ui, button: Button, help: &str, asked: &mut Vec<Self>) {
-        asked.extend(ui.add(button).on_hover_text(format!("{help} ({})", self.keys(ui.ctx()))).clicked().then_some(self));
+        asked.extend(
+            ui.add(button).on_hover_text(format!("{help} ({})", self.keys(ui.ctx()))).clicked().then_some(self),
+        );
     }
 }
 
 /// Plain keys belong to a text field while one is being typed in.
 pub fn pressed(context: &Context) -> Vec<Command> {
     let is_typing = context.text_edit_focused();
-    let is_pressed = |shortcut: &KeyboardShortcut| (shortcut.modifiers.command || !is_typing) && context.input_mut(|input| input.consume_shortcut(shortcut));
+    let is_pressed = |shortcut: &KeyboardShortcut| {
+        (shortcut.modifiers.command || !is_typing) && context.input_mut(|input| input.consume_shortcut(shortcut))
+    };
     shortcuts().filter(|(_, shortcut)| is_pressed(shortcut)).map(|(command, _)| command).collect()
 }
 

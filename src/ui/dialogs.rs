@@ -61,15 +61,23 @@ impl Purpose {
 
     /// A name that is to be saved gets the default extension if it lacks one of ours.
     fn completed(self, path: PathBuf) -> PathBuf {
-        if self.saves() && !self.extensions().contains(&files::extension_of(&path).as_str()) { path.with_added_extension(self.extensions()[0]) } else { path }
+        if self.saves() && !self.extensions().contains(&files::extension_of(&path).as_str()) {
+            path.with_added_extension(self.extensions()[0])
+        } else {
+            path
+        }
     }
 
     fn suggestion(self, session: &Session) -> PathBuf {
         let home = std::env::home_dir().unwrap_or_default();
         let folder = session.preset_path.as_deref().map_or(home.as_path(), files::folder_of);
         match self {
-            Self::EditKernels => session.request.kernel_folder.clone().unwrap_or_else(|| home.join("kernelscope-kernels")),
-            _ if self.saves() => self.completed(folder.join(Path::new(&session.request.preset.name).file_stem().unwrap_or("untitled".as_ref()))),
+            Self::EditKernels => {
+                session.request.kernel_folder.clone().unwrap_or_else(|| home.join("kernelscope-kernels"))
+            }
+            _ if self.saves() => self.completed(
+                folder.join(Path::new(&session.request.preset.name).file_stem().unwrap_or("untitled".as_ref())),
+            ),
             _ => PathBuf::new(),
         }
     }
@@ -100,9 +108,17 @@ impl Dialogs {
         let (answer, answered) = crossbeam_channel::bounded(1);
         let (suggestion, window) = (purpose.suggestion(session), session.window.clone());
         std::thread::spawn(move || {
-            let dialog = rfd::FileDialog::new().set_title(purpose.prompt()).add_filter(purpose.extensions().join(", "), purpose.extensions());
+            let dialog = rfd::FileDialog::new()
+                .set_title(purpose.prompt())
+                .add_filter(purpose.extensions().join(", "), purpose.extensions());
             let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
-            answer.send(if purpose.saves() { dialog.set_directory(files::folder_of(&suggestion)).set_file_name(name).save_file() } else { dialog.pick_file() }).ok();
+            answer
+                .send(if purpose.saves() {
+                    dialog.set_directory(files::folder_of(&suggestion)).set_file_name(name).save_file()
+                } else {
+                    dialog.pick_file()
+                })
+                .ok();
             window.get().into_iter().for_each(Context::request_repaint);
         });
         self.browsing = Some((purpose, Instant::now(), answered));
@@ -113,11 +129,17 @@ impl Dialogs {
     }
 
     pub fn show(&mut self, context: &Context, session: &mut Session) {
-        if let Some((purpose, opened, answer)) = self.browsing.as_ref().and_then(|(purpose, opened, answer)| Some((*purpose, *opened, answer.try_recv().ok()?))) {
+        if let Some((purpose, opened, answer)) = self
+            .browsing
+            .as_ref()
+            .and_then(|(purpose, opened, answer)| Some((*purpose, *opened, answer.try_recv().ok()?)))
+        {
             self.browsing = None;
             match answer.map(|path| (purpose.completed(path.clone()), path)) {
                 // The system's dialog has not asked about replacing the file with the completed name.
-                Some((path, given)) if path != given && path.exists() => self.typing = Some((purpose, path.display().to_string())),
+                Some((path, given)) if path != given && path.exists() => {
+                    self.typing = Some((purpose, path.display().to_string()))
+                }
                 Some((path, _)) => purpose.fulfil(&path, session),
                 None if opened.elapsed() < TOO_SOON_FOR_A_PERSON => self.type_path(purpose, session),
                 None => {}
@@ -138,7 +160,12 @@ impl Dialogs {
             let replaces = purpose.saves() && path.as_ref().is_some_and(|path| path.exists());
             ui.add_space(theme::GAP);
             let buttons = ui.horizontal(|ui| {
-                let is_confirmed = ui.add_enabled(path.is_some(), eframe::egui::Button::new(if replaces { "Replace" } else { "OK" }).selected(true)).clicked();
+                let is_confirmed = ui
+                    .add_enabled(
+                        path.is_some(),
+                        eframe::egui::Button::new(if replaces { "Replace" } else { "OK" }).selected(true),
+                    )
+                    .clicked();
                 if ui.button("Cancel").clicked() {
                     ui.close();
                 }

@@ -7,9 +7,9 @@ use thousands::Separable;
 use super::commands::Command;
 use super::dialogs::Purpose;
 use super::session::Session;
+use super::theme;
 use super::viewport::view_name;
 use super::widgets::{self, fact_row};
-use super::theme;
 use crate::abi::View;
 use crate::device::Binary;
 
@@ -58,14 +58,33 @@ impl Inspector {
     }
 
     fn kernel(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
-        fact_row(ui, "Source", session.request.kernel_folder.as_ref().map_or("The shipped kernels".to_owned(), |folder| folder.display().to_string()));
-        Command::Type(Purpose::EditKernels).button(ui, Button::new("Edit kernels…"), "Watches a folder of kernels, and reloads on each save", asked);
+        fact_row(
+            ui,
+            "Source",
+            session
+                .request
+                .kernel_folder
+                .as_ref()
+                .map_or("The shipped kernels".to_owned(), |folder| folder.display().to_string()),
+        );
+        Command::Type(Purpose::EditKernels).button(
+            ui,
+            Button::new("Edit kernels…"),
+            "Watches a folder of kernels, and reloads on each save",
+            asked,
+        );
         ui.separator();
 
         let label = ui.weak("Extra compiler flags");
-        let mut flags = self.flags.take().unwrap_or_else(|| shlex::try_join(session.request.compiler_flags.iter().map(String::as_str)).unwrap_or_default());
-        let field = ui.add(TextEdit::singleline(&mut flags).hint_text("-DMY_EXPERIMENT=1").code_editor().desired_width(f32::INFINITY));
-        let field = field.labelled_by(label.id).on_hover_text("Press Enter to compile with them. They are never saved in a preset.");
+        let mut flags = self.flags.take().unwrap_or_else(|| {
+            shlex::try_join(session.request.compiler_flags.iter().map(String::as_str)).unwrap_or_default()
+        });
+        let field = ui.add(
+            TextEdit::singleline(&mut flags).hint_text("-DMY_EXPERIMENT=1").code_editor().desired_width(f32::INFINITY),
+        );
+        let field = field
+            .labelled_by(label.id)
+            .on_hover_text("Press Enter to compile with them. They are never saved in a preset.");
         if field.lost_focus() {
             match shlex::split(&flags) {
                 Some(flags) => session.request.compiler_flags = flags,
@@ -75,13 +94,23 @@ impl Inspector {
         self.flags = field.has_focus().then_some(flags);
         ui.separator();
 
-        let (Some(running), Some(device)) = (session.status.kernel.running.clone(), &session.status.device) else { return };
+        let (Some(running), Some(device)) = (session.status.kernel.running.clone(), &session.status.device) else {
+            return;
+        };
         let (recipe, build) = &*running;
         let is_linked = matches!(build.binary, Binary::Linked { .. });
         fact_row(ui, "Build", build.description(recipe));
-        let compiled = if build.compile_seconds > 0.0 { format!("in {:.2} s", build.compile_seconds) } else { "earlier".to_owned() };
+        let compiled = if build.compile_seconds > 0.0 {
+            format!("in {:.2} s", build.compile_seconds)
+        } else {
+            "earlier".to_owned()
+        };
         fact_row(ui, "Compiled", if is_linked { "into the program" } else { &compiled });
-        let features = recipe.features.iter().flat_map(|features| features.iter_names()).map(|(name, _)| name.to_lowercase().replace('_', " "));
+        let features = recipe
+            .features
+            .iter()
+            .flat_map(|features| features.iter_names())
+            .map(|(name, _)| name.to_lowercase().replace('_', " "));
         fact_row(ui, "Scene uses", features.collect::<Vec<_>>().join(", "));
         fact_row(ui, "Worker process", session.status.worker_process.map(|id| id.to_string()).unwrap_or_default());
 
@@ -92,7 +121,9 @@ impl Inspector {
                 }
             };
             offer("Expanded source", "Exactly what the compiler was given.", &|| recipe.job(device).source);
-            offer("Compiler output", "Its flags and warnings, and on NVIDIA cards the registers.", &|| format!("{}\n\n{}", recipe.job(device).all_flags().join(" "), build.log));
+            offer("Compiler output", "Its flags and warnings, and on NVIDIA cards the registers.", &|| {
+                format!("{}\n\n{}", recipe.job(device).all_flags().join(" "), build.log)
+            });
         });
     }
 
@@ -130,14 +161,23 @@ fn scene(ui: &mut Ui, session: &mut Session) {
     fact_row(ui, "Objects", scene.objects.len().separate_with_commas());
     ui.separator();
 
-    egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, theme::ROW_HEIGHT, scene.objects.len(), |ui, visible| {
-        let changes = &mut session.request.preset.objects;
-        for object in &scene.objects[visible] {
-            let mut is_shown = changes.get(&object.name).is_none_or(|change| !change.hidden);
-            if ui.checkbox(&mut is_shown, &object.name).on_hover_text("Shows or hides the objects with this name.").changed() {
-                changes.entry(object.name.clone()).or_default().hidden = !is_shown;
-                changes.retain(|_, change| *change != Default::default());
+    egui::ScrollArea::vertical().auto_shrink(false).show_rows(
+        ui,
+        theme::ROW_HEIGHT,
+        scene.objects.len(),
+        |ui, visible| {
+            let changes = &mut session.request.preset.objects;
+            for object in &scene.objects[visible] {
+                let mut is_shown = changes.get(&object.name).is_none_or(|change| !change.hidden);
+                if ui
+                    .checkbox(&mut is_shown, &object.name)
+                    .on_hover_text("Shows or hides the objects with this name.")
+                    .changed()
+                {
+                    changes.entry(object.name.clone()).or_default().hidden = !is_shown;
+                    changes.retain(|_, change| *change != Default::default());
+                }
             }
-        }
-    });
+        },
+    );
 }

@@ -32,8 +32,10 @@ impl Messages {
         let counted = |name: &str, count: usize| if count == 0 { name.to_owned() } else { format!("{name} ({count})") };
         let mut lines = self.log.lines();
         ui.horizontal(|ui| {
-            ui.selectable_value(&mut self.shows_log, false, counted("Problems", problems.len() + notices.len())).on_hover_text("Errors, and ways in which the picture differs from what was asked.");
-            ui.selectable_value(&mut self.shows_log, true, counted("Log", lines.len())).on_hover_text("What kernels and compilers print.");
+            ui.selectable_value(&mut self.shows_log, false, counted("Problems", problems.len() + notices.len()))
+                .on_hover_text("Errors, and ways in which the picture differs from what was asked.");
+            ui.selectable_value(&mut self.shows_log, true, counted("Log", lines.len()))
+                .on_hover_text("What kernels and compilers print.");
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if self.shows_log && ui.button("Clear").on_hover_text("Empties the log.").clicked() {
                     lines.clear();
@@ -64,14 +66,18 @@ fn show_problem(ui: &mut Ui, problem: &Problem) {
     }
     for diagnostic in problem.diagnostics.iter().take(MOST_DIAGNOSTICS) {
         let color = if diagnostic.is_error { theme::ERROR } else { theme::EXPERIMENTAL };
-        paragraph(ui, RichText::new(format!("{}:{}: {}", diagnostic.file, diagnostic.line, diagnostic.message)).color(color));
+        paragraph(
+            ui,
+            RichText::new(format!("{}:{}: {}", diagnostic.file, diagnostic.line, diagnostic.message)).color(color),
+        );
         paragraph(ui, RichText::new(&diagnostic.source_line).monospace().background_color(theme::WELL));
     }
 }
 
 /// What must be seen even with the panels hidden.
 pub fn show_banners(ui: &mut Ui, area: Rect, session: &mut Session) {
-    let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(area.shrink(theme::GAP)).layout(Layout::top_down(Align::Min)));
+    let ui = &mut ui
+        .new_child(egui::UiBuilder::new().max_rect(area.shrink(theme::GAP)).layout(Layout::top_down(Align::Min)));
     let banner = |ui: &mut Ui, is_error: bool, text: &str, button: Option<&str>| {
         let frame = theme::banner(if is_error { theme::ERROR_FILL } else { theme::PANEL });
         let shown = frame.show(ui, |ui| {
@@ -82,14 +88,23 @@ pub fn show_banners(ui: &mut Ui, area: Rect, session: &mut Session) {
     };
 
     if let Some(problem) = session.status.problems.first().cloned() {
-        let stale = if session.status.kernel.is_stale && session.status.kernel.running.is_some() { "Stale: showing the last kernels that worked. " } else { "" };
+        let stale = if session.status.kernel.is_stale && session.status.kernel.running.is_some() {
+            "Stale: showing the last kernels that worked. "
+        } else {
+            ""
+        };
         let text = format!("{stale}{}", problem.message.lines().next().unwrap_or_default());
         if banner(ui, true, &text, (problem.kind == ProblemKind::HeldKernel).then_some("Run them anyway")) {
             session.act(Action::Restart);
         }
     }
     if let Some(feature) = session.settings.withheld().first()
-        && banner(ui, false, &format!("{feature} needs the experimental feature set, and is off."), Some("Switch to Experimental"))
+        && banner(
+            ui,
+            false,
+            &format!("{feature} needs the experimental feature set, and is off."),
+            Some("Switch to Experimental"),
+        )
     {
         session.set("feature_set", "experimental");
     }
@@ -98,6 +113,7 @@ pub fn show_banners(ui: &mut Ui, area: Rect, session: &mut Session) {
         if !note.is_error {
             ui.ctx().request_repaint_after(time_left);
         }
-        banner(ui, note.is_error, &note.text, note.is_error.then_some("Dismiss")) || (!note.is_error && time_left.is_zero())
+        banner(ui, note.is_error, &note.text, note.is_error.then_some("Dismiss"))
+            || (!note.is_error && time_left.is_zero())
     });
 }

@@ -24,7 +24,10 @@ use anyhow::{Result, anyhow};
 use eframe::egui::ViewportBuilder;
 
 pub fn run(app: App) -> Result<()> {
-    let viewport = ViewportBuilder::default().with_app_id("kernelscope").with_inner_size([1400.0, 860.0]).with_min_inner_size([900.0, 560.0]);
+    let viewport = ViewportBuilder::default()
+        .with_app_id("kernelscope")
+        .with_inner_size([1400.0, 860.0])
+        .with_min_inner_size([900.0, 560.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     eframe::run_native("kernelscope", options, Box::new(|creation| Ok(Box::new(app.attached_to(&creation.egui_ctx)))))
         .map_err(|cause| anyhow!("Cannot open a window: {cause}. Without a display, use `kernelscope render`."))

@@ -28,9 +28,15 @@ impl Presenter {
                 // A picture that is too large for a texture is shown at a fraction of its size.
                 let step = size[0].max(size[1]).div_ceil(context.input(|input| input.max_texture_side));
                 if step > 1 {
-                    pixels = pixels.chunks(size[0]).step_by(step).flat_map(|row| row.iter().step_by(step)).copied().collect();
+                    pixels = pixels
+                        .chunks(size[0])
+                        .step_by(step)
+                        .flat_map(|row| row.iter().step_by(step))
+                        .copied()
+                        .collect();
                 }
-                let image = ColorImage::from_rgba_premultiplied(size.map(|side| side.div_ceil(step)), pixels.as_flattened());
+                let image =
+                    ColorImage::from_rgba_premultiplied(size.map(|side| side.div_ceil(step)), pixels.as_flattened());
                 finished.send((image, frame.is_preview)).ok();
                 context.request_repaint();
             }
@@ -42,13 +48,19 @@ impl Presenter {
     pub fn texture(&mut self, context: &Context, frame: &Arc<Frame>, display: Display) -> Option<&TextureHandle> {
         if let Ok((image, is_preview)) = self.done.try_recv() {
             self.is_busy = false;
-            let options = TextureOptions { magnification: if is_preview { TextureFilter::Linear } else { TextureFilter::Nearest }, ..TextureOptions::LINEAR };
+            let options = TextureOptions {
+                magnification: if is_preview { TextureFilter::Linear } else { TextureFilter::Nearest },
+                ..TextureOptions::LINEAR
+            };
             match &mut self.texture {
                 Some(texture) => texture.set(image, options),
                 None => self.texture = Some(context.load_texture("picture", image, options)),
             }
         }
-        let is_new = self.latest.as_ref().is_none_or(|(latest, shown_as)| latest.as_ptr() != Arc::as_ptr(frame) || *shown_as != display);
+        let is_new = self
+            .latest
+            .as_ref()
+            .is_none_or(|(latest, shown_as)| latest.as_ptr() != Arc::as_ptr(frame) || *shown_as != display);
         if is_new && !self.is_busy {
             self.is_busy = self.work.send((frame.clone(), display, context.clone())).is_ok();
             self.latest = Some((Arc::downgrade(frame), display));

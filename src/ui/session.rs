@@ -45,11 +45,25 @@ impl Session {
         request.preset.device = request.preset.device.or_else(|| preferences.as_ref().ok()?.device.clone());
 
         let to_wake = window.clone();
-        let explorer = Explorer::start(config, request.clone(), move || to_wake.get().into_iter().for_each(Context::request_repaint));
+        let explorer = Explorer::start(config, request.clone(), move || {
+            to_wake.get().into_iter().for_each(Context::request_repaint)
+        });
         let status = explorer.status();
         let settings = Settings::resolve(&status.schema, &request.preset.settings);
         let (sent, outcomes) = (request.clone(), crossbeam_channel::unbounded());
-        let mut session = Self { explorer, folders, window, request, sent, status, settings, preset_path: None, before_opening: None, note: None, outcomes };
+        let mut session = Self {
+            explorer,
+            folders,
+            window,
+            request,
+            sent,
+            status,
+            settings,
+            preset_path: None,
+            before_opening: None,
+            note: None,
+            outcomes,
+        };
         session.report_failure(preferences.map(drop));
         session
     }
@@ -61,7 +75,12 @@ impl Session {
             self.report(outcome);
         }
         if self.is_current() {
-            let failure = self.status.problems.iter().find(|problem| matches!(problem.kind, ProblemKind::Scene | ProblemKind::Environment)).cloned();
+            let failure = self
+                .status
+                .problems
+                .iter()
+                .find(|problem| matches!(problem.kind, ProblemKind::Scene | ProblemKind::Environment))
+                .cloned();
             let is_loading = self.status.activity == Some(crate::explorer::Activity::Loading);
             if let Some(before) = self.before_opening.take_if(|_| failure.is_some() || !is_loading)
                 && let Some(failure) = failure
@@ -92,7 +111,8 @@ impl Session {
 
     pub fn report(&mut self, outcome: Result<String>) {
         let is_error = outcome.is_err();
-        self.note = Some(Note { text: outcome.unwrap_or_else(|error| format!("{error:#}")), is_error, since: Instant::now() });
+        self.note =
+            Some(Note { text: outcome.unwrap_or_else(|error| format!("{error:#}")), is_error, since: Instant::now() });
     }
 
     pub fn report_failure(&mut self, outcome: Result<()>) {
@@ -116,7 +136,8 @@ impl Session {
     /// The device stays, unless the preset names one.
     pub fn open_preset(&mut self, mut preset: Preset, path: Option<PathBuf>) {
         preset.device = preset.device.or_else(|| self.request.preset.device.clone());
-        let before = (std::mem::replace(&mut self.request.preset, preset), std::mem::replace(&mut self.preset_path, path));
+        let before =
+            (std::mem::replace(&mut self.request.preset, preset), std::mem::replace(&mut self.preset_path, path));
         self.before_opening.get_or_insert(before);
         (self.request.is_paused, self.note) = (false, None);
     }
@@ -145,12 +166,18 @@ impl Session {
     }
 
     pub fn save_preset(&mut self, path: &Path) {
-        let mut preset = Preset { camera: self.camera(), device: self.status.device.as_ref().map(|device| device.id.clone()), ..self.request.preset.clone() };
+        let mut preset = Preset {
+            camera: self.camera(),
+            device: self.status.device.as_ref().map(|device| device.id.clone()),
+            ..self.request.preset.clone()
+        };
         if self.preset_path.as_deref() != Some(path) {
-            (preset.name, preset.description) = (path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), String::new());
+            (preset.name, preset.description) =
+                (path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), String::new());
         }
         let saved = preset.save(path, &self.settings).map(|()| {
-            (self.request.preset.name, self.request.preset.description, self.preset_path) = (preset.name, preset.description, Some(path.to_owned()));
+            (self.request.preset.name, self.request.preset.description, self.preset_path) =
+                (preset.name, preset.description, Some(path.to_owned()));
             format!("Saved the preset to {}", path.display())
         });
         self.report(saved);
@@ -159,7 +186,8 @@ impl Session {
     /// The picture that is showing. Encoding takes long enough to need a thread.
     pub fn save_picture(&mut self, path: &Path) {
         let frame = self.status.frame.clone().filter(|frame| !frame.is_preview);
-        let (path, settings, outcomes, window) = (path.to_owned(), self.settings.clone(), self.outcomes.0.clone(), self.window.clone());
+        let (path, settings, outcomes, window) =
+            (path.to_owned(), self.settings.clone(), self.outcomes.0.clone(), self.window.clone());
         std::thread::spawn(move || {
             let frame = frame.context("There is no full picture yet. Let the render take a sample, and save again.");
             let written = frame.and_then(|frame| image::write(&path, &frame.picture, frame.display(&settings)));
@@ -170,7 +198,8 @@ impl Session {
 
     /// Watches a folder of kernels, after filling it with the shipped ones if it is new.
     pub fn edit_kernels(&mut self, folder: &Path) {
-        let filled = if folder.join(KernelTree::OPTIONS).exists() { Ok(()) } else { KernelTree::shipped().export(folder) };
+        let filled =
+            if folder.join(KernelTree::OPTIONS).exists() { Ok(()) } else { KernelTree::shipped().export(folder) };
         let outcome = filled.map(|()| {
             self.request.kernel_folder = Some(folder.to_owned());
             format!("Edit any file in {} and save it. Start with playground.h.", folder.display())

@@ -24,7 +24,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
                 if group == "World" {
                     scene_panel::environment(ui, session, asked);
                 }
-                for setting in schema.iter().filter(|setting| setting.group == group && !ELSEWHERE.contains(&setting.name.as_str())) {
+                for setting in schema
+                    .iter()
+                    .filter(|setting| setting.group == group && !ELSEWHERE.contains(&setting.name.as_str()))
+                {
                     row(ui, session, setting);
                 }
             });
@@ -45,7 +48,10 @@ fn row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
     let wish = session.request.preset.settings.get(&setting.name);
     let before = wish.and_then(|wish| setting.accept(wish).ok()).unwrap_or_else(|| setting.default.clone());
     let is_changed = wish.is_some_and(|wish| setting.accept(wish).ok().as_ref() != Some(&setting.default));
-    let lacked = setting.ability.as_ref().filter(|ability| session.status.device.as_ref().is_some_and(|device| !device.abilities.has(ability)));
+    let lacked = setting
+        .ability
+        .as_ref()
+        .filter(|ability| session.status.device.as_ref().is_some_and(|device| !device.abilities.has(ability)));
     let help = match lacked {
         Some(ability) => format!("This device has no {ability}. Choose another device to use this."),
         None => format!("{}\n\nIn presets and --set: {}", setting.help, setting.name),
@@ -71,7 +77,9 @@ fn row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
 pub fn compact_row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
     let label = ui.weak(&setting.label);
     let mut value = session.settings.table()[&setting.name].clone();
-    widgets::cell(ui, theme::PROGRESS_WIDTH, |ui| control(ui, setting, &mut value)).labelled_by(label.id).on_hover_text(&setting.help);
+    widgets::cell(ui, theme::PROGRESS_WIDTH, |ui| control(ui, setting, &mut value))
+        .labelled_by(label.id)
+        .on_hover_text(&setting.help);
     if value != setting.default && widgets::reset_button(ui, &setting.label).clicked() {
         value = setting.default.clone();
     }
@@ -87,8 +95,13 @@ fn control(ui: &mut Ui, setting: &Setting, value: &mut Value) -> Response {
         Value::Float(number) => slider(ui, setting, number),
         _ => widgets::choice(ui, &setting.name, setting.choice_label(value.as_str().unwrap_or_default()), |ui| {
             for choice in &setting.choices {
-                let color = if setting.experimental_choices.contains(choice) { theme::EXPERIMENTAL } else { theme::TEXT };
-                ui.selectable_value(value, choice.as_str().into(), RichText::new(setting.choice_label(choice)).color(color));
+                let color =
+                    if setting.experimental_choices.contains(choice) { theme::EXPERIMENTAL } else { theme::TEXT };
+                ui.selectable_value(
+                    value,
+                    choice.as_str().into(),
+                    RichText::new(setting.choice_label(choice)).color(color),
+                );
             }
         }),
     }
@@ -98,13 +111,24 @@ fn slider<T: egui::emath::Numeric>(ui: &mut Ui, setting: &Setting, number: &mut 
     let [low, high] = setting.range.unwrap_or_default();
     let range = T::from_f64(low)..=T::from_f64(high);
     ui.spacing_mut().slider_width = ui.available_width() - theme::NUMBER_WIDTH - ui.spacing().item_spacing.x;
-    let rail = Slider::new(number, range.clone()).clamping(SliderClamping::Edits).logarithmic(setting.logarithmic).show_value(false);
+    let rail = Slider::new(number, range.clone())
+        .clamping(SliderClamping::Edits)
+        .logarithmic(setting.logarithmic)
+        .show_value(false);
     let is_whole = setting.kind == Kind::Int;
     ui.add(rail.smallest_positive(if is_whole { 1.0 } else { (high * 1e-4).min(0.1) })).on_hover_text(&setting.help);
 
-    let speed = if setting.logarithmic { (number.to_f64() * 0.01).max(if is_whole { 0.1 } else { high * 1e-5 }) } else { (high - low) / 500.0 };
+    let speed = if setting.logarithmic {
+        (number.to_f64() * 0.01).max(if is_whole { 0.1 } else { high * 1e-5 })
+    } else {
+        (high - low) / 500.0
+    };
     // Typing 2048 must not render 2, 20 and 204 on the way.
-    let field = DragValue::new(number).range(range).speed(speed).update_while_editing(false).clamp_existing_to_range(false);
+    let field =
+        DragValue::new(number).range(range).speed(speed).update_while_editing(false).clamp_existing_to_range(false);
     ui.spacing_mut().button_padding.x = 2.0;
-    ui.add_sized([theme::NUMBER_WIDTH, theme::ROW_HEIGHT], field.custom_formatter(|value, _| egui::emath::format_with_decimals_in_range(value, 0..=4)))
+    ui.add_sized(
+        [theme::NUMBER_WIDTH, theme::ROW_HEIGHT],
+        field.custom_formatter(|value, _| egui::emath::format_with_decimals_in_range(value, 0..=4)),
+    )
 }

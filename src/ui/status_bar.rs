@@ -16,20 +16,35 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     let progress = session.status.progress;
     ui.horizontal_centered(|ui| {
         let fill = if progress.end.is_some() { theme::GOOD } else { theme::ACCENT };
-        ui.add(ProgressBar::new(progress.fraction()).desired_width(theme::PROGRESS_WIDTH).desired_height(theme::GAP).fill(fill));
+        ui.add(
+            ProgressBar::new(progress.fraction())
+                .desired_width(theme::PROGRESS_WIDTH)
+                .desired_height(theme::GAP)
+                .fill(fill),
+        );
         let paused = if session.request.is_paused { "Paused at " } else { "" };
-        let state = progress.ending().unwrap_or_else(|| format!("{paused}{} / {} samples", progress.samples, progress.sample_limit));
+        let state = progress
+            .ending()
+            .unwrap_or_else(|| format!("{paused}{} / {} samples", progress.samples, progress.sample_limit));
         ui.label(RichText::new(state).color(theme::TEXT_STRONG));
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             kernel_state(ui, session);
             if progress.invalid_samples > 0 {
-                let text = RichText::new(format!("{} invalid samples", progress.invalid_samples.separate_with_commas())).color(theme::ERROR);
-                if ui.add(Button::new(text)).on_hover_text("They were NaN or infinite, and were dropped. Click to see where.").clicked() {
+                let text =
+                    RichText::new(format!("{} invalid samples", progress.invalid_samples.separate_with_commas()))
+                        .color(theme::ERROR);
+                if ui
+                    .add(Button::new(text))
+                    .on_hover_text("They were NaN or infinite, and were dropped. Click to see where.")
+                    .clicked()
+                {
                     session.request.view = View::Invalid;
                 }
             }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(RichText::new(progress.summary()).weak()).truncate()));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(progress.summary()).weak()).truncate())
+            });
         });
     });
 }
@@ -47,7 +62,11 @@ fn kernel_state(ui: &mut Ui, session: &mut Session) {
         Some(activity) => (format!("{activity}…"), theme::ACCENT),
         None if kernel.is_stale => ("Kernel stale".to_owned(), theme::ERROR),
         None if kernel.running.is_none() => ("No kernel".to_owned(), theme::TEXT_WEAK),
-        None => (kernel.reload_time.map_or("Kernel ✓".to_owned(), |time| format!("Kernel ✓ {:.1} s", time.as_secs_f32())), theme::GOOD),
+        None => (
+            kernel.reload_time.map_or("Kernel ✓".to_owned(), |time| format!("Kernel ✓ {:.1} s", time.as_secs_f32())),
+            theme::GOOD,
+        ),
     };
-    ui.colored_label(color, text).on_hover_text("The state of the kernels, and the time from the last save to its picture.");
+    ui.colored_label(color, text)
+        .on_hover_text("The state of the kernels, and the time from the last save to its picture.");
 }

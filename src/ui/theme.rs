@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{self, Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin, Stroke, TextStyle, Theme, vec2};
+use eframe::egui::{
+    self, Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin, Stroke, TextStyle,
+    Theme, vec2,
+};
 
 pub const STAGE: Color32 = Color32::from_gray(14);
 pub const WELL: Color32 = Color32::from_gray(20);
@@ -43,13 +46,16 @@ pub fn banner(fill: Color32) -> Frame {
 
 pub fn apply(context: &egui::Context) {
     let mut fonts = FontDefinitions::default();
-    fonts.font_data.insert("Inter".to_owned(), Arc::new(FontData::from_static(include_bytes!("../../assets/Inter-Regular.otf"))));
+    fonts
+        .font_data
+        .insert("Inter".to_owned(), Arc::new(FontData::from_static(include_bytes!("../../assets/Inter-Regular.otf"))));
     fonts.families.entry(FontFamily::Proportional).or_default().insert(0, "Inter".to_owned());
     context.set_fonts(fonts);
 
     context.set_theme(Theme::Dark);
     context.style_mut_of(Theme::Dark, |style| {
-        let sizes = [(TextStyle::Body, 13.0), (TextStyle::Button, 13.0), (TextStyle::Small, 11.0), (TextStyle::Heading, 15.0)];
+        let sizes =
+            [(TextStyle::Body, 13.0), (TextStyle::Button, 13.0), (TextStyle::Small, 11.0), (TextStyle::Heading, 15.0)];
         style.text_styles.extend(sizes.map(|(role, size)| (role, FontId::proportional(size))));
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
         style.spacing.item_spacing = vec2(6.0, 4.0);
@@ -61,7 +67,8 @@ pub fn apply(context: &egui::Context) {
 
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
-        (visuals.warn_fg_color, visuals.error_fg_color, visuals.weak_text_color) = (EXPERIMENTAL, ERROR, Some(TEXT_WEAK));
+        (visuals.warn_fg_color, visuals.error_fg_color, visuals.weak_text_color) =
+            (EXPERIMENTAL, ERROR, Some(TEXT_WEAK));
         visuals.selection.bg_fill = ACCENT_FILL;
         visuals.selection.stroke = Stroke::new(1.0, TEXT_STRONG);
         visuals.slider_trailing_fill = true;
@@ -78,7 +85,8 @@ pub fn apply(context: &egui::Context) {
             (&mut widgets.active, CONTROL_HOVERED, TEXT_STRONG),
         ];
         for (state, fill, text) in states {
-            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color, state.corner_radius) = (fill, fill, text, CornerRadius::same(4));
+            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color, state.corner_radius) =
+                (fill, fill, text, CornerRadius::same(4));
         }
     });
 }

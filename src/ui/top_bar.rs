@@ -26,11 +26,27 @@ pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, asked: &mut Vec<Co
         feature_set(ui, session);
         ui.add_space(theme::GAP);
 
-        let pause = Button::new(if session.request.is_paused { "Resume" } else { "Pause" }).selected(session.request.is_paused);
-        Command::Pause.button(ui, pause.min_size(egui::vec2(68.0, 0.0)), "Pauses or resumes, keeping the samples", asked);
-        Command::Restart.button(ui, Button::new("Restart"), "Clears the picture, and tries again whatever failed", asked);
+        let pause =
+            Button::new(if session.request.is_paused { "Resume" } else { "Pause" }).selected(session.request.is_paused);
+        Command::Pause.button(
+            ui,
+            pause.min_size(egui::vec2(68.0, 0.0)),
+            "Pauses or resumes, keeping the samples",
+            asked,
+        );
+        Command::Restart.button(
+            ui,
+            Button::new("Restart"),
+            "Clears the picture, and tries again whatever failed",
+            asked,
+        );
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            Command::Inspector.button(ui, Button::new("Inspector").selected(shown.inspector), "Shows the pixel, the kernels and the scene in detail", asked);
+            Command::Inspector.button(
+                ui,
+                Button::new("Inspector").selected(shown.inspector),
+                "Shows the pixel, the kernels and the scene in detail",
+                asked,
+            );
         });
     });
 }
@@ -55,7 +71,12 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, asked: &mut Vec<Command>)
             Command::View(view).menu_item(ui, session.request.view == view, asked);
         }
         ui.separator();
-        for (command, is_on) in [(Command::ResetCamera, false), (Command::Inspector, shown.inspector), (Command::Plots, shown.plots), (Command::Shortcuts, shown.shortcuts)] {
+        for (command, is_on) in [
+            (Command::ResetCamera, false),
+            (Command::Inspector, shown.inspector),
+            (Command::Plots, shown.plots),
+            (Command::Shortcuts, shown.shortcuts),
+        ] {
             command.menu_item(ui, is_on, asked);
         }
     });
@@ -71,27 +92,35 @@ fn preset_picker(ui: &mut Ui, session: &mut Session) {
             }
         }
     });
-    picker.response.labelled_by(label.id).on_hover_text(if description.is_empty() { "Opens a shipped preset." } else { &description });
+    picker.response.labelled_by(label.id).on_hover_text(if description.is_empty() {
+        "Opens a shipped preset."
+    } else {
+        &description
+    });
 }
 
 fn device_picker(ui: &mut Ui, session: &mut Session) {
     let label = ui.weak("Device");
     let current = session.status.device.clone();
     let picker = ComboBox::from_id_salt("device").width(210.0).height(f32::INFINITY).truncate();
-    let picker = picker.selected_text(current.as_ref().map_or("None".to_owned(), DeviceInfo::label)).show_ui(ui, |ui| {
-        ui.set_width(theme::INSPECTOR_WIDTH + 60.0);
-        for device in session.status.devices.clone() {
-            let item = Button::selectable(current.as_ref().is_some_and(|current| current.id == device.id), device.label());
-            if ui.add_enabled(device.is_usable(), item).on_hover_text(&device.id).clicked() {
-                session.pick_device(&device.id);
+    let picker =
+        picker.selected_text(current.as_ref().map_or("None".to_owned(), DeviceInfo::label)).show_ui(ui, |ui| {
+            ui.set_width(theme::INSPECTOR_WIDTH + 60.0);
+            for device in session.status.devices.clone() {
+                let item =
+                    Button::selectable(current.as_ref().is_some_and(|current| current.id == device.id), device.label());
+                if ui.add_enabled(device.is_usable(), item).on_hover_text(&device.id).clicked() {
+                    session.pick_device(&device.id);
+                }
+                ui.indent(&device.id, |ui| {
+                    ui.add(egui::Label::new(RichText::new(device.summary()).small().weak()).wrap())
+                });
+                ui.add_space(theme::GAP / 2.0);
             }
-            ui.indent(&device.id, |ui| ui.add(egui::Label::new(RichText::new(device.summary()).small().weak()).wrap()));
-            ui.add_space(theme::GAP / 2.0);
-        }
-        if session.status.activity == Some(Activity::ListingDevices) {
-            ui.weak("Still looking…");
-        }
-    });
+            if session.status.activity == Some(Activity::ListingDevices) {
+                ui.weak("Still looking…");
+            }
+        });
     picker.response.labelled_by(label.id).on_hover_text("Where the kernels run. The choice is remembered.");
 }
 
@@ -102,7 +131,11 @@ fn feature_set(ui: &mut Ui, session: &mut Session) {
         for choice in &setting.choices {
             let is_chosen = session.settings.choice(&setting.name) == choice;
             let fill = if choice == "experimental" { theme::EXPERIMENTAL_FILL } else { theme::ACCENT_FILL };
-            let button = Button::new(setting.choice_label(choice)).selected(is_chosen).fill(if is_chosen { fill } else { theme::CONTROL });
+            let button = Button::new(setting.choice_label(choice)).selected(is_chosen).fill(if is_chosen {
+                fill
+            } else {
+                theme::CONTROL
+            });
             if ui.add(button).on_hover_text(&setting.help).clicked() {
                 session.set(&setting.name, choice.as_str());
             }

@@ -1,7 +1,10 @@
 //! The picture, the mouse on it, and the bar below it.
 
 use eframe::egui::emath::GuiRounding;
-use eframe::egui::{self, Align, Align2, Color32, ComboBox, Layout, PointerButton, Rect, Response, RichText, Sense, Ui, Vec2, pos2, vec2};
+use eframe::egui::{
+    self, Align, Align2, Color32, ComboBox, Layout, PointerButton, Rect, Response, RichText, Sense, Ui, Vec2, pos2,
+    vec2,
+};
 
 use super::presenter::Presenter;
 use super::session::Session;
@@ -65,16 +68,31 @@ impl Viewport {
         session.request.size = (self.mode == SizeMode::Window).then_some(room);
         let [width, height] = session.request.size.unwrap_or(session.settings.size());
         let actual = vec2(width as f32, height as f32) / scale;
-        let shown = if self.mode == SizeMode::OutputFitted { actual * (area.size() / actual).min_elem() } else { actual };
+        let shown =
+            if self.mode == SizeMode::OutputFitted { actual * (area.size() / actual).min_elem() } else { actual };
         // On whole pixels, or a picture at 100% would blur.
         let place = Rect::from_min_size((area.center() - shown / 2.0).round_to_pixels(scale), shown);
 
         let frame = session.status.frame.clone();
-        match frame.as_ref().and_then(|frame| self.presenter.texture(ui.ctx(), frame, frame.display(&session.settings))) {
-            Some(texture) => _ = painter.image(texture.id(), place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE),
+        match frame.as_ref().and_then(|frame| self.presenter.texture(ui.ctx(), frame, frame.display(&session.settings)))
+        {
+            Some(texture) => {
+                _ = painter.image(
+                    texture.id(),
+                    place,
+                    Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+                    Color32::WHITE,
+                )
+            }
             None => {
                 let waiting = session.status.activity.map(|activity| format!("{activity}…")).unwrap_or_default();
-                painter.text(area.center(), Align2::CENTER_CENTER, waiting, egui::TextStyle::Heading.resolve(ui.style()), theme::TEXT_WEAK);
+                painter.text(
+                    area.center(),
+                    Align2::CENTER_CENTER,
+                    waiting,
+                    egui::TextStyle::Heading.resolve(ui.style()),
+                    theme::TEXT_WEAK,
+                );
             }
         }
 
@@ -89,9 +107,14 @@ impl Viewport {
     pub fn show_bar(&mut self, ui: &mut Ui, session: &mut Session) {
         ui.horizontal_centered(|ui| {
             let label = ui.weak("Show");
-            let picker = ComboBox::from_id_salt("view").width(130.0).selected_text(view_name(session.request.view)).show_ui(ui, |ui| {
-                View::ALL.into_iter().for_each(|view| _ = ui.selectable_value(&mut session.request.view, view, view_name(view)));
-            });
+            let picker = ComboBox::from_id_salt("view")
+                .width(130.0)
+                .selected_text(view_name(session.request.view))
+                .show_ui(ui, |ui| {
+                    View::ALL
+                        .into_iter()
+                        .for_each(|view| _ = ui.selectable_value(&mut session.request.view, view, view_name(view)));
+                });
             picker.response.labelled_by(label.id).on_hover_text("What the picture shows (keys 1 to 7).");
 
             let sizes = ComboBox::from_id_salt("size").width(120.0).selected_text(self.mode.name()).show_ui(ui, |ui| {
@@ -99,14 +122,18 @@ impl Viewport {
                     ui.selectable_value(&mut self.mode, mode, mode.name());
                 }
             });
-            sizes.response.on_hover_text("Renders a pixel for each of the screen's, or at the width and height under Film.");
+            sizes
+                .response
+                .on_hover_text("Renders a pixel for each of the screen's, or at the width and height under Film.");
             ui.add_space(theme::GAP);
             legend(ui, session);
 
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if let Some(([x, y], values)) = &session.status.pixel {
                     let value = inspector::value_text(session.request.view, values);
-                    ui.add(egui::Label::new(RichText::new(format!("{x}, {y}:  {value}")).monospace().weak()).truncate());
+                    ui.add(
+                        egui::Label::new(RichText::new(format!("{x}, {y}:  {value}")).monospace().weak()).truncate(),
+                    );
                 }
             });
         });
@@ -128,7 +155,11 @@ fn legend(ui: &mut Ui, session: &mut Session) {
             let (bar, _) = ui.allocate_exact_size(vec2(96.0, theme::GAP), Sense::hover());
             for step in 0..48 {
                 let ([r, g, b], left) = (heat(step as f32 / 47.0), bar.min + Vec2::X * 2.0 * step as f32);
-                ui.painter().rect_filled(Rect::from_min_size(left, vec2(2.5, bar.height())), 0.0, Color32::from_rgb(r, g, b));
+                ui.painter().rect_filled(
+                    Rect::from_min_size(left, vec2(2.5, bar.height())),
+                    0.0,
+                    Color32::from_rgb(r, g, b),
+                );
             }
             ui.weak(high.to_string());
         }

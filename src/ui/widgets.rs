@@ -5,7 +5,9 @@ use eframe::egui::{self, Align, Button, CollapsingHeader, Label, Layout, Respons
 use super::theme;
 
 pub fn section(ui: &mut Ui, title: &str, starts_open: bool, contents: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(RichText::new(title).color(theme::TEXT_STRONG)).default_open(starts_open).show_unindented(ui, contents);
+    CollapsingHeader::new(RichText::new(title).color(theme::TEXT_STRONG))
+        .default_open(starts_open)
+        .show_unindented(ui, contents);
     ui.separator();
 }
 
@@ -16,7 +18,13 @@ pub fn cell<R>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> 
 }
 
 /// A label, a control, and a reset button that shows if `is_changed`. Returns whether that was pressed.
-pub fn control_row(ui: &mut Ui, label: impl Into<RichText>, help: &str, is_changed: bool, control: impl FnOnce(&mut Ui) -> Response) -> bool {
+pub fn control_row(
+    ui: &mut Ui,
+    label: impl Into<RichText>,
+    help: &str,
+    is_changed: bool,
+    control: impl FnOnce(&mut Ui) -> Response,
+) -> bool {
     let label: RichText = label.into();
     let name = label.text().to_owned();
     let row = ui.horizontal(|ui| {
@@ -37,12 +45,19 @@ pub fn reset_button(ui: &mut Ui, what: &str) -> Response {
 
 /// A drop-down list that fills the rest of the row.
 pub fn choice(ui: &mut Ui, id: &str, selected: impl Into<WidgetText>, items: impl FnOnce(&mut Ui)) -> Response {
-    egui::ComboBox::from_id_salt(id).width(ui.available_width()).truncate().selected_text(selected).show_ui(ui, items).response
+    egui::ComboBox::from_id_salt(id)
+        .width(ui.available_width())
+        .truncate()
+        .selected_text(selected)
+        .show_ui(ui, items)
+        .response
 }
 
 pub fn fact_row(ui: &mut Ui, label: &str, value: impl Into<WidgetText>) {
     ui.horizontal_top(|ui| {
-        cell(ui, theme::LABEL_WIDTH - 2.0 * theme::GAP, |ui| ui.add(Label::new(RichText::new(label).weak()).truncate()));
+        cell(ui, theme::LABEL_WIDTH - 2.0 * theme::GAP, |ui| {
+            ui.add(Label::new(RichText::new(label).weak()).truncate())
+        });
         ui.vertical(|ui| {
             ui.add_space(3.0);
             ui.add(Label::new(value).wrap().selectable(true));
@@ -54,9 +69,14 @@ pub fn fact_row(ui: &mut Ui, label: &str, value: impl Into<WidgetText>) {
 pub fn lines<'a>(ui: &mut Ui, id: &str, follows_the_end: bool, count: usize, line: impl Fn(usize) -> &'a str) {
     let height = ui.text_style_height(&egui::TextStyle::Monospace);
     ui.spacing_mut().item_spacing.y = 1.0;
-    egui::ScrollArea::both().id_salt(id).auto_shrink(false).stick_to_bottom(follows_the_end).show_rows(ui, height, count, |ui, visible| {
-        for index in visible {
-            ui.add(Label::new(RichText::new(line(index)).monospace()).extend().selectable(true));
-        }
-    });
+    egui::ScrollArea::both().id_salt(id).auto_shrink(false).stick_to_bottom(follows_the_end).show_rows(
+        ui,
+        height,
+        count,
+        |ui, visible| {
+            for index in visible {
+                ui.add(Label::new(RichText::new(line(index)).monospace()).extend().selectable(true));
+            }
+        },
+    );
 }

@@ -44,7 +44,10 @@ impl Exit {
     /// By the user, or by the system when memory ran out, rather than by a fault of its own.
     pub fn was_killed(&self) -> bool {
         #[cfg(unix)]
-        return matches!(self.status.and_then(|status| std::os::unix::process::ExitStatusExt::signal(&status)), Some(libc::SIGKILL | libc::SIGTERM));
+        return matches!(
+            self.status.and_then(|status| std::os::unix::process::ExitStatusExt::signal(&status)),
+            Some(libc::SIGKILL | libc::SIGTERM)
+        );
         #[cfg(not(unix))]
         false
     }
@@ -70,19 +73,29 @@ pub struct Child {
 }
 
 impl Child {
-    pub fn spawn<T: DeserializeOwned>(launcher: &Launcher, role: Role, on_message: impl Fn(Message<T>) + Send + 'static) -> Result<Self> {
+    pub fn spawn<T: DeserializeOwned>(
+        launcher: &Launcher,
+        role: Role,
+        on_message: impl Fn(Message<T>) + Send + 'static,
+    ) -> Result<Self> {
         let mut command = std::process::Command::new(&launcher.executable);
         command.arg("worker").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // In a group of its own, it can take its compiler along when it ends.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let process = Arc::new(SharedChild::spawn(&mut command).with_context(|| format!("Cannot start {:?} as a worker", launcher.executable))?);
+        let process = Arc::new(
+            SharedChild::spawn(&mut command)
+                .with_context(|| format!("Cannot start {:?} as a worker", launcher.executable))?,
+        );
         let pipes = (|| Some((process.take_stdin()?, process.take_stdout()?, process.take_stderr()?)))();
         let (mut input, output, errors) = pipes.context("The worker has no pipes")?;
 
         let (commands, queued) = crossbeam_channel::unbounded();
         // A write fails only if the child is gone, which the reader reports.
-        thread::spawn(move || protocol::send(&mut input, &role).and_then(|()| queued.iter().try_for_each(|command| protocol::send(&mut input, &command))));
+        thread::spawn(move || {
+            protocol::send(&mut input, &role)
+                .and_then(|()| queued.iter().try_for_each(|command| protocol::send(&mut input, &command)))
+        });
 
         let (log, watched) = (launcher.log.clone(), process.clone());
         let logger = thread::spawn(move || forward_log(errors, &*log));

@@ -99,13 +99,25 @@ pub enum Event {
     Preparing,
     /// Launching. Until the worker is idle again, silence means that a kernel hangs.
     Launching,
-    Progress { film: u64, progress: Progress, new_checks: Vec<Check> },
+    Progress {
+        film: u64,
+        progress: Progress,
+        new_checks: Vec<Check>,
+    },
     Frame(Frame),
-    Pixel { at: [u32; 2], values: Vec<Vec3> },
+    Pixel {
+        at: [u32; 2],
+        values: Vec<Vec3>,
+    },
     /// That order is finished or paused, and its last frame has been sent.
-    Idle { generation: u64 },
+    Idle {
+        generation: u64,
+    },
     /// That order is too large. The worker takes others.
-    Refused { generation: u64, reason: String },
+    Refused {
+        generation: u64,
+        reason: String,
+    },
     /// The device did not open or a kernel failed, and the worker ends.
     Failed(String),
 }

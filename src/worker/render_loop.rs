@@ -20,7 +20,8 @@ const BATCH_LAUNCH: Duration = Duration::from_millis(50);
 const PREVIEW_SECONDS: f64 = 0.025;
 /// After a preview, the time for the next camera position to arrive before the full picture starts.
 const PAUSE_AFTER_PREVIEW: Duration = Duration::from_millis(20);
-const REPORT_INTERVAL: Duration = Duration::from_millis(50);
+/// Each report redraws the window, so a render that has run for a while reports less often.
+const REPORT_SECONDS: [f64; 2] = [0.05, 0.25];
 /// Frames may take this share of the time.
 const FRAME_SHARE: f64 = 0.03;
 
@@ -75,7 +76,19 @@ struct RenderLoop<'a> {
 impl<'a> RenderLoop<'a> {
     fn new(renderer: Renderer, is_interactive: bool, commands: &'a Receiver<Command>, events: Sender<Event>) -> Self {
         let (environment, loaded, now) = (Arc::default(), Loaded::default(), Instant::now());
-        Self { renderer, is_interactive, commands, events, scene: None, environment, loaded, watched_pixel: None, reported_checks: 0, next_report: now, next_frame: now }
+        Self {
+            renderer,
+            is_interactive,
+            commands,
+            events,
+            scene: None,
+            environment,
+            loaded,
+            watched_pixel: None,
+            reported_checks: 0,
+            next_report: now,
+            next_frame: now,
+        }
     }
 
     fn send(&self, event: Event) {
@@ -92,8 +105,12 @@ impl<'a> RenderLoop<'a> {
             let mut is_new = false;
             for command in std::iter::once(first).chain(self.commands.try_iter()) {
                 match command {
-                    Command::Scene(scene) => (self.scene, self.loaded.has_geometry, unfinished) = (Some(scene), false, None),
-                    Command::Environment(new) => (self.environment, self.loaded.has_environment, unfinished) = (new, false, None),
+                    Command::Scene(scene) => {
+                        (self.scene, self.loaded.has_geometry, unfinished) = (Some(scene), false, None)
+                    }
+                    Command::Environment(new) => {
+                        (self.environment, self.loaded.has_environment, unfinished) = (new, false, None)
+                    }
                     Command::Render(order) => (unfinished, is_new) = (Some(*order), true),
                     Command::Watch(pixel) => self.watched_pixel = pixel,
                 }
@@ -123,7 +140,8 @@ impl<'a> RenderLoop<'a> {
 
     fn prepare(&mut self, order: &Order) -> Result<()> {
         self.send(Event::Preparing);
-        let (scene, loaded, stage) = (self.scene.as_ref().context("There is no scene.")?, &mut self.loaded, &mut self.renderer.stage);
+        let (scene, loaded, stage) =
+            (self.scene.as_ref().context("There is no scene.")?, &mut self.loaded, &mut self.renderer.stage);
         let is_new_binary = loaded.binary.as_ref() != Some(&order.binary);
         let is_new_work = is_new_binary || !loaded.has_geometry || loaded.overrides.as_ref() != Some(&order.overrides);
         if is_new_binary {
@@ -150,7 +168,9 @@ impl<'a> RenderLoop<'a> {
         }
 
         let last = self.loaded.film.take();
-        if is_new_work || last.as_ref().is_none_or(|(film, job)| *film != order.film && job.options != order.job.options) {
+        if is_new_work
+            || last.as_ref().is_none_or(|(film, job)| *film != order.film && job.options != order.job.options)
+        {
             self.renderer.forget_speed();
         }
         self.send(Event::Launching);
@@ -173,14 +193,19 @@ impl<'a> RenderLoop<'a> {
     }
 
     fn preview(&mut self, order: &Order) -> Result<()> {
-        let affordable = (self.renderer.speed() * PREVIEW_SECONDS).max(f64::from(self.renderer.smallest_launch()) * 16.0);
+        let affordable =
+            (self.renderer.speed() * PREVIEW_SECONDS).max(f64::from(self.renderer.smallest_launch()) * 16.0);
         let divisor = (f64::from(order.job.pixels()) / affordable).sqrt().ceil() as u32;
         // A paused render shows nothing else.
         if divisor <= 1 && !order.is_paused {
             return Ok(());
         }
         let schedule = Schedule { samples: 1, adaptive_threshold: None, ..order.job.schedule };
-        self.renderer.start(&Job { size: order.job.size.map(|side| side.div_ceil(divisor)), schedule, ..order.job.clone() })?;
+        self.renderer.start(&Job {
+            size: order.job.size.map(|side| side.div_ceil(divisor)),
+            schedule,
+            ..order.job.clone()
+        })?;
         while !self.renderer.is_done() {
             self.renderer.step()?;
             self.send(Event::Launching);
@@ -215,7 +240,10 @@ impl<'a> RenderLoop<'a> {
     fn report(&mut self, order: &Order) {
         let new_checks = self.renderer.checks()[self.reported_checks..].to_vec();
         self.reported_checks += new_checks.len();
-        self.next_report = Instant::now() + REPORT_INTERVAL;
+        self.next_report = Instant::now()
+            + Duration::from_secs_f64(
+                (self.renderer.progress().seconds / 10.0).clamp(REPORT_SECONDS[0], REPORT_SECONDS[1]),
+            );
         self.send(Event::Progress { film: order.film, progress: self.renderer.progress(), new_checks });
     }
 
@@ -226,7 +254,8 @@ impl<'a> RenderLoop<'a> {
             self.send_frame(order, false)?;
             self.report_pixel()?;
             let interval = start.elapsed().div_f64(FRAME_SHARE).min(Duration::from_secs_f64(progress.seconds / 2.0));
-            self.next_frame = Instant::now() + interval.max(Duration::from_secs_f64((progress.seconds / 10.0).clamp(0.03, 1.0)));
+            self.next_frame =
+                Instant::now() + interval.max(Duration::from_secs_f64((progress.seconds / 10.0).clamp(0.03, 1.0)));
         }
         Ok(())
     }

@@ -20,7 +20,9 @@ use crate::{check, device};
 const DEBUG_GRACE: Duration = Duration::from_secs(30);
 
 pub fn serve() -> Result<()> {
-    std::panic::set_hook(Box::new(|panic| eprintln!("{PANIC_PREFIX}{}", panic.payload_as_str().unwrap_or("no message").replace('\n', " "))));
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{PANIC_PREFIX}{}", panic.payload_as_str().unwrap_or("no message").replace('\n', " "))
+    }));
     // The protocol keeps the real standard output. What kernels and drivers print goes to the log.
     let mut output = FileDescriptor::redirect_stdio(&io::stderr(), StdioDescriptor::Stdout)?.as_file()?;
     let mut input = BufReader::new(FileDescriptor::dup(&io::stdin())?.as_file()?);
@@ -55,14 +57,21 @@ fn answer<T: Serialize>(output: &mut File, answer: Result<T>) -> Result<()> {
 }
 
 fn import(asset: &Asset) -> Result<Scene> {
-    Scene::pack(scene::import(asset)?).map_err(|cause| anyhow::anyhow!("Cannot open the scene {:?}: {cause}.", asset.to_string()))
+    Scene::pack(scene::import(asset)?)
+        .map_err(|cause| anyhow::anyhow!("Cannot open the scene {:?}: {cause}.", asset.to_string()))
 }
 
 fn inspect(asset: &Asset) -> Result<SceneSummary> {
     let mut model = scene::import(asset)?;
     let (triangles, bounds, objects) = (model.triangle_count(), model.bounds(), model.objects.len());
     model.drop_what_cannot_be_traced();
-    Ok(SceneSummary { triangles, bounds, objects, materials: model.materials.into_iter().map(|(name, _)| name).collect(), warnings: model.warnings })
+    Ok(SceneSummary {
+        triangles,
+        bounds,
+        objects,
+        materials: model.materials.into_iter().map(|(name, _)| name).collect(),
+        warnings: model.warnings,
+    })
 }
 
 /// Whatever the other threads are stuck in, and together with any compiler that this process started.

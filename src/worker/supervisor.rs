@@ -33,12 +33,29 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(launcher: &Launcher, device: &DeviceInfo, is_interactive: bool, is_debugged: bool, on_message: impl Fn(Message<Event>) + Send + 'static) -> Result<Self> {
-        let child = Child::spawn(launcher, Role::Render { device: device.clone(), is_interactive, is_debugged }, on_message)?;
+    pub fn start(
+        launcher: &Launcher,
+        device: &DeviceInfo,
+        is_interactive: bool,
+        is_debugged: bool,
+        on_message: impl Fn(Message<Event>) + Send + 'static,
+    ) -> Result<Self> {
+        let child =
+            Child::spawn(launcher, Role::Render { device: device.clone(), is_interactive, is_debugged }, on_message)?;
         if is_debugged {
             (launcher.log)(&format!("The worker is process {}.", child.id()));
         }
-        Ok(Self { child, device: device.clone(), scene: None, environment: None, order: None, watched_pixel: None, phase: Phase::Opening, last_heard: Instant::now(), is_debugged })
+        Ok(Self {
+            child,
+            device: device.clone(),
+            scene: None,
+            environment: None,
+            order: None,
+            watched_pixel: None,
+            phase: Phase::Opening,
+            last_heard: Instant::now(),
+            is_debugged,
+        })
     }
 
     pub fn process_id(&self) -> u32 {
@@ -85,7 +102,11 @@ impl Worker {
             Event::Opened | Event::Preparing => Phase::Preparing,
             Event::Launching => Phase::Launching,
             Event::Idle { generation } | Event::Refused { generation, .. } => {
-                if self.order.as_ref().is_some_and(|order| order.generation == *generation) { Phase::Idle } else { Phase::Preparing }
+                if self.order.as_ref().is_some_and(|order| order.generation == *generation) {
+                    Phase::Idle
+                } else {
+                    Phase::Preparing
+                }
             }
             _ => self.phase,
         };

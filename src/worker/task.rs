@@ -26,9 +26,10 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
         let (reply, answer) = crossbeam_channel::unbounded();
         let (on_crash, way_out) = match &role {
             Role::List(backend) => (format!("The {backend} driver crashed"), "Update it, or install it again."),
-            Role::ImportScene(asset) | Role::InspectScene(asset) | Role::ImportEnvironment(asset) => {
-                (format!("Reading {:?} failed", asset.to_string()), "The file is damaged or too large. Export it again.")
-            }
+            Role::ImportScene(asset) | Role::InspectScene(asset) | Role::ImportEnvironment(asset) => (
+                format!("Reading {:?} failed", asset.to_string()),
+                "The file is damaged or too large. Export it again.",
+            ),
             _ => ("The compiler crashed".to_owned(), "Undo the last edit, or update the driver."),
         };
         let failed = reply.clone();
@@ -49,7 +50,9 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
     }
 
     pub fn poll(&self) -> Option<Result<T, String>> {
-        self.answer.try_recv().ok().or_else(|| self.limit.clone().filter(|(deadline, _)| *deadline <= Instant::now()).map(|(_, reason)| Err(reason)))
+        self.answer.try_recv().ok().or_else(|| {
+            self.limit.clone().filter(|(deadline, _)| *deadline <= Instant::now()).map(|(_, reason)| Err(reason))
+        })
     }
 
     pub fn wait(self) -> Result<T, String> {
@@ -62,13 +65,17 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
 
 /// Each back end is listed by a child of its own, so one bad driver cannot hide the others.
 pub fn listing_task(launcher: &Launcher, backend: Backend, wake: impl Fn() + Send + 'static) -> Task<Vec<DeviceInfo>> {
-    let reason = format!("The {backend} driver did not answer in {} s. Update it, or install it again.", LISTING_TIME.as_secs());
+    let reason =
+        format!("The {backend} driver did not answer in {} s. Update it, or install it again.", LISTING_TIME.as_secs());
     Task { limit: Some((Instant::now() + LISTING_TIME, reason)), ..Task::start(launcher, Role::List(backend), wake) }
 }
 
 /// Waits for the devices of `backends`.
 pub fn list_devices(launcher: &Launcher, backends: &[Backend]) -> Vec<DeviceInfo> {
-    let tasks: Vec<_> = backends.iter().map(|&backend| (backend, (backend != Backend::Cpu).then(|| listing_task(launcher, backend, || ())))).collect();
+    let tasks: Vec<_> = backends
+        .iter()
+        .map(|&backend| (backend, (backend != Backend::Cpu).then(|| listing_task(launcher, backend, || ()))))
+        .collect();
     let devices = |(backend, task): (Backend, Option<Task<_>>)| match task {
         Some(task) => task.wait().unwrap_or_else(|reason| vec![DeviceInfo::absent(backend, reason)]),
         None => device::list(backend),

@@ -38,7 +38,19 @@ unsafe extern "C" fn pause(fiber: *const Yielder<(), ()>) {
 pub unsafe fn run_apart(entry: EntryPoint, globals: &Globals, threads: u32) {
     (0..threads).into_par_iter().for_each(|index| {
         let mut scratch = 0;
-        unsafe { entry(globals, &Thread { index, in_block: 0, block_size: 1, scratch: &raw mut scratch, pause, fiber: std::ptr::null() }) }
+        unsafe {
+            entry(
+                globals,
+                &Thread {
+                    index,
+                    in_block: 0,
+                    block_size: 1,
+                    scratch: &raw mut scratch,
+                    pause,
+                    fiber: std::ptr::null(),
+                },
+            )
+        }
     });
 }
 
@@ -52,10 +64,14 @@ pub unsafe fn run_in_blocks(entry: EntryPoint, globals: &Globals, threads: u32, 
             let mut shared = [0_u32; MAX_BLOCK_SIZE as usize];
             let (scratch, globals): (*mut u32, *const Globals) = (shared.as_mut_ptr(), globals);
             let start_fiber = |in_block: u32| {
-                let stack = stacks.pop().unwrap_or_else(|| DefaultStack::new(FIBER_STACK_BYTES).expect("there is memory for a stack"));
+                let stack = stacks
+                    .pop()
+                    .unwrap_or_else(|| DefaultStack::new(FIBER_STACK_BYTES).expect("there is memory for a stack"));
                 let index = block * block_size + in_block;
                 // SAFETY: every fiber ends below, while both pointers are still valid.
-                Coroutine::with_stack(stack, move |fiber, ()| unsafe { entry(&*globals, &Thread { index, in_block, block_size, scratch, pause, fiber }) })
+                Coroutine::with_stack(stack, move |fiber, ()| unsafe {
+                    entry(&*globals, &Thread { index, in_block, block_size, scratch, pause, fiber })
+                })
             };
             let mut fibers: Vec<Coroutine<(), (), ()>> = (0..block_size).map(start_fiber).collect();
 

@@ -30,7 +30,16 @@ pub fn identity() -> Result<String> {
 pub fn compile(source: &str, flags: &[String], scratch: &Path) -> Compiled {
     let (input, library) = (scratch.join("kernels.cpp"), scratch.join("kernels.bin"));
     fs_err::write(&input, source).map_err(anyhow::Error::from)?;
-    let output = run(|command| command.env("TMPDIR", scratch).args(LIBRARY_FLAGS).arg(THIS_PROCESSOR).args(flags).arg(&input).arg("-o").arg(&library))?;
+    let output = run(|command| {
+        command
+            .env("TMPDIR", scratch)
+            .args(LIBRARY_FLAGS)
+            .arg(THIS_PROCESSOR)
+            .args(flags)
+            .arg(&input)
+            .arg("-o")
+            .arg(&library)
+    })?;
 
     let log = String::from_utf8_lossy(&output.stderr).into_owned();
     match std::fs::read(library) {

@@ -24,16 +24,30 @@ static LINKED: &[LinkedCopy] = include!(concat!(env!("OUT_DIR"), "/linked.rs"));
 
 pub fn linked_copy(experimental: bool) -> Option<&'static LinkedCopy> {
     #[cfg(target_arch = "x86_64")]
-    let has_avx2 = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2");
+    let has_avx2 =
+        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2");
     #[cfg(not(target_arch = "x86_64"))]
     let has_avx2 = false;
     LINKED.iter().find(|copy| copy.experimental == experimental && (has_avx2 || !copy.needs_avx2))
 }
 
 pub fn info() -> DeviceInfo {
-    let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()).with_memory(MemoryRefreshKind::nothing().with_ram())).ok();
-    let name = system.iter().flat_map(System::cpus).next().map(sysinfo::Cpu::brand).filter(|brand| !brand.is_empty()).unwrap_or("Processor");
-    let mut info = DeviceInfo { memory_bytes: system.as_ref().map_or(0, System::total_memory), toolchain: Toolchain::SystemCompiler, ..DeviceInfo::new(Backend::Cpu, name) };
+    let system = System::new_with_specifics(
+        RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()).with_memory(MemoryRefreshKind::nothing().with_ram()),
+    )
+    .ok();
+    let name = system
+        .iter()
+        .flat_map(System::cpus)
+        .next()
+        .map(sysinfo::Cpu::brand)
+        .filter(|brand| !brand.is_empty())
+        .unwrap_or("Processor");
+    let mut info = DeviceInfo {
+        memory_bytes: system.as_ref().map_or(0, System::total_memory),
+        toolchain: Toolchain::SystemCompiler,
+        ..DeviceInfo::new(Backend::Cpu, name)
+    };
     assign_ids([&mut info]);
     info
 }
@@ -64,7 +78,9 @@ impl Cpu {
 
     fn entry_point(&self, kernel: Kernel) -> Option<EntryPoint> {
         match self.kernels.as_ref()? {
-            Kernels::Linked(copy) => copy.kernels.iter().find(|(name, _)| *name == kernel.name()).map(|&(_, entry)| entry),
+            Kernels::Linked(copy) => {
+                copy.kernels.iter().find(|(name, _)| *name == kernel.name()).map(|&(_, entry)| entry)
+            }
             // SAFETY: KS_KERNEL gives every entry point this signature.
             Kernels::Library(library) => unsafe { library.get::<EntryPoint>(kernel.name()) }.ok().map(|symbol| *symbol),
         }
@@ -73,22 +89,31 @@ impl Cpu {
 
 impl Device for Cpu {
     fn limits(&self) -> Limits {
-        Limits { resident_threads: rayon::current_num_threads() as u32, memory_bytes: self.memory_bytes, largest_buffer_bytes: self.memory_bytes }
+        Limits {
+            resident_threads: rayon::current_num_threads() as u32,
+            memory_bytes: self.memory_bytes,
+            largest_buffer_bytes: self.memory_bytes,
+        }
     }
 
     fn load(&mut self, binary: &Binary) -> Result<()> {
         self.kernels = None;
         self.kernels = Some(match binary {
-            Binary::Linked { experimental } => Kernels::Linked(linked_copy(*experimental).context("No kernels are linked into this program.")?),
+            Binary::Linked { experimental } => {
+                Kernels::Linked(linked_copy(*experimental).context("No kernels are linked into this program.")?)
+            }
             // SAFETY: the library is the user's kernels, which this worker process is there to run.
-            Binary::File(path) => Kernels::Library(unsafe { Library::new(path) }.context("Cannot load the compiled kernels")?),
+            Binary::File(path) => {
+                Kernels::Library(unsafe { Library::new(path) }.context("Cannot load the compiled kernels")?)
+            }
         });
         Ok(())
     }
 
     fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
         self.buffers[buffer as usize] = Vec::new();
-        self.buffers[buffer as usize] = bytemuck::try_zeroed_vec(bytes.div_ceil(size_of::<CacheLine>())).ok().context("the system refused")?;
+        self.buffers[buffer as usize] =
+            bytemuck::try_zeroed_vec(bytes.div_ceil(size_of::<CacheLine>())).ok().context("the system refused")?;
         Ok(())
     }
 
@@ -109,7 +134,10 @@ impl Device for Cpu {
 
     fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
         let entry = self.entry_point(kernel).ok_or_else(|| missing_entry_point(kernel))?;
-        let globals = Globals { params: *params, addresses: self.buffers.each_mut().map(|buffer| buffer.as_mut_ptr().expose_provenance() as u64) };
+        let globals = Globals {
+            params: *params,
+            addresses: self.buffers.each_mut().map(|buffer| buffer.as_mut_ptr().expose_provenance() as u64),
+        };
         // SAFETY: the renderer sizes the buffers as the kernels ask, and nothing else touches them meanwhile.
         unsafe {
             if kernel.cooperates() {

@@ -24,7 +24,12 @@ trait Explained<T> {
 
 impl<T> Explained<T> for Result<T, DriverError> {
     fn explained(self) -> Result<T> {
-        self.map_err(|error| anyhow!("CUDA reports: {}", error.error_string().map_or(format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())))
+        self.map_err(|error| {
+            anyhow!(
+                "CUDA reports: {}",
+                error.error_string().map_or(format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())
+            )
+        })
     }
 }
 
@@ -35,7 +40,10 @@ fn attribute(device: CUdevice, attribute: CUdevice_attribute) -> Result<i32> {
 
 fn cards() -> Result<Vec<(DeviceInfo, CUdevice)>> {
     // SAFETY: it only tries to open the library. Any other call panics if that is missing.
-    ensure!(unsafe { sys::is_culib_present() }, "The NVIDIA driver was not found. Install it to render on an NVIDIA GPU.");
+    ensure!(
+        unsafe { sys::is_culib_present() },
+        "The NVIDIA driver was not found. Install it to render on an NVIDIA GPU."
+    );
     driver::init().explained().map_err(|cause| anyhow!("{cause}. Check the card and its driver with nvidia-smi."))?;
 
     let describe = |ordinal: i32| -> Result<(DeviceInfo, CUdevice)> {
@@ -46,7 +54,11 @@ fn cards() -> Result<Vec<(DeviceInfo, CUdevice)>> {
             // SAFETY: the driver gave us `device`.
             memory_bytes: unsafe { driver::device::total_mem(device) }.explained()? as u64,
             is_gpu: true,
-            abilities: Abilities { half: architecture(device)? >= 53, subgroups: true, display: attribute(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0 },
+            abilities: Abilities {
+                half: architecture(device)? >= 53,
+                subgroups: true,
+                display: attribute(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
+            },
             ..DeviceInfo::new(Backend::Cuda, &driver::device::get_name(device).explained()?)
         };
         Ok((info, device))
@@ -58,7 +70,8 @@ fn cards() -> Result<Vec<(DeviceInfo, CUdevice)>> {
 }
 
 fn architecture(device: CUdevice) -> Result<i32> {
-    Ok(10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? + attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?)
+    Ok(10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+        + attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?)
 }
 
 pub fn list() -> Result<Vec<DeviceInfo>> {
@@ -87,17 +100,28 @@ impl Cuda {
     pub fn open(wanted: &DeviceInfo) -> Result<Self> {
         let (_, device) = cards()?.into_iter().find(|(info, _)| info.id == wanted.id).context("The card is gone.")?;
         // SAFETY: the driver gave us `device`, and the context is never released.
-        unsafe { driver::primary_ctx::retain(device).and_then(|context| driver::ctx::set_current(context)) }.explained()?;
-        let resident = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? * attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?;
+        unsafe { driver::primary_ctx::retain(device).and_then(|context| driver::ctx::set_current(context)) }
+            .explained()?;
+        let resident = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?
+            * attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?;
         let (free_bytes, _) = driver::mem_get_info().explained()?;
-        Ok(Self { module: None, addresses: [0; Buffer::COUNT], resident_threads: resident as u32, memory_bytes: free_bytes as u64 })
+        Ok(Self {
+            module: None,
+            addresses: [0; Buffer::COUNT],
+            resident_threads: resident as u32,
+            memory_bytes: free_bytes as u64,
+        })
     }
 }
 
 // SAFETY, throughout: the context is current, and the renderer keeps within the sizes that it allocated.
 impl Device for Cuda {
     fn limits(&self) -> Limits {
-        Limits { resident_threads: self.resident_threads, memory_bytes: self.memory_bytes, largest_buffer_bytes: self.memory_bytes }
+        Limits {
+            resident_threads: self.resident_threads,
+            memory_bytes: self.memory_bytes,
+            largest_buffer_bytes: self.memory_bytes,
+        }
     }
 
     fn load(&mut self, binary: &Binary) -> Result<()> {
@@ -138,10 +162,15 @@ impl Device for Cuda {
             Err(DriverError(sys::CUresult::CUDA_ERROR_NOT_FOUND)) => return Err(missing_entry_point(kernel)),
             found => found.explained()?,
         };
-        let largest = unsafe { driver::function::get_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) }.explained()?;
+        let largest =
+            unsafe { driver::function::get_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK) }
+                .explained()?;
         let block_size = block_size.min(largest as u32);
         let mut globals = Globals { params: *params, addresses: self.addresses };
         let (grid, block) = ((threads.div_ceil(block_size), 1, 1), (block_size, 1, 1));
-        unsafe { driver::launch_kernel(function, grid, block, 0, driver::stream::null(), &mut [(&raw mut globals).cast()]) }.explained()
+        unsafe {
+            driver::launch_kernel(function, grid, block, 0, driver::stream::null(), &mut [(&raw mut globals).cast()])
+        }
+        .explained()
     }
 }

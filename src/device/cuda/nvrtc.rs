@@ -40,7 +40,11 @@ pub struct Nvrtc {
 
 impl Nvrtc {
     pub fn load(path: &Path) -> Result<Self> {
-        let beside = path.parent().filter(|folder| folder.is_absolute()).map(|folder| matches_in(folder, "*nvrtc-builtins[.6]*")).unwrap_or_default();
+        let beside = path
+            .parent()
+            .filter(|folder| folder.is_absolute())
+            .map(|folder| matches_in(folder, "*nvrtc-builtins[.6]*"))
+            .unwrap_or_default();
         let is_library = |path: &&PathBuf| !path.to_string_lossy().contains(".alt.");
         // SAFETY: these are NVIDIA's libraries, whose initialisers are sound.
         let builtins = beside.iter().filter(is_library).filter_map(|path| unsafe { Library::new(path) }.ok()).collect();
@@ -71,8 +75,12 @@ impl Nvrtc {
     }
 
     pub(in crate::device) fn compile(&self, source: &str, flags: &[String], target: CudaTarget) -> Compiled {
-        let c_string = |text: &str| CString::new(text).map_err(|_| CompileError::Source("The source or a flag holds a NUL character.".to_owned()));
-        let flags: Vec<CString> = std::iter::once(&target.flag()).chain(flags).map(|flag| c_string(flag)).collect::<Result<_, _>>()?;
+        let c_string = |text: &str| {
+            CString::new(text)
+                .map_err(|_| CompileError::Source("The source or a flag holds a NUL character.".to_owned()))
+        };
+        let flags: Vec<CString> =
+            std::iter::once(&target.flag()).chain(flags).map(|flag| c_string(flag)).collect::<Result<_, _>>()?;
         let flag_pointers: Vec<*const c_char> = flags.iter().map(|flag| flag.as_ptr()).collect();
         let source = c_string(source)?;
 
@@ -90,7 +98,9 @@ impl Nvrtc {
                 bytes
             }};
         }
-        let log = String::from_utf8_lossy(&fetch!(nvrtcGetProgramLogSize, nvrtcGetProgramLog)).trim_end_matches('\0').to_owned();
+        let log = String::from_utf8_lossy(&fetch!(nvrtcGetProgramLogSize, nvrtcGetProgramLog))
+            .trim_end_matches('\0')
+            .to_owned();
         let compiled = match (outcome, target) {
             (Err(_), _) => Err(CompileError::Source(log)),
             (Ok(()), CudaTarget::Cubin(_)) => Ok((fetch!(nvrtcGetCUBINSize, nvrtcGetCUBIN), log)),
@@ -114,16 +124,28 @@ fn candidates() -> Box<dyn Iterator<Item = PathBuf>> {
     if let Some(chosen) = env::var_os("KERNELSCOPE_NVRTC") {
         return Box::new(std::iter::once(chosen.into()));
     }
-    let in_install = |root: PathBuf| ["lib64", "lib", "bin", "bin/x64"].into_iter().flat_map(move |folder| matches_in(&root.join(folder), FILE_PATTERN));
+    let in_install = |root: PathBuf| {
+        ["lib64", "lib", "bin", "bin/x64"]
+            .into_iter()
+            .flat_map(move |folder| matches_in(&root.join(folder), FILE_PATTERN))
+    };
     let named = ["CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-    let toolkits = named.chain(matches_in(Path::new("/usr/local"), "cuda*")).chain(["/opt/cuda".into()]).flat_map(in_install);
-    let on_system_path = ["libnvrtc.so.13", "libnvrtc.so.12", "nvrtc64_130_0.dll", "nvrtc64_120_0.dll"].map(PathBuf::from);
-    let from_pip = ["python3", "python"].into_iter().flat_map(python_package_folders).flat_map(|folder| matches_in(&folder, "nvidia/cu*")).flat_map(in_install);
+    let toolkits =
+        named.chain(matches_in(Path::new("/usr/local"), "cuda*")).chain(["/opt/cuda".into()]).flat_map(in_install);
+    let on_system_path =
+        ["libnvrtc.so.13", "libnvrtc.so.12", "nvrtc64_130_0.dll", "nvrtc64_120_0.dll"].map(PathBuf::from);
+    let from_pip = ["python3", "python"]
+        .into_iter()
+        .flat_map(python_package_folders)
+        .flat_map(|folder| matches_in(&folder, "nvidia/cu*"))
+        .flat_map(in_install);
     Box::new(toolkits.chain(on_system_path).chain(from_pip))
 }
 
 fn python_package_folders(python: &str) -> Vec<PathBuf> {
     // The first entry is the current folder, which is not ours to trust.
     let output = Command::new(python).args(["-c", "import sys; print(*sys.path[1:], sep='\\n')"]).output();
-    output.map(|output| String::from_utf8_lossy(&output.stdout).lines().map(PathBuf::from).collect()).unwrap_or_default()
+    output
+        .map(|output| String::from_utf8_lossy(&output.stdout).lines().map(PathBuf::from).collect())
+        .unwrap_or_default()
 }

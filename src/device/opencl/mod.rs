@@ -27,7 +27,8 @@ pub fn list() -> Result<Vec<DeviceInfo>> {
 }
 
 fn connect(wanted: &DeviceInfo) -> Result<(opencl3::device::Device, Context)> {
-    let (_, device) = platforms::devices()?.into_iter().find(|(info, _)| info.id == wanted.id).context("The device is gone.")?;
+    let (_, device) =
+        platforms::devices()?.into_iter().find(|(info, _)| info.id == wanted.id).context("The device is gone.")?;
     Ok((device, Context::from_device(&device)?))
 }
 
@@ -59,7 +60,15 @@ impl OpenCl {
     pub fn open(wanted: &DeviceInfo) -> Result<Self> {
         let (device, context) = connect(wanted)?;
         let queue = CommandQueue::create_default(&context, 0)?;
-        Ok(Self { kernels: HashMap::new(), program: None, buffers: Default::default(), queue, context, device, is_gpu: wanted.is_gpu })
+        Ok(Self {
+            kernels: HashMap::new(),
+            program: None,
+            buffers: Default::default(),
+            queue,
+            context,
+            device,
+            is_gpu: wanted.is_gpu,
+        })
     }
 }
 
@@ -87,7 +96,8 @@ impl Device for OpenCl {
 
     fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
         self.buffers[buffer as usize] = None;
-        self.buffers[buffer as usize] = Some(unsafe { Memory::create(&self.context, CL_MEM_READ_WRITE, bytes, null_mut()) }?);
+        self.buffers[buffer as usize] =
+            Some(unsafe { Memory::create(&self.context, CL_MEM_READ_WRITE, bytes, null_mut()) }?);
         // Drivers put an allocation off until its first use, and would report a lack of memory as a failed launch.
         self.write(buffer, &[0])
     }
@@ -112,7 +122,9 @@ impl Device for OpenCl {
         let program = self.program.as_ref().context("No kernels are loaded.")?;
         let entry = match self.kernels.entry(kernel) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => slot.insert(opencl3::kernel::Kernel::create(program, kernel.name()).map_err(|_| missing_entry_point(kernel))?),
+            Entry::Vacant(slot) => slot.insert(
+                opencl3::kernel::Kernel::create(program, kernel.name()).map_err(|_| missing_entry_point(kernel))?,
+            ),
         };
         unsafe { entry.set_arg(0, params) }?;
         for (buffer, index) in self.buffers.iter().zip(1..) {

@@ -15,7 +15,10 @@ pub fn devices() -> Result<Vec<(DeviceInfo, Device)>> {
         devices.map(move |device| (describe(&platform, &device), device))
     };
     let mut devices: Vec<_> = get_platforms().unwrap_or_default().into_iter().flat_map(of_platform).collect();
-    ensure!(!devices.is_empty(), "No OpenCL driver was found. Install your GPU maker's, or PoCL to run OpenCL on the CPU.");
+    ensure!(
+        !devices.is_empty(),
+        "No OpenCL driver was found. Install your GPU maker's, or PoCL to run OpenCL on the CPU."
+    );
     assign_ids(devices.iter_mut().map(|(info, _)| info));
     Ok(devices)
 }
@@ -48,7 +51,14 @@ fn describe(platform: &Platform, device: &Device) -> DeviceInfo {
             // Only NVIDIA says. Any other GPU might.
             display: device.compute_kernel_exec_timeout_nv().map_or(is_gpu, |has_watchdog| has_watchdog != 0),
         },
-        toolchain: Toolchain::OpenCl { driver: format!("{} {}", platform.version().unwrap_or_default(), device.driver_version().unwrap_or_default()), is_nvidia },
+        toolchain: Toolchain::OpenCl {
+            driver: format!(
+                "{} {}",
+                platform.version().unwrap_or_default(),
+                device.driver_version().unwrap_or_default()
+            ),
+            is_nvidia,
+        },
         reason,
         ..DeviceInfo::new(Backend::OpenCl, &name)
     }
@@ -56,7 +66,9 @@ fn describe(platform: &Platform, device: &Device) -> DeviceInfo {
 
 /// Some makers' UUIDs start alike, so one is hashed rather than cut short.
 fn hardware_id(device: &Device, has_uuid: bool) -> Option<String> {
-    let uuid = has_uuid.then(|| device.uuid_khr().ok()).flatten().map(|uuid| blake3::hash(&uuid).to_hex()[..8].to_owned());
-    let bus = || device.pci_bus_id_intel().or_else(|_| device.pci_bus_id_nv()).or_else(|_| device.pci_bus_id_amd()).ok();
+    let uuid =
+        has_uuid.then(|| device.uuid_khr().ok()).flatten().map(|uuid| blake3::hash(&uuid).to_hex()[..8].to_owned());
+    let bus =
+        || device.pci_bus_id_intel().or_else(|_| device.pci_bus_id_nv()).or_else(|_| device.pci_bus_id_amd()).ok();
     uuid.or_else(|| bus().map(|bus| format!("bus {bus:02x}")))
 }

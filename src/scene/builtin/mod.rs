@@ -34,5 +34,7 @@ pub fn sky(name: &str) -> Result<Picture> {
 fn generate<T>(generators: &Generators<T>, kind: &str, name: &str) -> Result<T> {
     let names: Vec<&str> = generators.iter().map(|(name, _)| *name).collect();
     let found = generators.iter().find(|(known, _)| *known == name).map(|(_, generate)| generate());
-    found.ok_or_else(|| anyhow!("There is no built-in {kind} {name:?}, only {}.{}", names.join(", "), suggestion(name, names.clone())))
+    found.ok_or_else(|| {
+        anyhow!("There is no built-in {kind} {name:?}, only {}.{}", names.join(", "), suggestion(name, names.clone()))
+    })
 }

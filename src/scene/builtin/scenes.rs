@@ -22,13 +22,25 @@ pub fn studio() -> Model {
     let mut model = seen_from(vec3(0.0, 2.0, 7.2), vec3(0.0, 0.98, 0.0), 26.0);
     model.add("Backdrop", props::backdrop(), Material::plastic(vec3(0.075, 0.09, 0.115), 0.42), Affine3A::IDENTITY);
     model.add("Plinth", props::plinth(0.22), Material::plastic(vec3(0.62, 0.58, 0.52), 0.5), standing(0.0, 0.0, 0.95));
-    model.add("Jade", props::rope_knot(), Material::of_look(Look::Jade, 2.0), placed(vec3(0.0, 1.055, 0.0), Vec3::splat(0.95), 0.3));
+    model.add(
+        "Jade",
+        props::rope_knot(),
+        Material::of_look(Look::Jade, 2.0),
+        placed(vec3(0.0, 1.055, 0.0), Vec3::splat(0.95), 0.3),
+    );
     model.add("Wax", props::candle(), Material::of_look(Look::Wax, 1.3), standing(-1.62, -0.1, 1.3));
     model.add("Goblet", props::goblet(), Material::glass(Vec3::ONE, 0.0), standing(1.65, -0.1, 1.45));
     add_ball(&mut model, "Gold", Material::metal(GOLD, 0.22), 1.05, 1.15, 0.3);
     add_ball(&mut model, "Lacquer", Material::plastic(vec3(0.55, 0.025, 0.02), 0.08), -0.98, 1.2, 0.24);
     add_ball(&mut model, "Silver", Material::metal(SILVER, 0.05), -0.45, 1.6, 0.11);
-    add_panel(&mut model, "Back light", vec3(30.0, 24.0, 17.0), vec3(-2.2, 3.5, -2.6), vec3(-0.3, 0.9, 0.0), [0.7, 0.45]);
+    add_panel(
+        &mut model,
+        "Back light",
+        vec3(30.0, 24.0, 17.0),
+        vec3(-2.2, 3.5, -2.6),
+        vec3(-0.3, 0.9, 0.0),
+        [0.7, 0.45],
+    );
     model
 }
 
@@ -36,10 +48,22 @@ pub fn studio() -> Model {
 pub fn carvings() -> Model {
     let mut model = seen_from(vec3(0.0, 1.7, 6.4), vec3(0.0, 0.82, 0.0), 26.0);
     model.add("Floor", props::floor(40.0), Material::plastic(Vec3::splat(0.025), 0.3), Affine3A::IDENTITY);
-    model.add("Jade", props::rope_knot(), Material::of_look(Look::Jade, 2.2), placed(vec3(0.0, 0.83, 0.0), Vec3::splat(0.93), -0.25));
+    model.add(
+        "Jade",
+        props::rope_knot(),
+        Material::of_look(Look::Jade, 2.2),
+        placed(vec3(0.0, 0.83, 0.0), Vec3::splat(0.93), -0.25),
+    );
     model.add("Wax", props::candle(), Material::of_look(Look::Wax, 1.5), standing(-1.65, 0.1, 1.45));
     model.add("Skin", props::urchin(), Material::of_look(Look::Skin, 2.0), standing(1.6, 0.35, 0.58));
-    add_panel(&mut model, "Left light", vec3(34.0, 30.0, 25.0), vec3(-3.6, 2.9, -2.6), vec3(-0.5, 0.8, 0.0), [0.7, 0.7]);
+    add_panel(
+        &mut model,
+        "Left light",
+        vec3(34.0, 30.0, 25.0),
+        vec3(-3.6, 2.9, -2.6),
+        vec3(-0.5, 0.8, 0.0),
+        [0.7, 0.7],
+    );
     add_panel(&mut model, "Right light", vec3(26.0, 28.0, 32.0), vec3(3.9, 2.9, -2.2), vec3(0.5, 0.8, 0.0), [0.7, 0.7]);
     model
 }
@@ -50,7 +74,12 @@ pub fn glassware() -> Model {
     model.add("Backdrop", props::backdrop(), Material::lambert(vec3(0.5, 0.48, 0.45)), Affine3A::IDENTITY);
     model.add("Clear", props::goblet(), Material::glass(Vec3::ONE, 0.0), standing(-1.35, 0.0, 1.6));
     let ribbon = shapes::knot([2.0, 5.0], [24, 400], |_, _| 0.115);
-    model.add("Amber", ribbon, Material::glass(vec3(1.0, 0.72, 0.3), 0.0), placed(vec3(0.1, 0.8, -0.3), Vec3::splat(0.85), 0.2));
+    model.add(
+        "Amber",
+        ribbon,
+        Material::glass(vec3(1.0, 0.72, 0.3), 0.0),
+        placed(vec3(0.1, 0.8, -0.3), Vec3::splat(0.85), 0.2),
+    );
     model.add("Frosted", props::pawn(), Material::glass(vec3(0.72, 0.9, 1.0), 0.3), standing(1.5, 0.1, 1.3));
     add_ball(&mut model, "Ruby", Material::glass(vec3(1.0, 0.3, 0.35), 0.0), -0.55, 1.1, 0.24);
     add_ball(&mut model, "Marble", Material::glass(Vec3::ONE, 0.0), 0.75, 1.2, 0.19);
@@ -65,18 +94,33 @@ pub fn lanterns() -> Model {
         let material = model.add_material(name, material);
         model.add_mesh(shape, material)
     };
-    let pawns = [("Ivory", Material::plastic(vec3(0.8, 0.74, 0.62), 0.3)), ("Copper", Material::metal(COPPER, 0.35))].map(|(name, material)| add_mesh(name, props::pawn(), material));
-    let colors = [("Amber", vec3(1.0, 0.5, 0.14)), ("Rose", vec3(1.0, 0.2, 0.25)), ("Cream", vec3(1.0, 0.8, 0.5)), ("Teal", vec3(0.15, 0.7, 1.0))];
-    let lamps = colors.map(|(name, color)| add_mesh(name, shapes::faceted(shapes::sphere(8)), Material::lamp(color * 26.0)));
+    let pawns = [("Ivory", Material::plastic(vec3(0.8, 0.74, 0.62), 0.3)), ("Copper", Material::metal(COPPER, 0.35))]
+        .map(|(name, material)| add_mesh(name, props::pawn(), material));
+    let colors = [
+        ("Amber", vec3(1.0, 0.5, 0.14)),
+        ("Rose", vec3(1.0, 0.2, 0.25)),
+        ("Cream", vec3(1.0, 0.8, 0.5)),
+        ("Teal", vec3(0.15, 0.7, 1.0)),
+    ];
+    let lamps =
+        colors.map(|(name, color)| add_mesh(name, shapes::faceted(shapes::sphere(8)), Material::lamp(color * 26.0)));
 
     for index in 0..260 {
         // A sunflower's spiral fills the floor evenly without rows.
         let (radius, angle) = (0.72 * (index as f32 + 0.5).sqrt(), index as f32 * 2.399_963);
-        model.place(&format!("Pawn {index}"), pawns[usize::from(index % 3 == 0)], standing(radius * angle.cos(), radius * angle.sin() - 5.0, 1.0));
+        model.place(
+            &format!("Pawn {index}"),
+            pawns[usize::from(index % 3 == 0)],
+            standing(radius * angle.cos(), radius * angle.sin() - 5.0, 1.0),
+        );
     }
     for index in 0..9 * 48 {
         let (string, along) = (index / 48, (index % 48) as f32 / 47.0 * 2.0 - 1.0);
-        let at = vec3(along * 9.0, 2.1 + 1.9 * along * along + 0.12 * string as f32, 4.0 - 2.1 * string as f32 + along * if string % 2 == 0 { 1.4 } else { -1.4 });
+        let at = vec3(
+            along * 9.0,
+            2.1 + 1.9 * along * along + 0.12 * string as f32,
+            4.0 - 2.1 * string as f32 + along * if string % 2 == 0 { 1.4 } else { -1.4 },
+        );
         model.place(&format!("Lantern {index}"), lamps[(index + string) % 4], placed(at, Vec3::splat(0.045), 0.0));
     }
     model
@@ -95,12 +139,29 @@ pub fn alcove() -> Model {
     for (name, at, half_size, material) in slabs {
         model.add(name, shapes::cube(), material, placed(at, half_size, 0.0));
     }
-    model.add("Block", shapes::cube(), Material::lambert(Vec3::splat(0.75)), placed(vec3(-0.95, 0.351, -0.3), vec3(0.45, 0.35, 0.45), 0.45));
-    model.add("Shell", props::urchin(), Material::plastic(vec3(0.85, 0.8, 0.7), 0.25), placed(vec3(-0.95, 0.703, -0.3), Vec3::splat(0.42), 0.0));
+    model.add(
+        "Block",
+        shapes::cube(),
+        Material::lambert(Vec3::splat(0.75)),
+        placed(vec3(-0.95, 0.351, -0.3), vec3(0.45, 0.35, 0.45), 0.45),
+    );
+    model.add(
+        "Shell",
+        props::urchin(),
+        Material::plastic(vec3(0.85, 0.8, 0.7), 0.25),
+        placed(vec3(-0.95, 0.703, -0.3), Vec3::splat(0.42), 0.0),
+    );
     model.add("Pawn", props::pawn(), Material::metal(COPPER, 0.3), standing(0.85, -0.2, 1.5));
     add_ball(&mut model, "Ball", Material::plastic(vec3(0.85, 0.6, 0.08), 0.15), 0.0, 0.7, 0.27);
     add_panel(&mut model, "Skylight", vec3(11.0, 10.0, 8.6), vec3(0.0, 2.49, 0.2), vec3(0.0, 0.0, 0.2), [0.55, 0.35]);
-    add_panel(&mut model, "Uplight", vec3(60.0, 30.0, 10.0), vec3(-1.8, 0.2, -1.2), vec3(-1.9, 2.0, -1.6), [0.09, 0.09]);
+    add_panel(
+        &mut model,
+        "Uplight",
+        vec3(60.0, 30.0, 10.0),
+        vec3(-1.8, 0.2, -1.2),
+        vec3(-1.9, 2.0, -1.6),
+        [0.09, 0.09],
+    );
     add_panel(&mut model, "Spot", vec3(50.0, 90.0, 160.0), vec3(2.2, 1.7, 2.2), vec3(0.0, 0.6, -0.5), [0.08, 0.08]);
     model
 }

@@ -39,7 +39,8 @@ pub fn sunset() -> Picture {
         let sky = vec3(0.95, 0.62, 0.42).lerp(vec3(0.13, 0.25, 0.58), direction.y.max(0.0).powf(0.45));
         let ground = vec3(0.10, 0.08, 0.07);
         let nearness = direction.dot(sun);
-        let glow = vec3(1.6, 0.8, 0.3) * nearness.max(0.0).powi(16) + vec3(1500.0, 980.0, 520.0) * ((nearness - 0.9994) * 5000.0).clamp(0.0, 1.0);
+        let glow = vec3(1.6, 0.8, 0.3) * nearness.max(0.0).powi(16)
+            + vec3(1500.0, 980.0, 520.0) * ((nearness - 0.9994) * 5000.0).clamp(0.0, 1.0);
         ground.lerp(sky + glow, (direction.y * 30.0 + 1.0).clamp(0.0, 1.0))
     })
 }

@@ -20,11 +20,24 @@ pub fn read(file: &File, model: &mut Model) -> Result<()> {
         let json = serde_json::to_value(json)?;
         let mut converted = with_textures(factors(&material), &json, &mut textures);
         if let Some((share, color, radius)) = subsurface(&material, &json["extensions"]) {
-            converted = Material { subsurface: share, subsurface_color: color, subsurface_radius: radius, transmission: 0.0, ..converted };
-        } else if material.volume().is_some_and(|volume| volume.attenuation_distance().is_finite() && volume.attenuation_color() != [1.0; 3]) {
+            converted = Material {
+                subsurface: share,
+                subsurface_color: color,
+                subsurface_radius: radius,
+                transmission: 0.0,
+                ..converted
+            };
+        } else if material
+            .volume()
+            .is_some_and(|volume| volume.attenuation_distance().is_finite() && volume.attenuation_color() != [1.0; 3])
+        {
             model.warnings.push(format!("The absorption inside {name:?} is ignored."));
-        } else if json["extensions"]["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"].as_f64() > Some(0.0) {
-            model.warnings.push(format!("The diffuse transmission of {name:?} is ignored, as it has no scattering volume."));
+        } else if json["extensions"]["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"].as_f64()
+            > Some(0.0)
+        {
+            model
+                .warnings
+                .push(format!("The diffuse transmission of {name:?} is ignored, as it has no scattering volume."));
         }
         model.add_material(&name, converted);
     }
@@ -44,12 +57,15 @@ fn factors(material: &gltf::Material) -> Material {
     Material {
         metallic: unit(pbr.metallic_factor()),
         specular: material.specular().map_or(1.0, |specular| unit(specular.specular_factor())),
-        specular_color: material.specular().map_or(Vec3::ONE, |specular| Vec3::from(specular.specular_color_factor()).max(Vec3::ZERO)),
+        specular_color: material
+            .specular()
+            .map_or(Vec3::ONE, |specular| Vec3::from(specular.specular_color_factor()).max(Vec3::ZERO)),
         transmission: material.transmission().map_or(0.0, |transmission| unit(transmission.transmission_factor())),
         // An index of 0 stands for infinity.
         ior: material.ior().map_or(1.5, |ior| if ior == 0.0 { 1e4 } else { ior.max(1.0) }),
         thin: material.volume().is_none_or(|volume| volume.thickness_factor() == 0.0).into(),
-        emission: (Vec3::from(material.emissive_factor()) * material.emissive_strength().unwrap_or(1.0)).max(Vec3::ZERO),
+        emission: (Vec3::from(material.emissive_factor()) * material.emissive_strength().unwrap_or(1.0))
+            .max(Vec3::ZERO),
         double_sided: material.double_sided().into(),
         normal_scale: material.normal_texture().map_or(1.0, |normal| normal.scale()),
         alpha: color.w,
@@ -80,13 +96,19 @@ fn with_textures(material: Material, json: &Value, textures: &mut TextureTable) 
 /// The share, colour and radius of subsurface scattering, from either draft of the scatter extension.
 fn subsurface(material: &gltf::Material, extensions: &Value) -> Option<(f32, Vec3, Vec3)> {
     let number = |value: &Value| unit(value.as_f64().unwrap_or(0.0) as f32);
-    let color = |scatter: &Value| Vec3::deserialize(scatter.get("multiscatterColor").or(scatter.get("multiscatterColorFactor"))?).ok();
+    let color = |scatter: &Value| {
+        Vec3::deserialize(scatter.get("multiscatterColor").or(scatter.get("multiscatterColorFactor"))?).ok()
+    };
     let (share, color) = match extensions.get("KHR_materials_scatter") {
         Some(scatter) => (number(&scatter["scatterStrengthFactor"]), color(scatter).unwrap_or(Vec3::ONE)),
-        None => (number(&extensions["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"]), color(extensions.get("KHR_materials_volume_scatter")?)?),
+        None => (
+            number(&extensions["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"]),
+            color(extensions.get("KHR_materials_volume_scatter")?)?,
+        ),
     };
     let volume = material.volume().filter(|volume| share > 0.0 && volume.attenuation_distance().is_finite())?;
     // A channel that is not attenuated at all would have no end to its steps.
-    let radius = Vec3::from(volume.attenuation_color()).map(|left| -volume.attenuation_distance().max(0.0) / left.min(0.9999).ln());
+    let radius = Vec3::from(volume.attenuation_color())
+        .map(|left| -volume.attenuation_distance().max(0.0) / left.min(0.9999).ln());
     Some((share, color.map(unit), radius))
 }

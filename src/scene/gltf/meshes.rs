@@ -1,7 +1,7 @@
 //! glTF meshes, from accessors of any component type.
 
 use anyhow::{Context, Result, ensure};
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use gltf::accessor::{DataType, Dimensions, Item, Iter};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Semantic};
@@ -14,15 +14,20 @@ const MAX_ELEMENTS: usize = 300_000_000;
 
 /// Points and lines are left out.
 pub fn read(file: &File, mesh: &gltf::Mesh) -> Result<Vec<Primitive>> {
-    let surfaces = mesh.primitives().filter(|primitive| matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan));
-    let name = || mesh.name().map_or_else(|| format!("in mesh {}", mesh.index()), |name| format!("in the mesh {name:?}"));
+    let surfaces = mesh
+        .primitives()
+        .filter(|primitive| matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan));
+    let name =
+        || mesh.name().map_or_else(|| format!("in mesh {}", mesh.index()), |name| format!("in the mesh {name:?}"));
     surfaces.map(|primitive| read_primitive(file, &primitive)).collect::<Result<_>>().with_context(name)
 }
 
 fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive> {
     let positions: Vec<Vec3> = vectors::<3, _>(file, primitive.get(&Semantic::Positions))?;
     let colors: Vec<Vec4> = match primitive.get(&Semantic::Colors(0)) {
-        Some(rgb) if rgb.dimensions() == Dimensions::Vec3 => vectors::<3, Vec3>(file, Some(rgb))?.iter().map(|rgb| rgb.extend(1.0)).collect(),
+        Some(rgb) if rgb.dimensions() == Dimensions::Vec3 => {
+            vectors::<3, Vec3>(file, Some(rgb))?.iter().map(|rgb| rgb.extend(1.0)).collect()
+        }
         rgba => vectors::<4, _>(file, rgba)?,
     };
     let indices: Vec<u32> = match primitive.indices() {
@@ -34,16 +39,28 @@ fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive>
         },
     };
     let largest = indices.iter().max().map_or(0, |&index| index as usize + 1);
-    ensure!(largest <= positions.len(), "a face uses vertex {}, and there are only {}. Export it again", largest.saturating_sub(1), positions.len());
+    ensure!(
+        largest <= positions.len(),
+        "a face uses vertex {}, and there are only {}. Export it again",
+        largest.saturating_sub(1),
+        positions.len()
+    );
 
     let triangles = match primitive.mode() {
-        Mode::TriangleStrip => indices.windows(3).enumerate().map(|(i, v)| if i % 2 == 0 { [v[0], v[1], v[2]] } else { [v[0], v[2], v[1]] }).collect(),
+        Mode::TriangleStrip => indices
+            .windows(3)
+            .enumerate()
+            .map(|(i, v)| if i % 2 == 0 { [v[0], v[1], v[2]] } else { [v[0], v[2], v[1]] })
+            .collect(),
         Mode::TriangleFan => indices.windows(2).skip(1).map(|v| [v[0], v[1], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     };
     let read = Primitive {
         normals: vectors::<3, _>(file, primitive.get(&Semantic::Normals))?,
-        uvs: [vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(0)))?, vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(1)))?],
+        uvs: [
+            vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(0)))?,
+            vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(1)))?,
+        ],
         // The default material comes after the file's own.
         material: primitive.material().index().unwrap_or(file.document.materials().len()),
         positions,
@@ -51,16 +68,44 @@ fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive>
         triangles,
     };
     let lengths = [read.normals.len(), read.uvs[0].len(), read.uvs[1].len(), read.colors.len()];
-    ensure!(lengths.iter().all(|&length| length == 0 || length == read.positions.len()), "its attributes differ in length. Export it again");
+    ensure!(
+        lengths.iter().all(|&length| length == 0 || length == read.positions.len()),
+        "its attributes differ in length. Export it again"
+    );
     Ok(read)
+}
+
+/// Where the node's mesh appears, relative to the node: once, or as `EXT_mesh_gpu_instancing` lists.
+pub fn copies(file: &File, node: &gltf::Node) -> Result<Vec<Affine3A>> {
+    let Some(instancing) = node.extension_value("EXT_mesh_gpu_instancing") else { return Ok(vec![Affine3A::IDENTITY]) };
+    let attribute = |name: &str| file.document.accessors().nth(instancing["attributes"][name].as_u64()? as usize);
+    let translations: Vec<Vec3> = vectors::<3, _>(file, attribute("TRANSLATION"))?;
+    let rotations: Vec<Vec4> = vectors::<4, _>(file, attribute("ROTATION"))?;
+    let scales: Vec<Vec3> = vectors::<3, _>(file, attribute("SCALE"))?;
+
+    let copy = |index: usize| {
+        let rotation =
+            rotations.get(index).map_or(Quat::IDENTITY, |&rotation| Quat::from_vec4(rotation.normalize_or(Vec4::W)));
+        Affine3A::from_scale_rotation_translation(
+            scales.get(index).copied().unwrap_or(Vec3::ONE),
+            rotation,
+            translations.get(index).copied().unwrap_or_default(),
+        )
+    };
+    Ok((0..translations.len().max(rotations.len()).max(scales.len())).map(copy).collect())
 }
 
 fn items<'a, T: Item + 'a>(file: &'a File, accessor: &Accessor) -> Result<impl Iterator<Item = T> + use<'a, T>> {
     let index = accessor.index();
-    ensure!(accessor.count() <= MAX_ELEMENTS, "accessor {index} claims {} elements, and the limit is {MAX_ELEMENTS}", accessor.count());
+    ensure!(
+        accessor.count() <= MAX_ELEMENTS,
+        "accessor {index} claims {} elements, and the limit is {MAX_ELEMENTS}",
+        accessor.count()
+    );
     ensure!(accessor.size() == size_of::<T>(), "accessor {index} has the wrong type. Export it again");
     let accessor = file.document.accessors().nth(index).filter(|accessor| accessor.count() > 0);
-    let found = accessor.map(|accessor| Iter::<T>::new(accessor, |buffer| file.buffers.get(buffer.index()).map(Vec::as_slice)));
+    let found =
+        accessor.map(|accessor| Iter::<T>::new(accessor, |buffer| file.buffers.get(buffer.index()).map(Vec::as_slice)));
     ensure!(!matches!(found, Some(None)), "the data of accessor {index} is cut off. Copy or export it again");
     Ok(found.flatten().into_iter().flatten())
 }
@@ -74,7 +119,10 @@ where
     [i16; N]: Item,
     [u16; N]: Item,
 {
-    fn convert<T: Into<f32>, const N: usize, V: From<[f32; N]>>(items: impl Iterator<Item = [T; N]>, full_scale: Option<f32>) -> Vec<V> {
+    fn convert<T: Into<f32>, const N: usize, V: From<[f32; N]>>(
+        items: impl Iterator<Item = [T; N]>,
+        full_scale: Option<f32>,
+    ) -> Vec<V> {
         let scale = |value: T| if let Some(full) = full_scale { (value.into() / full).max(-1.0) } else { value.into() };
         items.map(|item| item.map(scale).into()).collect()
     }

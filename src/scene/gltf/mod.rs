@@ -18,7 +18,7 @@ use super::Model;
 use crate::files;
 use crate::settings::Camera;
 
-const READ_EXTENSIONS: [&str; 11] = [
+const READ_EXTENSIONS: [&str; 12] = [
     "KHR_materials_diffuse_transmission",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
@@ -29,11 +29,13 @@ const READ_EXTENSIONS: [&str; 11] = [
     "KHR_materials_volume_scatter",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
+    "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
 ];
 
 /// Without a decoder for these there is no geometry to show.
-const COMPRESSION_EXTENSIONS: [&str; 3] = ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
+const COMPRESSION_EXTENSIONS: [&str; 3] =
+    ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 /// A parsed file, with its buffers.
 struct File<'a> {
@@ -47,13 +49,19 @@ pub fn import(path: &Path) -> Result<Model> {
     let mut model = Model::default();
     let ignored = file.document.extensions_used().filter(|name| !READ_EXTENSIONS.contains(name));
     model.warnings.extend(ignored.map(|name| format!("The extension {name} is ignored.")));
-    if file.document.skins().len() > 0 || file.document.meshes().any(|mesh| mesh.weights().is_some_and(|weights| weights.iter().any(|&weight| weight != 0.0))) {
+    if file.document.skins().len() > 0
+        || file
+            .document
+            .meshes()
+            .any(|mesh| mesh.weights().is_some_and(|weights| weights.iter().any(|&weight| weight != 0.0)))
+    {
         model.warnings.push("Skins and morph targets are not applied: meshes are shown at rest.".to_owned());
     }
 
-    let (used_meshes, camera) = place_nodes(&file.document, &mut model)?;
+    let (used_meshes, camera) = place_nodes(&file, &mut model)?;
     model.meshes = used_meshes.par_iter().map(|mesh| meshes::read(&file, mesh)).collect::<Result<_>>()?;
-    let skipped = used_meshes.iter().map(|mesh| mesh.primitives().len()).sum::<usize>() - model.meshes.iter().map(Vec::len).sum::<usize>();
+    let skipped = used_meshes.iter().map(|mesh| mesh.primitives().len()).sum::<usize>()
+        - model.meshes.iter().map(Vec::len).sum::<usize>();
     if skipped > 0 {
         model.warnings.push(format!("{skipped} sets of points or lines have no surface, and are left out."));
     }
@@ -78,7 +86,11 @@ impl<'a> File<'a> {
         // The crate refuses any other required extension, but the scene is still worth seeing, with a warning.
         let mut json = document.into_json();
         json.extensions_required.clear();
-        let mut file = Self { document: Document::from_json(json).map_err(damaged)?, buffers: Vec::new(), folder: files::folder_of(path) };
+        let mut file = Self {
+            document: Document::from_json(json).map_err(damaged)?,
+            buffers: Vec::new(),
+            folder: files::folder_of(path),
+        };
 
         let load = |buffer: gltf::Buffer| match buffer.source() {
             gltf::buffer::Source::Bin => Ok(blob.take().unwrap_or_default()),
@@ -91,7 +103,9 @@ impl<'a> File<'a> {
     /// The contents of a data URI, or of a file beside the scene.
     fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         if let Some((_, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-            return base64::engine::general_purpose::STANDARD.decode(data).context("its embedded data is damaged. Export it again");
+            return base64::engine::general_purpose::STANDARD
+                .decode(data)
+                .context("its embedded data is damaged. Export it again");
         }
         let path = self.folder.join(urlencoding::decode(uri)?.replace('\\', "/"));
         ensure!(path.is_file(), "{path:?} is missing. Keep it beside the scene, or export a .glb");
@@ -107,7 +121,8 @@ impl<'a> File<'a> {
 type PlacedCamera<'a> = (gltf::Camera<'a>, Affine3A);
 
 /// Adds the default scene's objects. Returns the meshes that they use, in the model's order, and the first camera.
-fn place_nodes<'a>(document: &'a Document, model: &mut Model) -> Result<(Vec<gltf::Mesh<'a>>, Option<PlacedCamera<'a>>)> {
+fn place_nodes<'a>(file: &'a File, model: &mut Model) -> Result<(Vec<gltf::Mesh<'a>>, Option<PlacedCamera<'a>>)> {
+    let document = &file.document;
     let roots = document.default_scene().or(document.scenes().next()).into_iter().flat_map(|scene| scene.nodes());
     let mut pending: Vec<(gltf::Node, DMat4)> = roots.map(|node| (node, DMat4::IDENTITY)).collect();
     pending.reverse();
@@ -115,7 +130,11 @@ fn place_nodes<'a>(document: &'a Document, model: &mut Model) -> Result<(Vec<glt
     let (mut meshes, mut mesh_indices, mut camera) = (Vec::new(), HashMap::new(), None);
 
     while let Some((node, parent)) = pending.pop() {
-        ensure!(!std::mem::replace(&mut is_placed[node.index()], true), "node {} has two parents, or is its own ancestor. Export it again", node.index());
+        ensure!(
+            !std::mem::replace(&mut is_placed[node.index()], true),
+            "node {} has two parents, or is its own ancestor. Export it again",
+            node.index()
+        );
         let world = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
         let transform = Affine3A::from_mat4(world.as_mat4());
         if let Some(mesh) = node.mesh() {
@@ -124,7 +143,7 @@ fn place_nodes<'a>(document: &'a Document, model: &mut Model) -> Result<(Vec<glt
                 meshes.push(mesh);
                 meshes.len() - 1
             });
-            model.place(&name, index, transform);
+            meshes::copies(file, &node)?.into_iter().for_each(|copy| model.place(&name, index, transform * copy));
         }
         camera = camera.or(node.camera().map(|camera| (camera, transform)));
         let first_child = pending.len();
@@ -137,16 +156,28 @@ fn place_nodes<'a>(document: &'a Document, model: &mut Model) -> Result<(Vec<glt
 fn convert_camera(camera: &gltf::Camera, transform: Affine3A, model: &mut Model) -> Option<Camera> {
     let (position, forward) = (Vec3::from(transform.translation), -Vec3::from(transform.z_axis).normalize());
     // glTF has no target, so orbit about the middle of the objects ahead.
-    let centers = model.objects.iter().filter_map(|object| Some(object.world_from_object.transform_point3(*model.meshes[object.mesh].first()?.positions.first()?)));
-    let mut depths: Vec<f32> = centers.map(|center| (center - position).dot(forward)).filter(|depth| depth.is_finite() && *depth > 0.0).collect();
+    let centers = model.objects.iter().filter_map(|object| {
+        Some(object.world_from_object.transform_point3(*model.meshes[object.mesh].first()?.positions.first()?))
+    });
+    let mut depths: Vec<f32> = centers
+        .map(|center| (center - position).dot(forward))
+        .filter(|depth| depth.is_finite() && *depth > 0.0)
+        .collect();
     depths.sort_by(f32::total_cmp);
     // Too near a target would lose the direction to rounding.
     let depth = depths.get(depths.len() / 2).copied().unwrap_or(1.0).max(position.length() * 0.1);
 
-    let mut converted = Camera { up: Vec3::from(transform.y_axis).normalize(), ..Camera::looking(position, position + forward * depth, 35.0) };
+    let mut converted = Camera {
+        up: Vec3::from(transform.y_axis).normalize(),
+        ..Camera::looking(position, position + forward * depth, 35.0)
+    };
     match camera.projection() {
         Projection::Perspective(perspective) => converted.field_of_view = perspective.yfov().to_degrees(),
         Projection::Orthographic(orthographic) => converted.orthographic_height = Some(2.0 * orthographic.ymag().abs()),
     }
-    converted.validate().map_err(|cause| model.warnings.push(format!("The file's camera is ignored: {cause}."))).ok().map(|()| converted)
+    converted
+        .validate()
+        .map_err(|cause| model.warnings.push(format!("The file's camera is ignored: {cause}.")))
+        .ok()
+        .map(|()| converted)
 }

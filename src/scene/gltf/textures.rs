@@ -27,8 +27,14 @@ impl<'a> TextureTable<'a> {
 
     /// The index for a material's `textureInfo`, or NONE if it is absent.
     pub fn add(&mut self, info: &Value) -> u32 {
-        let Some(texture) = info["index"].as_u64().and_then(|index| self.file.document.textures().nth(index as usize)) else { return NONE };
-        let webp = texture.extension_value("EXT_texture_webp").and_then(|webp| webp["source"].as_u64()).map(|index| index as usize);
+        let Some(texture) = info["index"].as_u64().and_then(|index| self.file.document.textures().nth(index as usize))
+        else {
+            return NONE;
+        };
+        let webp = texture
+            .extension_value("EXT_texture_webp")
+            .and_then(|webp| webp["source"].as_u64())
+            .map(|index| index as usize);
         let Some(image) = texture.source().map(|image| image.index()).or(webp) else { return NONE };
 
         let transform = &info["extensions"]["KHR_texture_transform"];
@@ -63,7 +69,10 @@ impl<'a> TextureTable<'a> {
             let image = image.map_err(|cause| model.warnings.push(format!("{cause:#}."))).ok();
             placed.push(image.as_ref().map(|image| (model.texels.len() as u32, image.width(), image.height())));
             model.texels.extend(image.iter().flat_map(RgbaImage::pixels).map(|pixel| u32::from_le_bytes(pixel.0)));
-            ensure!(model.texels.len() < u32::MAX as usize, "its textures have more than 4 billion texels together. Scale them down");
+            ensure!(
+                model.texels.len() < u32::MAX as usize,
+                "its textures have more than 4 billion texels together. Scale them down"
+            );
         }
         for &(mapping, image) in &self.textures {
             let (first_texel, width, height) = placed[image].unwrap_or_default();
@@ -78,7 +87,8 @@ impl<'a> TextureTable<'a> {
     }
 
     fn decode(&self, index: usize) -> Result<RgbaImage> {
-        let image = self.file.document.images().nth(index).context("A texture names an image that the file does not have")?;
+        let image =
+            self.file.document.images().nth(index).context("A texture names an image that the file does not have")?;
         let decode = || -> Result<RgbaImage> {
             let decoded = match image.source() {
                 gltf::image::Source::View { view, .. } => image::load_from_memory(self.file.view(&view)?),
@@ -86,6 +96,11 @@ impl<'a> TextureTable<'a> {
             };
             Ok(decoded?.into_rgba8())
         };
-        decode().with_context(|| format!("The texture {:?} is left out", image.name().map_or_else(|| format!("image {index}"), str::to_owned)))
+        decode().with_context(|| {
+            format!(
+                "The texture {:?} is left out",
+                image.name().map_or_else(|| format!("image {index}"), str::to_owned)
+            )
+        })
     }
 }

@@ -1,0 +1,121 @@
+use std::time::Duration;
+
+use glam::DVec3;
+use kernelscope::abi::View;
+use kernelscope::device::{self, Backend, DeviceInfo, Recipe};
+use kernelscope::image::Picture;
+use kernelscope::render::{Job, Renderer};
+use kernelscope::scene::{Dressing, Environment, Scene, builtin};
+use kernelscope::source::KernelTree;
+
+use crate::support::*;
+
+#[test]
+fn the_self_tests_pass_on_the_cpu() {
+    assert_mentions(
+        &Sandbox::new().succeeds("check --device cpu"),
+        &["ok      the forced active count", "tests passed"],
+    );
+}
+
+#[test]
+fn the_self_tests_pass_on_opencl() {
+    let Some(device) = opencl() else { return };
+    assert_mentions(
+        &Sandbox::new().succeeds(&format!("check --device {}", device.id)),
+        &["ok      the forced active count", "tests passed"],
+    );
+}
+
+const CHANGES: [&str; 14] = [
+    "",
+    "subsurface = true",
+    "subsurface = true\nsubsurface_scale = 4\nsubsurface_steps = 3",
+    "sampler = 'cmj'\ncmj_set_size = 7",
+    "sampler = 'random'",
+    "integrator = 'branched'",
+    "integrator = 'branched'\nsample_all_lights = false\nlight_samples = 3",
+    "integrator = 'branched'\nsampler = 'cmj'\nsubsurface = true",
+    "max_bounces = 0",
+    "light_sampling = false",
+    "clamp = 0.5",
+    "filter = 'tent'",
+    "environment_rotation = 90\nenvironment_strength = 2",
+    "adaptive_threshold = 0.3",
+];
+
+/// With one general build, which reads every setting at run time.
+fn render_each_change(device: &DeviceInfo, sandbox: &Sandbox) -> Vec<Picture> {
+    let with = |change: &str| settings(&format!("feature_set = 'experimental'\nsamples = 64\n{change}"));
+    let scene = Scene::pack(builtin::scene("studio").unwrap()).unwrap();
+    let build = Recipe::new(&KernelTree::shipped(), &with(""), None).job(device).run(&sandbox.path("cache")).unwrap();
+
+    let mut renderer = Renderer::new(device::open(device).unwrap(), Duration::from_millis(50));
+    renderer.stage.load(&build.binary).unwrap();
+    renderer.stage.set_geometry(&scene).unwrap();
+    renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
+    renderer.stage.set_environment(&Environment::new(builtin::sky("studio").unwrap())).unwrap();
+    let render = |change: &str| {
+        renderer.start(&Job::new(&with(change), [48, 32], scene.camera())).unwrap();
+        renderer.finish().unwrap();
+        renderer.picture(View::Combined).unwrap()
+    };
+    CHANGES.map(render).into()
+}
+
+/// The mean difference in each 16 x 16 block must be within 4 of its standard errors, or under 0.1% for rounding.
+fn assert_blocks_agree(a: &Picture, b: &Picture, what: &str) {
+    for (left, top) in (0..a.width).step_by(16).flat_map(|x| (0..a.height).step_by(16).map(move |y| (x, y))) {
+        let pixels = || (0..256).map(|index| (left + index % 16, top + index / 16));
+        let differences: Vec<DVec3> = pixels().map(|(x, y)| (a.at(x, y) - b.at(x, y)).as_dvec3()).collect();
+        let mean = differences.iter().sum::<DVec3>() / 256.0;
+        let error = (differences.iter().map(|difference| (*difference - mean).powf(2.0)).sum::<DVec3>()
+            / (256.0 * 255.0))
+            .powf(0.5);
+        let level = pixels().map(|(x, y)| a.at(x, y).as_dvec3()).sum::<DVec3>() / 256.0;
+        assert!(
+            level.min_element() > 0.0 && mean.abs().cmple(4.0 * error + 0.001 * level).all(),
+            "{what}: the block at {left}, {top} is off by {mean} of {level}"
+        );
+    }
+}
+
+#[test]
+fn devices_agree_on_each_setting() {
+    let sandbox = Sandbox::new();
+    let on_cpu = render_each_change(&usable(Backend::Cpu).unwrap(), &sandbox);
+    for (change, picture) in CHANGES.iter().zip(&on_cpu).skip(1) {
+        assert_ne!(*picture, on_cpu[0], "{change} has no effect");
+    }
+    for device in opencl().into_iter().chain(usable(Backend::Cuda)) {
+        for ((change, expected), picture) in CHANGES.iter().zip(&on_cpu).zip(render_each_change(&device, &sandbox)) {
+            assert_blocks_agree(expected, &picture, &format!("{change} on {}", device.id));
+        }
+    }
+}
+
+#[test]
+fn specialised_builds_agree_with_the_linked_ones() {
+    let sandbox = Sandbox::new();
+    for preset in kernelscope::settings::Preset::shipped().keys() {
+        let arguments = format!("{preset} --device cpu --size 48x32 --samples 8");
+        let specialised = sandbox.render(&arguments);
+        assert_eq!(sandbox.report()["invalid_samples"], 0, "{preset}");
+        succeeded(
+            sandbox
+                .command(&format!("render {arguments} --out general.pfm"))
+                .env("CXX", "no-such-compiler")
+                .output()
+                .unwrap(),
+        );
+        assert_blocks_agree(&specialised, &kernelscope::image::read(&sandbox.path("general.pfm")).unwrap(), preset);
+    }
+}
+
+#[test]
+fn fast_math_changes_no_picture() {
+    let sandbox = Sandbox::new();
+    let render =
+        |fast_math: bool| sandbox.render(&format!("subsurface --size 48x32 --samples 16 --set fast_math={fast_math}"));
+    assert_blocks_agree(&render(true), &render(false), "fast_math");
+}

@@ -1,0 +1,170 @@
+use std::sync::Arc;
+
+use kernelscope::abi::SceneFeatures;
+use kernelscope::device::{
+    Backend, Binary, CompileError, CompileJob, CudaTarget, DeviceInfo, Entry, Nvrtc, Recipe, Toolchain, Version,
+};
+use kernelscope::source::{KernelTree, parse_diagnostics};
+
+use crate::support::*;
+
+/// No card is needed to compile for one.
+fn cuda_card(architecture: i32) -> Option<DeviceInfo> {
+    let toolchain = Nvrtc::find_toolchain(architecture, Version(99, 0)).ok().or_else(|| skip("NVRTC"))?;
+    Some(DeviceInfo { toolchain, ..DeviceInfo::new(Backend::Cuda, "Card") })
+}
+
+fn plain_job(tree: &Arc<KernelTree>, wishes: &str, device: &DeviceInfo) -> CompileJob {
+    Recipe::new(tree, &settings(wishes), Some(SceneFeatures::EMITTERS)).job(device)
+}
+
+fn tree_of(sandbox: &Sandbox) -> Arc<KernelTree> {
+    Arc::new(KernelTree::read(&sandbox.path("kernels")).unwrap())
+}
+
+#[test]
+fn every_cuda_variant_compiles() {
+    let (Some(hopper), Some(turing)) = (cuda_card(90), cuda_card(75)) else { return };
+    let (sandbox, tree) = (Sandbox::new(), KernelTree::shipped());
+    let mut jobs = Vec::new();
+    for feature_set in ["supported", "experimental"] {
+        let general = |fast_math: bool| {
+            Recipe::new(&tree, &settings(&format!("feature_set = '{feature_set}'\nfast_math = {fast_math}")), None)
+        };
+        jobs.extend([
+            general(true).with_entry(Entry::Check).job(&hopper),
+            general(false).with_flags(&[], true).job(&turing),
+        ]);
+    }
+    for choices in 0..8 {
+        let [subsurface, cmj, branched] = [1, 2, 4].map(|bit| choices & bit != 0);
+        let (sampler, integrator) = (if cmj { "cmj" } else { "sobol" }, if branched { "branched" } else { "path" });
+        let wishes = settings(&format!(
+            "feature_set = 'experimental'\nsubsurface = {subsurface}\nsampler = '{sampler}'\nintegrator = '{integrator}'"
+        ));
+        jobs.push(Recipe::new(&tree, &wishes, Some(SceneFeatures::all())).job(&hopper));
+    }
+    jobs.extend(
+        SceneFeatures::all()
+            .iter()
+            .map(|feature| Recipe::new(&tree, &settings("sampler = 'random'"), Some(feature)).job(&hopper)),
+    );
+
+    for job in jobs {
+        let build = job.run(&sandbox.path("cache")).unwrap_or_else(|error| panic!("{error}"));
+        assert_mentions(&build.log, &["trace_paths", "registers"]);
+        assert_eq!(parse_diagnostics(&build.log, &tree), []);
+        assert!(matches!(&build.binary, Binary::File(path) if std::fs::read(path).unwrap().starts_with(b"\x7fELF")));
+    }
+}
+
+#[test]
+fn the_supported_build_holds_no_experimental_code() {
+    let (sandbox, cpu) = (Sandbox::new(), usable(Backend::Cpu).unwrap());
+    sandbox.export_kernels();
+    let experimental = ["sample/cmj.h", "integrator/subsurface.h", "integrator/branched.h", "light/each.h"];
+    for name in experimental {
+        sandbox.write(&format!("kernels/{name}"), "#pragma once\n#error this is experimental\n");
+    }
+    let tree = tree_of(&sandbox);
+    let compile = |wishes: &str| Recipe::new(&tree, &settings(wishes), None).job(&cpu).run(&sandbox.path("cache"));
+    compile("").unwrap();
+    assert_mentions(&compile("feature_set = 'experimental'").unwrap_err().to_string(), &experimental);
+}
+
+#[test]
+fn each_compiler_points_at_the_line_of_a_nested_header() {
+    let sandbox = Sandbox::new();
+    sandbox.export_kernels();
+    sandbox.write("kernels/mine/outer.h", "#pragma once\r\n#include \"inner.h\"\r\n");
+    let inner = [
+        "\u{feff}#pragma once",
+        "#if KS_EXPERIMENTAL",
+        "#  include \"sample/cmj.h\"",
+        "#else",
+        "#  include \"util/hash.h\"",
+        "#endif",
+        "KS_FUNC float f(void) { return mistake; }",
+    ];
+    sandbox.write("kernels/mine/inner.h", inner.join("\r\n"));
+    sandbox.write("kernels/playground.h", playground("return radiance;") + "#include \"mine/outer.h\"\n");
+    let tree = tree_of(&sandbox);
+
+    for device in [usable(Backend::Cpu), opencl(), cuda_card(90)].into_iter().flatten() {
+        for wishes in ["", "feature_set = 'experimental'"] {
+            let Err(CompileError::Source(log)) = plain_job(&tree, wishes, &device).run(&sandbox.path("cache")) else {
+                panic!("it compiled")
+            };
+            let diagnostics = parse_diagnostics(&log, &tree);
+            let error = diagnostics.iter().find(|diagnostic| diagnostic.is_error).unwrap_or_else(|| panic!("{log}"));
+            assert_eq!(
+                (error.file.as_str(), error.line, error.source_line.as_str()),
+                ("mine/inner.h", 7, inner[6]),
+                "{log}"
+            );
+            assert_mentions(&error.message, &["mistake"]);
+        }
+    }
+}
+
+#[test]
+fn every_input_is_in_the_cache_key() {
+    let sandbox = Sandbox::new();
+    sandbox.export_kernels();
+    let nvrtc = |version: &str, architecture: i32| Toolchain::Nvrtc {
+        library: "nvrtc".into(),
+        version: version.to_owned(),
+        target: CudaTarget::Cubin(architecture),
+    };
+    let driver = |driver: &str| Toolchain::OpenCl { driver: driver.to_owned(), is_nvidia: false };
+    let job = |toolchain: Toolchain, wishes: &str| {
+        plain_job(&tree_of(&sandbox), wishes, &DeviceInfo { toolchain, ..DeviceInfo::new(Backend::Cuda, "Card") })
+    };
+
+    let first = job(nvrtc("13.0", 90), "");
+    assert_eq!(first.key().unwrap(), job(nvrtc("13.0", 90), "max_bounces = 3").key().unwrap());
+    let mut jobs = vec![
+        job(nvrtc("13.1", 90), ""),
+        job(nvrtc("13.0", 89), ""),
+        job(driver("1"), ""),
+        job(driver("2"), ""),
+        job(nvrtc("13.0", 90), "sampler = 'random'"),
+    ];
+    jobs.extend([
+        CompileJob { flags: vec!["-DX".to_owned()], ..first.clone() },
+        CompileJob { line_information: true, ..first.clone() },
+        first,
+    ]);
+    sandbox.write("kernels/util/hash.h", sandbox.read("kernels/util/hash.h").replace("0x21f0aaadu", "0x21f0aaafu"));
+    jobs.push(job(nvrtc("13.0", 90), ""));
+    assert_eq!(jobs.iter().map(|job| job.key().unwrap()).collect::<std::collections::HashSet<_>>().len(), jobs.len());
+}
+
+#[test]
+fn a_truncated_cache_entry_is_rebuilt() {
+    let sandbox = Sandbox::new();
+    let build =
+        || plain_job(&KernelTree::shipped(), "", &usable(Backend::Cpu).unwrap()).run(&sandbox.path("cache")).unwrap();
+    let Binary::File(path) = build().binary else { panic!("it is not in the cache") };
+    assert_eq!(build().compile_seconds, 0.0);
+
+    let length = std::fs::metadata(&path).unwrap().len();
+    std::fs::File::options().write(true).open(&path).unwrap().set_len(length / 2).unwrap();
+    assert!(build().compile_seconds > 0.0);
+    assert!(std::fs::metadata(&path).unwrap().len() > length / 2);
+}
+
+#[test]
+fn a_header_edit_reaches_opencl_despite_its_own_cache() {
+    let (sandbox, Some(device)) = (Sandbox::new(), opencl()) else { return };
+    write_glow(&sandbox);
+    sandbox.export_kernels();
+    sandbox.write("kernels/playground.h", "#include \"level.h\"\n".to_owned() + &playground("return splat(LEVEL);"));
+    for level in [0.25, 0.75] {
+        sandbox.write("kernels/level.h", format!("#define LEVEL {level}f\n"));
+        assert_eq!(
+            sandbox.render(&format!("glow.gltf --device {} --kernels kernels --samples 2", device.id)).at(0, 0).x,
+            level
+        );
+    }
+}

@@ -1,0 +1,119 @@
+//! The renderer, on a CPU that pretends to be a smaller or slower device.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::Result;
+use kernelscope::abi::{Buffer, Kernel, KernelParams, View};
+use kernelscope::device::{self, Backend, Binary, Device, Limits};
+use kernelscope::render::{Job, OutOfMemory, Renderer};
+use kernelscope::scene::{Dressing, Environment, Scene, builtin};
+
+use crate::support::*;
+
+struct Pretender {
+    cpu: Box<dyn Device>,
+    memory: [u64; 2],
+    time_per_sample: Duration,
+    /// The samples of each launch of paths.
+    launches: Rc<RefCell<Vec<u32>>>,
+}
+
+impl Device for Pretender {
+    fn limits(&self) -> Limits {
+        Limits { memory_bytes: self.memory[0], largest_buffer_bytes: self.memory[1], ..self.cpu.limits() }
+    }
+
+    fn load(&mut self, binary: &Binary) -> Result<()> {
+        self.cpu.load(binary)
+    }
+
+    fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
+        self.cpu.allocate(buffer, bytes)
+    }
+
+    fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()> {
+        self.cpu.write(buffer, bytes)
+    }
+
+    fn fill(&mut self, buffer: Buffer, value: u8, bytes: usize) -> Result<()> {
+        self.cpu.fill(buffer, value, bytes)
+    }
+
+    fn read(&mut self, buffer: Buffer, into: &mut [u8]) -> Result<()> {
+        self.cpu.read(buffer, into)
+    }
+
+    fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
+        if kernel == Kernel::TracePaths {
+            let samples = params.launch_pixels * params.launch_samples;
+            self.launches.borrow_mut().push(samples);
+            std::thread::sleep(self.time_per_sample * samples);
+        }
+        self.cpu.launch(kernel, params, threads, block_size)
+    }
+}
+
+const PLENTY: [u64; 2] = [1 << 40; 2];
+
+fn pretend(memory: [u64; 2], time_per_sample: Duration, launch_time: Duration) -> (Renderer, Rc<RefCell<Vec<u32>>>) {
+    let (cpu, launches) = (device::open(&device::list(Backend::Cpu)[0]).unwrap(), Rc::default());
+    let mut renderer = Renderer::new(
+        Box::new(Pretender { cpu, memory, time_per_sample, launches: Rc::clone(&launches) }),
+        launch_time,
+    );
+    renderer.stage.load(&Binary::Linked { experimental: true }).unwrap();
+    (renderer, launches)
+}
+
+fn start(renderer: &mut Renderer, scene: &str, size: [u32; 2], wishes: &str) -> Result<()> {
+    let scene = Scene::pack(builtin::scene(scene)?)?;
+    renderer.stage.set_geometry(&scene)?;
+    renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default()))?;
+    renderer.stage.set_environment(&Environment::default())?;
+    renderer.start(&Job::new(&settings(&format!("feature_set = 'experimental'\n{wishes}")), size, scene.camera()))
+}
+
+#[test]
+fn a_slow_device_gets_launches_of_under_100_ms_at_4k() {
+    let time_per_sample = Duration::from_micros(20);
+    let (mut renderer, launches) = pretend(PLENTY, time_per_sample, Duration::from_millis(50));
+    start(&mut renderer, "alcove", [3840, 2160], "integrator = 'branched'").unwrap();
+    (0..30).try_for_each(|_| renderer.step()).unwrap();
+    let largest = *launches.borrow().iter().max().unwrap();
+    assert!(
+        launches.borrow().len() == 30 && time_per_sample * largest < Duration::from_millis(100),
+        "a launch had {largest} samples"
+    );
+}
+
+#[test]
+fn the_picture_does_not_depend_on_how_launches_are_cut() {
+    let render = |launch_time: Duration| {
+        let (mut renderer, launches) = pretend(PLENTY, Duration::ZERO, launch_time);
+        start(&mut renderer, "alcove", [37, 21], "samples = 100\nadaptive_threshold = 0.02").unwrap();
+        renderer.finish().unwrap();
+        (renderer.picture(View::Combined).unwrap(), renderer.checks().to_vec(), launches.take().len())
+    };
+    let (short, long) = (render(Duration::from_micros(1)), render(Duration::from_secs(5)));
+    assert!(short.2 > 4 * long.2, "{} launches against {}", short.2, long.2);
+    assert_eq!((&short.1, short.1.len()), (&long.1, 3));
+    assert!(short.0 == long.0);
+}
+
+#[test]
+fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
+    for (memory, available, place) in
+        [([30 << 20, 1 << 40], "30.0 MiB", "in all"), ([1 << 40, 16 << 20], "16.0 MiB", "in one buffer")]
+    {
+        let (mut renderer, _) = pretend(memory, Duration::ZERO, Duration::from_millis(50));
+        let error = start(&mut renderer, "alcove", [1920, 1080], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
+        assert!(error.needed > 1920 * 1080 * 16 && error.needed > error.available);
+        assert_mentions(&error.to_string(), &[available, place, "Lower the size"]);
+
+        start(&mut renderer, "alcove", [32, 18], "samples = 2").unwrap();
+        renderer.finish().unwrap();
+        assert!(renderer.picture(View::Combined).unwrap().mean().min_element() > 0.01);
+    }
+}

@@ -1,0 +1,288 @@
+//! The window, clicked through by its labels.
+
+use std::time::{Duration, Instant};
+
+use eframe::egui::{self, Key, Modifiers, Role};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use kernelscope::explorer::{Mode, Request, Status};
+use kernelscope::settings::{Asset, Look, Preferences, Preset};
+use kernelscope::ui::{App, Log};
+
+use crate::support::*;
+
+/// The harness fails on any glyph that the bundled fonts lack, and has no system fonts for Chinese.
+fn sandbox() -> Sandbox {
+    Sandbox::named("сцена ")
+}
+
+struct Window(Harness<'static, App>);
+
+impl Window {
+    fn open(sandbox: &Sandbox, scene: Asset) -> Self {
+        let settings = "width = 24\nheight = 16\nsamples = 96".parse().unwrap();
+        Self::with(sandbox, Preset { settings, device: Some("cpu".to_owned()), ..Preset::for_scene(scene) }, true, 1.0)
+    }
+
+    fn with(sandbox: &Sandbox, preset: Preset, uses_output_size: bool, scale: f32) -> Self {
+        let (mut config, log) = (sandbox.config(Mode::Window), Log::default());
+        let writer = log.clone();
+        config.launcher.log = std::sync::Arc::new(move |line| writer.add(line));
+        let app = App::new(config, Request::new(preset), log, uses_output_size);
+        let builder = Harness::builder().with_size([1280.0, 900.0]).with_pixels_per_point(scale);
+        Self(builder.build_eframe(|creation| app.attached_to(&creation.egui_ctx)))
+    }
+
+    #[track_caller]
+    fn until(&mut self, wanted: impl Fn(&Self, &Status) -> bool) -> Status {
+        let start = Instant::now();
+        loop {
+            self.0.step();
+            if let Some(status) = self.0.state().current_status().filter(|status| wanted(self, status)) {
+                return status.clone();
+            }
+            assert!(start.elapsed() < PATIENCE, "{:#?}", self.0.root());
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    #[track_caller]
+    fn finished(&mut self) -> Status {
+        self.until(|_, status| status.finished_frame().is_some())
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    #[track_caller]
+    fn until_it_shows(&mut self, text: &str) {
+        self.until(|window, _| window.shows(text));
+    }
+
+    #[track_caller]
+    fn click(&mut self, role: Role, label: &str) {
+        self.0.get_by_role_and_label(role, label).click();
+        self.0.run_steps(4);
+    }
+
+    #[track_caller]
+    fn choose(&mut self, list: &str, item: &str) {
+        self.click(Role::ComboBox, list);
+        self.0.get_by_label(item).click();
+        self.0.run_steps(4);
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.0.run_steps(4);
+    }
+
+    /// Into the field that has the focus.
+    fn enter(&mut self, text: &str) {
+        self.press(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.to_owned()));
+        self.0.step();
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    #[track_caller]
+    fn set_number(&mut self, label: &str, text: &str) {
+        self.0.get_by_role_and_label(Role::SpinButton, label).focus();
+        self.0.run_steps(2);
+        self.enter(text);
+    }
+
+    fn picture_area(&self) -> egui::Rect {
+        self.0.get_by_role_and_label(Role::Image, "Picture").rect()
+    }
+}
+
+fn mean(status: &Status) -> glam::DVec3 {
+    status.frame.as_ref().unwrap().picture.mean()
+}
+
+#[test]
+fn from_the_first_picture_to_subsurface_and_a_kernel_edit() {
+    let sandbox = sandbox();
+    let mut window = Window::open(&sandbox, Asset::builtin("carvings"));
+    let diffuse = window.finished();
+    assert!(window.shows("Reached the limit of 96 samples") && window.shows("Shown as diffuse: Jade, Skin, Wax"));
+
+    window.click(Role::CheckBox, "Subsurface");
+    window.until_it_shows("Subsurface needs the experimental feature set");
+    assert_eq!(window.finished().film, diffuse.film);
+    window.click(Role::Button, "Switch to Experimental");
+    let scattered = window.finished();
+    assert!(!window.shows("Shown as diffuse") && (mean(&scattered) / mean(&diffuse) - 1.0).abs().max_element() > 0.02);
+
+    window.press(Modifiers::COMMAND, Key::K);
+    window.enter(sandbox.path("kernels").to_str().unwrap());
+    window.finished();
+    sandbox.set_playground(r#"if (x + y + sample == 0) printf("hello\n"); return make_float3(1.0f, 2.0f, 3.0f);"#);
+    window.until(|_, status| status.finished_frame().is_some() && mean(status) == glam::dvec3(1.0, 2.0, 3.0));
+    assert!(window.shows("Converged: no pixel is active after 80 samples") && window.shows("0 of 384 pixels active"));
+    window.0.get_by_label_contains("Log (").click();
+    window.until_it_shows("hello");
+
+    sandbox.set_playground("return radiance * mistake;");
+    window.until_it_shows("playground.h:15");
+    assert!(window.shows("return radiance * mistake;") && window.shows("Stale") && window.shows("Kernel stale"));
+}
+
+#[test]
+fn forcing_shows_both_counts_and_more_samples_continue() {
+    let sandbox = sandbox();
+    let mut window = Window::open(&sandbox, Asset::File(write_glow(&sandbox)));
+    let film = window.finished().film;
+    window.click(Role::CheckBox, "Force unconverged");
+    window.set_number("Samples", "200");
+    let status = window.finished();
+    assert!(window.shows("384 of 384 pixels active (100.0%)") && window.shows("Reached the limit of 200 samples"));
+    assert_eq!((status.film, status.progress.total_samples), (film, 384 * 200));
+
+    window.choose("Show", "Samples a pixel");
+    assert_eq!(mean(&window.finished()).x, 200.0);
+    window.set_number("Noise threshold", "0,5");
+    assert!(
+        window.0.state().preset().settings.get("adaptive_threshold").is_none_or(|value| value.as_float() == Some(0.5))
+    );
+    window.click(Role::Button, "Reset Samples");
+    assert!(!window.0.state().preset().settings.contains_key("samples"));
+
+    window.press(Modifiers::NONE, Key::Space);
+    assert!(window.shows("Resume"));
+    window.press(Modifiers::NONE, Key::R);
+    assert!(window.finished().film > film);
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_look_and_a_camera_are_saved_and_a_bad_file_loses_neither() {
+    let sandbox = sandbox();
+    let mut window = Window::open(&sandbox, Asset::builtin("alcove"));
+    let first = window.finished();
+    window.choose("Ball", "Jade");
+    let middle = window.picture_area().center();
+    window.0.hover_at(middle);
+    window.0.drag_at(middle);
+    window.0.hover_at(middle + egui::vec2(20.0, 0.0));
+    window.0.drop_at(middle + egui::vec2(20.0, 0.0));
+    assert_ne!(mean(&window.finished()), mean(&first));
+    let edited = window.0.state().preset().clone();
+    let (camera, original) = (edited.camera.unwrap(), first.scene.unwrap().0.camera());
+    assert!(
+        camera.position.x < -0.1
+            && camera.target == original.target
+            && edited.materials["Ball"].look == Some(Look::Jade)
+    );
+
+    let drop = |window: &mut Window, path| window.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
+    drop(&mut window, sandbox.write("broken.glb", "glTF"));
+    window.until_it_shows("Cannot open the scene");
+    window.finished();
+    assert_eq!(*window.0.state().preset(), edited);
+
+    // With no desktop portal, the system's dialog gives way to a typed path.
+    if cfg!(target_os = "linux") && std::env::var_os("DBUS_SESSION_BUS_ADDRESS").is_none() {
+        window.press(Modifiers::COMMAND, Key::S);
+        window.until_it_shows("Where to save the preset");
+        window.enter(sandbox.path("mine").to_str().unwrap());
+        window.press(Modifiers::COMMAND, Key::E);
+        window.until_it_shows("Where to save the picture");
+        window.enter(sandbox.path("mine.exr").to_str().unwrap());
+        window.until_it_shows("Saved the picture");
+        assert_eq!(
+            kernelscope::image::read(&sandbox.path("mine.exr")).unwrap(),
+            window.finished().frame.unwrap().picture
+        );
+
+        window.choose("Preset", "CMJ sampling");
+        assert!(window.0.state().preset().materials.is_empty());
+        drop(&mut window, sandbox.path("mine.toml"));
+        window.finished();
+        let opened = window.0.state().preset();
+        assert_eq!(
+            (opened.camera, &opened.materials, opened.name.as_str()),
+            (edited.camera, &edited.materials, "mine")
+        );
+    }
+}
+
+#[test]
+fn the_picked_device_is_remembered() {
+    let (sandbox, Some(device)) = (sandbox(), opencl()) else { return };
+    let mut window = Window::open(&sandbox, Asset::File(write_glow(&sandbox)));
+    window.finished();
+    window.choose("Device", &device.label());
+    let status = window.finished();
+    assert_eq!((mean(&status).x, &status.device.unwrap().id), (0.5, &device.id));
+    assert_eq!(Preferences::load(&sandbox.config(Mode::Window).folders).unwrap().device.as_ref(), Some(&device.id));
+
+    let preset = Preset { device: None, ..window.0.state().preset().clone() };
+    drop(window);
+    assert_eq!(Window::with(&sandbox, preset, true, 1.0).finished().device.unwrap().id, device.id);
+}
+
+#[test]
+fn the_picture_has_one_pixel_for_each_of_the_screens_and_the_probe_reads_it() {
+    let sandbox = sandbox();
+    let preset = Preset {
+        settings: "samples = 1".parse().unwrap(),
+        device: Some("cpu".to_owned()),
+        ..Preset::for_scene(Asset::File(write_glow(&sandbox)))
+    };
+    for scale in [1.0, 1.5, 2.0] {
+        let mut window = Window::with(&sandbox, preset.clone(), false, scale);
+        let (picture, area) = (window.finished().frame.unwrap(), window.picture_area());
+        let corner = (area.min.to_vec2() * scale).round();
+        assert_eq!(
+            egui::vec2(picture.picture.width as f32, picture.picture.height as f32),
+            (area.max.to_vec2() * scale).round() - corner
+        );
+
+        window.0.hover_at(((corner + egui::vec2(301.5, 207.5)) / scale).to_pos2());
+        window.until_it_shows("301, 207:  0.5000 0.5000 0.5000");
+        // A finished window asks for no more frames.
+        window.0.try_run_realtime().unwrap();
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_real_window_opens_and_shows_the_scene() {
+    let has_tools =
+        std::env::var_os("DISPLAY").is_some() && std::process::Command::new("import").arg("-version").output().is_ok();
+    let Some(()) = has_tools.then_some(()).or_else(|| skip("an X display and ImageMagick")) else { return };
+    let sandbox = sandbox();
+    write_glow(&sandbox);
+    let mut process = sandbox
+        .command("glow.gltf --device cpu --samples 1 --set view_transform=srgb")
+        .env_remove("WAYLAND_DISPLAY")
+        .spawn()
+        .unwrap();
+
+    let start = Instant::now();
+    let mut grey_pixels = 0;
+    while grey_pixels < 200_000 && start.elapsed() < PATIENCE && process.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(300));
+        let shot = std::process::Command::new("import").args(["-window", "root", "png:-"]).output().unwrap().stdout;
+        let shot = image::load_from_memory(&shot).unwrap().into_rgb8();
+        grey_pixels = shot.pixels().filter(|pixel| pixel.0 == [188; 3]).count();
+    }
+    process.kill().unwrap();
+    process.wait().unwrap();
+    assert!(grey_pixels >= 200_000, "only {grey_pixels} pixels show linear 0.5 as 188");
+}
