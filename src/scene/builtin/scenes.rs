@@ -20,7 +20,12 @@ fn seen_from(position: Vec3, target: Vec3, field_of_view: f32) -> Model {
 /// One of each kind of material.
 pub fn studio() -> Model {
     let mut model = seen_from(vec3(0.0, 2.0, 7.2), vec3(0.0, 0.98, 0.0), 26.0);
-    model.add("Backdrop", props::backdrop(), Material::plastic(vec3(0.075, 0.09, 0.115), 0.42), Affine3A::IDENTITY);
+    model.add(
+        "Backdrop",
+        props::backdrop(),
+        Material { specular: 0.3, ..Material::plastic(vec3(0.045, 0.055, 0.075), 0.5) },
+        Affine3A::IDENTITY,
+    );
     model.add("Plinth", props::plinth(0.22), Material::plastic(vec3(0.62, 0.58, 0.52), 0.5), standing(0.0, 0.0, 0.95));
     model.add(
         "Jade",
@@ -33,21 +38,19 @@ pub fn studio() -> Model {
     add_ball(&mut model, "Gold", Material::metal(GOLD, 0.22), 1.05, 1.15, 0.3);
     add_ball(&mut model, "Lacquer", Material::plastic(vec3(0.55, 0.025, 0.02), 0.08), -0.98, 1.2, 0.24);
     add_ball(&mut model, "Silver", Material::metal(SILVER, 0.05), -0.45, 1.6, 0.11);
-    add_panel(
-        &mut model,
-        "Back light",
-        vec3(30.0, 24.0, 17.0),
-        vec3(-2.2, 3.5, -2.6),
-        vec3(-0.3, 0.9, 0.0),
-        [0.7, 0.45],
-    );
+    add_panel(&mut model, "Back light", vec3(9.0, 7.4, 5.4), vec3(-2.0, 4.2, -2.4), vec3(-0.3, 0.9, 0.0), [1.6, 1.0]);
     model
 }
 
 /// Jade, wax and skin, lit from behind.
 pub fn carvings() -> Model {
     let mut model = seen_from(vec3(0.0, 1.7, 6.4), vec3(0.0, 0.82, 0.0), 26.0);
-    model.add("Floor", props::floor(40.0), Material::plastic(Vec3::splat(0.025), 0.3), Affine3A::IDENTITY);
+    model.add(
+        "Floor",
+        props::backdrop(),
+        Material { specular: 0.4, ..Material::plastic(Vec3::splat(0.02), 0.3) },
+        Affine3A::IDENTITY,
+    );
     model.add(
         "Jade",
         props::rope_knot(),
@@ -59,19 +62,19 @@ pub fn carvings() -> Model {
     add_panel(
         &mut model,
         "Left light",
-        vec3(34.0, 30.0, 25.0),
-        vec3(-3.6, 2.9, -2.6),
+        vec3(22.0, 19.5, 16.0),
+        vec3(-3.6, 3.9, -2.6),
         vec3(-0.5, 0.8, 0.0),
-        [0.7, 0.7],
+        [1.1, 1.1],
     );
-    add_panel(&mut model, "Right light", vec3(26.0, 28.0, 32.0), vec3(3.9, 2.9, -2.2), vec3(0.5, 0.8, 0.0), [0.7, 0.7]);
+    add_panel(&mut model, "Right light", vec3(17.0, 18.0, 21.0), vec3(3.9, 3.9, -2.2), vec3(0.5, 0.8, 0.0), [1.1, 1.1]);
     model
 }
 
 /// Clear, tinted and frosted glass.
 pub fn glassware() -> Model {
     let mut model = seen_from(vec3(0.0, 1.8, 6.2), vec3(0.0, 0.75, 0.0), 25.0);
-    model.add("Backdrop", props::backdrop(), Material::lambert(vec3(0.5, 0.48, 0.45)), Affine3A::IDENTITY);
+    model.add("Backdrop", props::backdrop(), Material::lambert(vec3(0.16, 0.17, 0.19)), Affine3A::IDENTITY);
     model.add("Clear", props::goblet(), Material::glass(Vec3::ONE, 0.0), standing(-1.35, 0.0, 1.6));
     let ribbon = shapes::knot([2.0, 5.0], [24, 400], |_, _| 0.115);
     model.add(
@@ -88,7 +91,7 @@ pub fn glassware() -> Model {
 
 /// Hundreds of small lamps over a field of instanced pawns.
 pub fn lanterns() -> Model {
-    let mut model = seen_from(vec3(1.2, 2.3, 9.5), vec3(0.0, 1.1, 0.0), 36.0);
+    let mut model = seen_from(vec3(0.9, 1.75, 9.8), vec3(0.0, 1.0, 0.0), 32.0);
     model.add("Floor", props::floor(60.0), Material::plastic(Vec3::splat(0.09), 0.25), Affine3A::IDENTITY);
     let mut add_mesh = |name: &str, shape, material| {
         let material = model.add_material(name, material);
@@ -103,7 +106,7 @@ pub fn lanterns() -> Model {
         ("Teal", vec3(0.15, 0.7, 1.0)),
     ];
     let lamps =
-        colors.map(|(name, color)| add_mesh(name, shapes::faceted(shapes::sphere(8)), Material::lamp(color * 26.0)));
+        colors.map(|(name, color)| add_mesh(name, shapes::faceted(shapes::sphere(8)), Material::lamp(color * 12.0)));
 
     for index in 0..260 {
         // A sunflower's spiral fills the floor evenly without rows.
@@ -121,7 +124,7 @@ pub fn lanterns() -> Model {
             2.1 + 1.9 * along * along + 0.12 * string as f32,
             4.0 - 2.1 * string as f32 + along * if string % 2 == 0 { 1.4 } else { -1.4 },
         );
-        model.place(&format!("Lantern {index}"), lamps[(index + string) % 4], placed(at, Vec3::splat(0.045), 0.0));
+        model.place(&format!("Lantern {index}"), lamps[(index + string) % 4], placed(at, Vec3::splat(0.055), 0.0));
     }
     model
 }
@@ -154,15 +157,8 @@ pub fn alcove() -> Model {
     model.add("Pawn", props::pawn(), Material::metal(COPPER, 0.3), standing(0.85, -0.2, 1.5));
     add_ball(&mut model, "Ball", Material::plastic(vec3(0.85, 0.6, 0.08), 0.15), 0.0, 0.7, 0.27);
     add_panel(&mut model, "Skylight", vec3(11.0, 10.0, 8.6), vec3(0.0, 2.49, 0.2), vec3(0.0, 0.0, 0.2), [0.55, 0.35]);
-    add_panel(
-        &mut model,
-        "Uplight",
-        vec3(60.0, 30.0, 10.0),
-        vec3(-1.8, 0.2, -1.2),
-        vec3(-1.9, 2.0, -1.6),
-        [0.09, 0.09],
-    );
-    add_panel(&mut model, "Spot", vec3(50.0, 90.0, 160.0), vec3(2.2, 1.7, 2.2), vec3(0.0, 0.6, -0.5), [0.08, 0.08]);
+    add_panel(&mut model, "Uplight", vec3(22.0, 11.0, 3.6), vec3(-1.8, 0.2, -1.2), vec3(-1.9, 2.0, -1.6), [0.15, 0.15]);
+    add_panel(&mut model, "Spot", vec3(8.0, 14.0, 26.0), vec3(2.0, 1.7, 2.4), vec3(0.0, 0.6, -0.5), [0.2, 0.2]);
     model
 }
 

@@ -27,9 +27,9 @@ fn softbox(direction: Vec3, center: Vec3, half_width: f32, half_height: f32) -> 
 pub fn studio() -> Picture {
     paint(|direction| {
         vec3(0.10, 0.11, 0.13) * (1.2 + direction.y)
-            + vec3(9.0, 8.3, 7.4) * softbox(direction, vec3(-0.75, 0.8, 0.55), 0.32, 0.26)
+            + vec3(4.6, 4.25, 3.8) * softbox(direction, vec3(-0.75, 0.8, 0.55), 0.48, 0.38)
             + vec3(1.3, 1.6, 2.1) * softbox(direction, vec3(1.0, 0.35, 0.45), 0.25, 0.45)
-            + vec3(7.0, 7.0, 7.4) * softbox(direction, vec3(0.45, 0.9, -0.6), 0.5, 0.09)
+            + vec3(3.6, 3.6, 3.8) * softbox(direction, vec3(0.45, 0.9, -0.6), 0.55, 0.16)
     })
 }
 
