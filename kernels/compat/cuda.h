@@ -23,7 +23,7 @@ KS_FUNC uint reverse_bits(const uint x) { return __brev(x); }
 /* 32768 plus one byte of `word`. Placing the byte in the mantissa is four times as fast as converting it. */
 KS_FUNC float byte_as_float(const uint word, const uint byte)
 {
-  return as_float(__byte_perm(word, 0x47000000u, 0x7404u | (byte << 4)));
+  return as_float(__byte_perm(0x47000000u, word, 0x3040u | (byte << 4)));
 }
 
 KS_FUNC uint atomic_add_uint(uint *target, const uint x) { return atomicAdd(target, x); }

@@ -35,6 +35,6 @@ KS_FUNC uint reverse_bits(const uint x)
 KS_FUNC float byte_as_float(const uint word, const uint byte)
 {
   uint bits;
-  asm("prmt.b32 %0, %1, 0x47000000, %2;" : "=r"(bits) : "r"(word), "r"(0x7404u | (byte << 4)));
+  asm("prmt.b32 %0, 0x47000000, %1, %2;" : "=r"(bits) : "r"(word), "r"(0x3040u | (byte << 4)));
   return as_float(bits);
 }

@@ -81,7 +81,7 @@ impl Bench {
             .map(|(name, value)| self.schema.get(name).map(|_| (name.to_owned(), Value::from(value))))
             .collect::<Result<Table>>()?;
         let settings = Settings::resolve(&self.schema, &table);
-        ensure!(settings.refusals().is_empty(), settings.refusals().join(" "));
+        ensure!(settings.refusals().is_empty() && settings.withheld().is_empty(), "options.toml refuses {wishes}");
 
         let wanted = usize::from(settings.is_experimental());
         if self.loaded.replace(wanted) != Some(wanted) {

@@ -71,23 +71,27 @@ fn parse_device(text: &str) -> Result<String> {
 impl Options {
     /// Checks each setting against the kernels in `kernel_folder`. Also gives the settings that result.
     pub fn request(&self, kernel_folder: Option<PathBuf>) -> Result<(Request, Settings)> {
-        // A mistake in options.toml is the explorer's to report.
-        let schema = match &kernel_folder {
-            Some(folder) => Schema::read(&KernelTree::read(folder)?).map_or_else(|_| Schema::shipped(), Arc::new),
-            None => Schema::shipped(),
-        };
+        let tree = kernel_folder
+            .as_deref()
+            .map_or_else(|| Ok(KernelTree::shipped()), |folder| KernelTree::read(folder).map(Arc::new))?;
+        // A mistake in options.toml is the explorer's to report, unless a setting here depends on it.
+        let (schema, mistake) = Schema::read(&tree)
+            .map_or_else(|mistake| (Schema::shipped(), Some(mistake)), |schema| (Arc::new(schema), None));
         let mut preset = self.input.as_deref().map_or_else(|| Ok(Preset::first()), Preset::open)?;
         preset.device = self.target.device.clone().or(preset.device);
         preset.environment = self.environment.clone().map(Asset::from).or(preset.environment);
 
-        let refused_before = Settings::resolve(&schema, &preset.settings).refusals().to_vec();
-        for (name, text) in self.wishes()? {
-            let value = schema.get(&name).and_then(|setting| setting.accept(&Value::String(text))).map_err(usage)?;
-            preset.settings.insert(name, value);
+        let wishes = self.wishes()?;
+        for (name, text) in &wishes {
+            let value = schema.get(name).and_then(|setting| setting.accept(&Value::from(text.as_str())));
+            let refuse = |error| mistake.as_ref().map_or_else(|| usage(error), |mistake| anyhow!("{mistake}"));
+            preset.settings.insert(name.clone(), value.map_err(refuse)?);
         }
         let settings = Settings::resolve(&schema, &preset.settings);
-        if let Some(refusal) = settings.refusals().iter().find(|refusal| !refused_before.contains(refusal)) {
-            return Err(usage(refusal));
+        if let Some(withheld) =
+            settings.withheld().iter().find(|withheld| wishes.iter().any(|(name, _)| *name == withheld.setting.name))
+        {
+            return Err(usage(withheld));
         }
         let request = Request {
             insists_on_device: self.target.device.is_some(),

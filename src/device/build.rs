@@ -18,6 +18,10 @@ pub enum Binary {
 }
 
 impl Binary {
+    pub fn exists(&self) -> bool {
+        !matches!(self, Self::File(path) if !path.exists())
+    }
+
     pub(super) fn bytes(&self) -> anyhow::Result<Vec<u8>> {
         match self {
             Self::File(path) => Ok(fs_err::read(path)?),

@@ -1,6 +1,7 @@
 //! The scene and the environment. Each is imported by a child, and kept for as long as it is wanted.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 
@@ -17,33 +18,62 @@ enum State<T> {
     Failed(String),
 }
 
-struct Slot<T>(Option<(Asset, State<T>)>);
+struct Entry<T> {
+    asset: Asset,
+    /// Its file's, when it was read.
+    modified: Option<SystemTime>,
+    state: State<T>,
+}
+
+fn modified(asset: &Asset) -> Option<SystemTime> {
+    if let Asset::File(path) = asset { path.metadata().and_then(|about| about.modified()).ok() } else { None }
+}
+
+struct Slot<T> {
+    wanted: Option<Entry<T>>,
+    /// Kept until another has loaded, so that going back from a bad file costs neither a load nor the film.
+    last_good: Option<Entry<T>>,
+}
 
 impl<T: DeserializeOwned + Send + 'static> Slot<T> {
+    const EMPTY: Self = Self { wanted: None, last_good: None };
+
     fn want(&mut self, asset: &Asset, role: fn(Asset) -> Role, context: &Context) -> Option<Arc<T>> {
-        self.0.take_if(|(held, _)| held != asset);
-        let start = || {
-            (asset.clone(), State::Loading(Task::start(&context.config.launcher, role(asset.clone()), context.waker())))
-        };
-        let (_, state) = self.0.get_or_insert_with(start);
-        if let State::Loading(task) = state
+        if self.wanted.as_ref().is_none_or(|entry| entry.asset != *asset) {
+            self.set_aside();
+            self.wanted = self.last_good.take_if(|entry| entry.asset == *asset && entry.modified == modified(asset));
+        }
+        let entry = self.wanted.get_or_insert_with(|| Entry {
+            asset: asset.clone(),
+            modified: modified(asset),
+            state: State::Loading(Task::start(&context.config.launcher, role(asset.clone()), context.waker())),
+        });
+        if let State::Loading(task) = &entry.state
             && let Some(answer) = task.poll()
         {
-            *state = answer.map_or_else(State::Failed, |loaded| State::Ready(Arc::new(loaded)));
+            entry.state = answer.map_or_else(State::Failed, |loaded| State::Ready(Arc::new(loaded)));
         }
-        if let State::Ready(loaded) = state { Some(loaded.clone()) } else { None }
+        let State::Ready(loaded) = &entry.state else { return None };
+        self.last_good = None;
+        Some(loaded.clone())
+    }
+
+    fn set_aside(&mut self) {
+        self.last_good =
+            self.wanted.take().filter(|entry| matches!(entry.state, State::Ready(_))).or(self.last_good.take());
     }
 
     fn is_loading(&self) -> bool {
-        matches!(self.0, Some((_, State::Loading(_))))
+        matches!(self.wanted, Some(Entry { state: State::Loading(_), .. }))
     }
 
     fn problem(&self, kind: ProblemKind) -> Option<Problem> {
-        if let Some((_, State::Failed(reason))) = &self.0 { Some(Problem::new(kind, reason)) } else { None }
+        if let State::Failed(reason) = &self.wanted.as_ref()?.state { Some(Problem::new(kind, reason)) } else { None }
     }
 
-    fn retry(&mut self) {
-        self.0.take_if(|(_, state)| matches!(state, State::Failed(_)));
+    fn refresh(&mut self) {
+        self.wanted
+            .take_if(|entry| matches!(entry.state, State::Failed(_)) || entry.modified != modified(&entry.asset));
     }
 }
 
@@ -63,7 +93,7 @@ pub struct Assets {
 
 impl Assets {
     pub fn new() -> Self {
-        Self { scene: Slot(None), environment: Slot(None), dressed: None }
+        Self { scene: Slot::EMPTY, environment: Slot::EMPTY, dressed: None }
     }
 
     pub fn want(&mut self, preset: &Preset, context: &Context) -> Option<World> {
@@ -82,7 +112,7 @@ impl Assets {
             if dressing.features.contains(SceneFeatures::EMITTERS) { Asset::Nothing } else { Asset::builtin("studio") }
         };
         let Some(wanted) = preset.environment.clone().or_else(|| self.dressed_scene().map(automatic)) else {
-            self.environment.0 = None;
+            self.environment.set_aside();
             return None;
         };
         let environment = self.environment.want(&wanted, Role::ImportEnvironment, context)?;
@@ -101,8 +131,9 @@ impl Assets {
         self.scene.problem(ProblemKind::Scene).into_iter().chain(self.environment.problem(ProblemKind::Environment))
     }
 
-    pub fn retry(&mut self) {
-        self.scene.retry();
-        self.environment.retry();
+    /// Forgets what failed, and what has changed on disk.
+    pub fn refresh(&mut self) {
+        self.scene.refresh();
+        self.environment.refresh();
     }
 }

@@ -20,6 +20,8 @@ use crate::worker::{Event, Message, Worker};
 /// A worker that is killed from outside is replaced this often in a row, before its kernels get the blame.
 const MOST_REVIVALS: u32 = 2;
 
+const REPLACED_KERNEL_TIME: Duration = Duration::from_secs(1);
+
 pub enum Input {
     Request(Box<Request>),
     Action(Action),
@@ -89,25 +91,44 @@ impl Engine {
                     Input::Worker(..) | Input::Wake => {}
                 }
             }
-            if self.hang_deadline().is_some_and(|deadline| deadline <= Instant::now()) {
-                let seconds = self.kernel_timeout.as_secs_f32();
-                self.lose_worker(&format!("no answer in {seconds} s. If it is only slow, raise kernel_timeout"), true);
-            }
+            self.watch_for_a_hang();
         }
     }
 
+    /// Kernels that have been replaced meanwhile get little time, since they hold their successor up.
+    fn launch_time(&self) -> Duration {
+        let is_replaced = self.rendering.taken() != self.rendering.running();
+        if is_replaced { self.kernel_timeout.min(REPLACED_KERNEL_TIME) } else { self.kernel_timeout }
+    }
+
     fn hang_deadline(&self) -> Option<Instant> {
-        self.rendering.worker.as_ref()?.deadline(self.kernel_timeout)
+        self.rendering.worker.as_ref()?.deadline(self.launch_time())
+    }
+
+    fn watch_for_a_hang(&mut self) {
+        let launch_time = self.launch_time();
+        if !self.rendering.worker.as_mut().is_some_and(|worker| worker.has_hung(launch_time)) {
+            return;
+        }
+        if launch_time < self.kernel_timeout {
+            self.rendering.drop_worker();
+        } else {
+            self.lose_worker(
+                &format!("no answer in {} s. If it is only slow, raise kernel_timeout", launch_time.as_secs_f32()),
+                true,
+            );
+        }
     }
 
     fn act(&mut self, action: Action) {
         self.revision += 1;
         match action {
             Action::CancelCompile => self.kernels.cancel_compile(),
+            Action::Reopen => self.assets.refresh(),
             Action::Restart => {
                 self.devices.retry();
-                self.assets.retry();
-                self.kernels.retry(&self.context);
+                self.assets.refresh();
+                self.kernels.retry(self.rendering.worker.as_ref().map(|worker| &worker.device), &self.context);
                 self.rendering.restart();
             }
         }
@@ -118,8 +139,11 @@ impl Engine {
             Message::Reply(Event::Failed(reason)) => self.lose_worker(&reason, false),
             Message::Reply(event) => {
                 self.rendering.worker.iter_mut().for_each(|worker| worker.heard(&event));
-                if let Some(running) = self.rendering.take_in(event).then(|| self.rendering.running.clone()).flatten() {
-                    self.revivals = 0;
+                if let Some((frame, running)) = self.rendering.take_in(event).zip(self.rendering.taken()) {
+                    // A preview comes before the film that may be too large for memory.
+                    if !frame.is_preview {
+                        self.revivals = 0;
+                    }
                     self.reload_time =
                         self.kernels.proved(&running.0).map(|saved| saved.elapsed()).or(self.reload_time);
                 }
@@ -139,7 +163,7 @@ impl Engine {
     fn lose_worker(&mut self, cause: &str, has_hung: bool) {
         let Some(worker) = self.rendering.worker.take() else { return };
         let cause = cause.trim_end_matches('.');
-        match self.rendering.running.take().filter(|_| worker.has_opened()) {
+        match self.rendering.taken().filter(|_| worker.has_opened()) {
             Some(running) => {
                 let message =
                     format!("The kernels {} ({cause}). Fix them and save.", if has_hung { "hung" } else { "crashed" });
@@ -187,7 +211,7 @@ impl Engine {
             schema: self.kernels.schema().clone(),
             scene: self.assets.dressed_scene(),
             kernel: KernelStatus {
-                running: rendering.running.clone(),
+                running: rendering.running().cloned(),
                 is_stale,
                 compiles: self.kernels.compiles,
                 reload_time: self.reload_time,
@@ -237,6 +261,7 @@ fn notices(request: &Request, settings: &Settings, world: Option<&World>) -> Vec
         .filter_map(|name| settings.schema().get(name).err())
         .map(|error| format!("{error} It is kept, and has no effect."));
     let mut notices: Vec<String> = unknown.chain(settings.refusals().iter().cloned()).collect();
+    notices.extend(settings.withheld().iter().map(ToString::to_string));
     let Some(World { scene, dressing, environment }) = world else { return notices };
     notices.extend(scene.warnings.iter().chain(&dressing.warnings).chain(&environment.warnings).cloned());
 

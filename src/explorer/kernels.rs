@@ -100,8 +100,7 @@ impl Kernels {
         let watcher = (context.config.mode != Mode::Once)
             .then(|| TreeWatcher::start(&folder, move |tree| _ = inputs.send(Input::Saved(watched.clone(), tree))))
             .transpose();
-        let tree =
-            KernelTree::read(&folder).and_then(|tree| watcher.map(|watcher| self.watcher = watcher).map(|()| tree));
+        let tree = watcher.map(|watcher| self.watcher = watcher).and_then(|()| KernelTree::read(&folder));
         self.saved(&folder, tree);
         self.saved_at = None;
     }
@@ -165,11 +164,21 @@ impl Kernels {
 
     fn outcome(&self, target: &Target, context: &Context) -> Option<Result<Runnable, Problem>> {
         let known = self.outcomes.iter().rev().find(|(known, _)| known == target).map(|(_, outcome)| outcome.clone());
-        let message = "These kernels hung the last time that they ran, so they have not been started. Fix them, or restart the render to run them anyway.";
-        known.or_else(|| {
-            (context.config.mode == Mode::Window && hang_marker(&target.recipe.tree, context).exists())
-                .then(|| Err(Problem::new(ProblemKind::HeldKernel, message)))
-        })
+        // The cache may have been cleared since.
+        let known = known.filter(|outcome| outcome.as_ref().map_or(true, |runnable| runnable.1.binary.exists()));
+        let has_hung =
+            || self.hang_marker(&target.recipe.tree, &target.device, context).is_some_and(|marker| marker.exists());
+        let message = "These kernels hung the last time that they ran, so they have not been started. \
+            Fix them, or restart the render to run them anyway.";
+        known.or_else(|| has_hung().then(|| Err(Problem::new(ProblemKind::HeldKernel, message))))
+    }
+
+    /// The file that warns the next window. Only the folder's own kernels have one, so others can stand in.
+    fn hang_marker(&self, tree: &KernelTree, device: &str, context: &Context) -> Option<PathBuf> {
+        let applies =
+            context.config.mode == Mode::Window && self.folder.is_some() && tree.hash() == self.saved.tree.hash();
+        let name = || blake3::hash(format!("{:?}", (tree.hash(), device, &self.saved.flags)).as_bytes()).to_hex();
+        applies.then(|| context.config.folders.cache.join("hung").join(name().as_str()))
     }
 
     fn remember(&mut self, target: Target, outcome: Result<Runnable, Problem>) {
@@ -241,9 +250,9 @@ impl Kernels {
     }
 
     pub fn blame(&mut self, recipe: &Recipe, device: &DeviceInfo, message: String, has_hung: bool, context: &Context) {
-        if has_hung {
+        if let Some(marker) = self.hang_marker(&recipe.tree, &device.id, context).filter(|_| has_hung) {
             // Without the marker the next start merely hangs again, which is no reason to hide this message.
-            files::write_own_file(&hang_marker(&recipe.tree, context), b"").ok();
+            files::write_own_file(&marker, b"").ok();
         }
         self.remember(
             Target { device: device.id.clone(), recipe: recipe.clone() },
@@ -251,16 +260,14 @@ impl Kernels {
         );
     }
 
-    pub fn retry(&mut self, context: &Context) {
+    pub fn retry(&mut self, device: Option<&DeviceInfo>, context: &Context) {
         self.outcomes.retain(|(_, outcome)| outcome.is_ok());
-        std::fs::remove_file(hang_marker(&self.saved.tree, context)).ok();
+        if let Some(marker) = device.and_then(|device| self.hang_marker(&self.saved.tree, &device.id, context)) {
+            std::fs::remove_file(marker).ok();
+        }
     }
 }
 
 fn linked(recipe: &Recipe, device: &DeviceInfo) -> Option<Runnable> {
     recipe.linked_build(device).map(|build| Arc::new((recipe.clone(), build)))
-}
-
-fn hang_marker(tree: &KernelTree, context: &Context) -> PathBuf {
-    context.config.folders.cache.join("hung").join(tree.hash())
 }

@@ -79,6 +79,8 @@ impl Request {
 pub enum Action {
     /// Clears the film, and tries again whatever failed.
     Restart,
+    /// Loads the scene and the environment again, if their files have changed.
+    Reopen,
     CancelCompile,
 }
 

@@ -35,7 +35,8 @@ pub struct Rendering {
     pub worker: Option<Worker>,
     /// Counts workers, so that what a replaced one still sends is dropped.
     pub worker_number: u64,
-    pub running: Option<Runnable>,
+    /// The kernels of each order by its generation, from the one that the worker is on to the latest.
+    orders: Vec<(u64, Runnable)>,
     world: Option<World>,
     subject: Option<(Subject, Camera)>,
     generation: u64,
@@ -71,7 +72,8 @@ impl Rendering {
 
     pub fn drop_worker(&mut self) {
         self.worker_number += 1;
-        (self.worker, self.running, self.refusal, self.held_until) = (None, None, None, None);
+        (self.worker, self.refusal, self.held_until) = (None, None, None);
+        self.orders.clear();
         self.restart();
     }
 
@@ -79,18 +81,28 @@ impl Rendering {
         self.subject = None;
     }
 
+    /// Those of the latest order.
+    pub fn running(&self) -> Option<&Runnable> {
+        self.orders.last().map(|(_, runnable)| runnable)
+    }
+
+    /// Those that the worker last said it had taken. A hung worker takes no others.
+    pub fn taken(&self) -> Option<&Runnable> {
+        self.orders.first().map(|(_, runnable)| runnable)
+    }
+
     /// The running build, if it can render `world` while another one compiles.
     pub fn stand_in(&self, world: &World) -> Option<Runnable> {
-        self.running
-            .clone()
+        self.running()
+            .cloned()
             .filter(|running| running.0.features == Some(scene_features(&world.dressing, &world.environment)))
     }
 
     /// Pauses the worker while there is nothing for it to render.
     pub fn hold(&mut self) {
         self.held_until = None;
-        if let Some(order) = self.worker.as_ref().and_then(Worker::order) {
-            self.send(Order { is_paused: true, ..order.clone() });
+        if let Some((order, runnable)) = self.worker.as_ref().and_then(Worker::order).zip(self.running()) {
+            self.send(Order { is_paused: true, ..order.clone() }, runnable.clone());
         }
     }
 
@@ -133,33 +145,36 @@ impl Rendering {
             worker.watch(request.watched_pixel);
         }
         let (binary, overrides) = (build.binary.clone(), request.preset.overrides());
-        self.send(Order {
-            generation: self.generation,
-            film: self.film,
-            binary,
-            overrides,
-            job,
-            view: request.view,
-            is_paused: request.is_paused,
-        });
-        self.running = Some(runnable);
+        self.send(
+            Order {
+                generation: self.generation,
+                film: self.film,
+                binary,
+                overrides,
+                job,
+                view: request.view,
+                is_paused: request.is_paused,
+            },
+            runnable,
+        );
     }
 
     /// Unless it is the order that the worker has.
-    fn send(&mut self, order: Order) {
+    fn send(&mut self, order: Order, runnable: Runnable) {
         if let Some(worker) = self.worker.as_mut().filter(|worker| worker.order() != Some(&order)) {
             self.generation += 1;
             self.refusal = None;
+            self.orders.push((self.generation, runnable));
             worker.send(Order { generation: self.generation, ..order });
         }
     }
 
-    /// Returns whether the event was a picture of the current film.
-    pub fn take_in(&mut self, event: Event) -> bool {
+    /// Returns the event's picture, if it was one of the current film.
+    pub fn take_in(&mut self, event: Event) -> Option<Arc<Frame>> {
         match event {
             Event::Frame(frame) if frame.film == self.film => {
                 self.frame = Some(Arc::new(frame));
-                return true;
+                return self.frame.clone();
             }
             Event::Progress { film, progress, new_checks } if film == self.film => {
                 let history = Arc::make_mut(&mut self.history);
@@ -175,10 +190,11 @@ impl Rendering {
                 }
                 self.progress = progress;
             }
+            Event::Preparing { generation } => self.orders.retain(|(sent, _)| *sent >= generation),
             Event::Pixel { at, values } => self.pixel = Some((at, values)),
             Event::Refused { generation, reason } if generation == self.generation => self.refusal = Some(reason),
             _ => {}
         }
-        false
+        None
     }
 }

@@ -104,16 +104,16 @@ impl Stage {
     }
 
     /// Launches each kernel on nothing. Some drivers compile at the first launch, which must not look like a hang.
-    pub fn warm_up(&mut self, job: &Job) -> Result<()> {
-        self.set_job(job)?;
+    pub fn warm_up(&mut self, block_size: u32) -> Result<()> {
         let params = self.params;
         self.params = KernelParams { width: 1, height: 0, launch_pixels: 0, items: 0, ..params };
         let film_kernels =
             [Kernel::ListPixels, Kernel::AddSamples, Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
         self.counting(|stage| {
             stage.launch(Kernel::TracePaths, 1, stage.layout.path_block_size)?;
+            stage.launch(Kernel::FillTables, 1, PLAIN_BLOCK_SIZE)?;
             stage.launch(Kernel::ReadView, 1, PLAIN_BLOCK_SIZE)?;
-            film_kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, 1, job.schedule.block_size))
+            film_kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, 1, block_size))
         })?;
         self.params = params;
         Ok(())

@@ -133,8 +133,10 @@ impl Preset {
     /// Files are named relative to the preset, so that they can move together.
     pub fn save(&self, path: &Path, settings: &Settings) -> Result<()> {
         let mut stored = Self { version: VERSION, settings: settings.table().clone(), ..self.clone() };
-        for (name, value) in &self.settings {
-            stored.settings.entry(name).or_insert_with(|| value.clone());
+        // What was asked for is kept, also where these kernels or this feature set do not grant it.
+        for (name, wish) in &self.settings {
+            let tidied = settings.schema().get(name).and_then(|setting| setting.accept(wish));
+            stored.settings.insert(name.clone(), tidied.unwrap_or_else(|_| wish.clone()));
         }
         let folder = real_path(files::folder_of(path));
         stored.map_paths(|asset| {

@@ -1,5 +1,6 @@
 //! A valid value for every setting of a schema.
 
+use std::fmt;
 use std::sync::Arc;
 
 use toml::{Table, Value};
@@ -12,11 +13,35 @@ pub struct Settings {
     schema: Arc<Schema>,
     values: Table,
     refusals: Vec<String>,
-    withheld: Vec<String>,
+    withheld: Vec<Withheld>,
+}
+
+/// A wish that only the experimental feature set grants.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Withheld {
+    pub setting: Setting,
+    wish: Value,
+}
+
+impl Withheld {
+    /// Such as Subsurface or CMJ.
+    pub fn feature(&self) -> String {
+        self.wish.as_str().map_or_else(|| self.setting.label.clone(), |choice| self.setting.choice_label(choice))
+    }
+}
+
+impl fmt::Display for Withheld {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (name, wish) = (&self.setting.name, value_text(&self.wish));
+        write!(
+            out,
+            "{name}={wish} needs the experimental feature set. Switch to Experimental (--set feature_set=experimental)."
+        )
+    }
 }
 
 impl Settings {
-    /// A wish that cannot be granted gets the default, and a line in [`Self::refusals`].
+    /// A wish that cannot be granted gets the default, and a place in [`Self::refusals`] or [`Self::withheld`].
     pub fn resolve(schema: &Arc<Schema>, wishes: &Table) -> Self {
         let mut settings =
             Self { schema: schema.clone(), values: Table::new(), refusals: Vec::new(), withheld: Vec::new() };
@@ -36,25 +61,18 @@ impl Settings {
         for setting in self.schema.clone().iter() {
             let value = &self.values[&setting.name];
             if setting.is_experimental(value) && self.unmet_need(setting).is_none() {
-                self.refusals.push(format!(
-                    "{}={} needs the experimental feature set. Switch to Experimental (--set feature_set=experimental), or use {0}={}.",
-                    setting.name,
-                    value_text(value),
-                    value_text(&setting.default)
-                ));
-                self.withheld
-                    .push(value.as_str().map_or_else(|| setting.label.clone(), |choice| setting.choice_label(choice)));
+                self.withheld.push(Withheld { setting: setting.clone(), wish: value.clone() });
                 self.values[&setting.name] = setting.default.clone();
             }
         }
     }
 
+    /// What is wrong with each value that its setting does not take.
     pub fn refusals(&self) -> &[String] {
         &self.refusals
     }
 
-    /// The names of the features that were asked for, and need the experimental set.
-    pub fn withheld(&self) -> &[String] {
+    pub fn withheld(&self) -> &[Withheld] {
         &self.withheld
     }
 

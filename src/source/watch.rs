@@ -1,10 +1,12 @@
 //! Notices saves anywhere under the kernel folder.
 
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use crossbeam_channel::Receiver;
+use crossbeam_channel::RecvTimeoutError::Disconnected;
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::KernelTree;
@@ -13,10 +15,12 @@ use super::KernelTree;
 const QUIET: Duration = Duration::from_millis(60);
 /// Something that keeps writing in the folder, such as a log, must not hold a reload back for ever.
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
+/// How often to look for a folder that has gone, since nothing can watch it.
+const LOOK_AGAIN: Duration = Duration::from_millis(300);
 
 /// Watches until it is dropped. It watches folders, since a save by renaming would end the watch on a file.
 pub struct TreeWatcher {
-    _watcher: RecommendedWatcher,
+    _watcher: Arc<Mutex<RecommendedWatcher>>,
 }
 
 impl TreeWatcher {
@@ -32,12 +36,20 @@ impl TreeWatcher {
             watcher.watch(folder, RecursiveMode::Recursive)?;
             Ok(watcher)
         };
-        let watcher = start().with_context(|| format!("Cannot watch {folder:?} for saves"))?;
+        let watcher = Arc::new(Mutex::new(start().with_context(|| format!("Cannot watch {folder:?} for saves"))?));
 
-        let folder = folder.to_owned();
+        let (folder, shared) = (folder.to_owned(), Arc::downgrade(&watcher));
         std::thread::spawn(move || {
-            while changes.recv().is_ok() {
+            // The folder may have been replaced whole, which ends the watch on the old one.
+            let watch_again = || Some(shared.upgrade()?.lock().ok()?.watch(&folder, RecursiveMode::Recursive).is_ok());
+            let mut is_watched = true;
+            while if is_watched {
+                changes.recv().is_ok()
+            } else {
+                changes.recv_timeout(LOOK_AGAIN) != Err(Disconnected)
+            } {
                 wait_for_quiet(&changes);
+                is_watched = watch_again() == Some(true);
                 on_save(KernelTree::read(&folder));
             }
         });

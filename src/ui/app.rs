@@ -1,5 +1,7 @@
 //! The window's layout.
 
+use std::path::PathBuf;
+
 use eframe::egui::{self, CentralPanel, Context, Panel, Ui};
 
 use super::commands::{self, Command};
@@ -43,6 +45,12 @@ impl App {
             shown: Shown { inspector: false, plots: true, shortcuts: false },
             title: String::new(),
         }
+    }
+
+    /// Where the request's preset came from, so that saving goes back there.
+    pub fn with_preset_path(mut self, path: Option<PathBuf>) -> Self {
+        self.session.preset_path = path;
+        self
     }
 
     pub fn attached_to(self, context: &Context) -> Self {

@@ -98,7 +98,7 @@ pub fn show_banners(ui: &mut Ui, area: Rect, session: &mut Session) {
             session.act(Action::Restart);
         }
     }
-    if let Some(feature) = session.settings.withheld().first()
+    if let Some(feature) = session.settings.withheld().first().map(|withheld| withheld.feature())
         && banner(
             ui,
             false,

@@ -139,6 +139,7 @@ impl Session {
         let before =
             (std::mem::replace(&mut self.request.preset, preset), std::mem::replace(&mut self.preset_path, path));
         self.before_opening.get_or_insert(before);
+        self.act(Action::Reopen);
         (self.request.is_paused, self.note) = (false, None);
     }
 

@@ -95,8 +95,10 @@ impl Frame {
 #[derive(Serialize, Deserialize)]
 pub enum Event {
     Opened,
-    /// Uploading or loading, which may take long.
-    Preparing,
+    /// It has taken that order, and is uploading or loading, which may take long.
+    Preparing {
+        generation: u64,
+    },
     /// Launching. Until the worker is idle again, silence means that a kernel hangs.
     Launching,
     Progress {

@@ -16,6 +16,8 @@ use crate::settings::Overrides;
 /// A new order waits for the launch under way, so an interactive worker keeps them short.
 const INTERACTIVE_LAUNCH: Duration = Duration::from_millis(20);
 const BATCH_LAUNCH: Duration = Duration::from_millis(50);
+/// A profiler slows every launch, which would otherwise shrink them until they told it nothing.
+const PROFILED_LAUNCH: Duration = Duration::from_millis(500);
 /// A restart first shows a smaller picture that takes about this long, so that a moving camera stays fluid.
 const PREVIEW_SECONDS: f64 = 0.025;
 /// After a preview, the time for the next camera position to arrive before the full picture starts.
@@ -25,7 +27,13 @@ const REPORT_SECONDS: [f64; 2] = [0.05, 0.25];
 /// Frames may take this share of the time.
 const FRAME_SHARE: f64 = 0.03;
 
-pub fn run(device: &DeviceInfo, is_interactive: bool, commands: &Receiver<Command>, mut output: File) -> Result<()> {
+pub fn run(
+    device: &DeviceInfo,
+    is_interactive: bool,
+    is_debugged: bool,
+    commands: &Receiver<Command>,
+    mut output: File,
+) -> Result<()> {
     // The window and the compiler come first. Threads that start later inherit this.
     #[cfg(unix)]
     if is_interactive && !device.is_gpu {
@@ -37,7 +45,8 @@ pub fn run(device: &DeviceInfo, is_interactive: bool, commands: &Receiver<Comman
     let writer = std::thread::spawn(move || queued.iter().try_for_each(|event| protocol::send(&mut output, &event)));
 
     let outcome = device::open(device).and_then(|opened| {
-        let renderer = Renderer::new(opened, if is_interactive { INTERACTIVE_LAUNCH } else { BATCH_LAUNCH });
+        let usual = if is_interactive { INTERACTIVE_LAUNCH } else { BATCH_LAUNCH };
+        let renderer = Renderer::new(opened, if is_debugged && !is_interactive { PROFILED_LAUNCH } else { usual });
         RenderLoop::new(renderer, is_interactive, commands, events.clone()).run()
     });
     if let Err(error) = outcome {
@@ -139,7 +148,7 @@ impl<'a> RenderLoop<'a> {
     }
 
     fn prepare(&mut self, order: &Order) -> Result<()> {
-        self.send(Event::Preparing);
+        self.send(Event::Preparing { generation: order.generation });
         let (scene, loaded, stage) =
             (self.scene.as_ref().context("There is no scene.")?, &mut self.loaded, &mut self.renderer.stage);
         let is_new_binary = loaded.binary.as_ref() != Some(&order.binary);
@@ -164,7 +173,7 @@ impl<'a> RenderLoop<'a> {
             loaded.overrides = Some(order.overrides.clone());
         }
         if is_new_binary {
-            stage.warm_up(&order.job)?;
+            stage.warm_up(order.job.schedule.block_size)?;
         }
 
         let last = self.loaded.film.take();

@@ -48,7 +48,9 @@ pub fn serve() -> Result<()> {
         Role::ImportEnvironment(asset) => answer(&mut output, Environment::load(&asset)),
         Role::Compile { job, cache } => answer(&mut output, Ok(job.run(&cache))),
         Role::Check(plan) => check::run(&plan, |outcome| Ok(protocol::send(&mut output, &outcome)?)),
-        Role::Render { device, is_interactive, .. } => render_loop::run(&device, is_interactive, &commands, output),
+        Role::Render { device, is_interactive, .. } => {
+            render_loop::run(&device, is_interactive, is_debugged, &commands, output)
+        }
     }
 }
 

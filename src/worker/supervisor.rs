@@ -12,6 +12,9 @@ use crate::scene::{Environment, Scene};
 /// For opening a device, uploading a large scene, or a driver that compiles as it loads.
 const PREPARATION_TIME: Duration = Duration::from_secs(180);
 
+/// If it was this process that stood still, as after Ctrl+Z, the worker's news is yet to be read.
+const LAST_CHANCE: Duration = Duration::from_millis(500);
+
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Opening,
@@ -29,6 +32,8 @@ pub struct Worker {
     watched_pixel: Option<[u32; 2]>,
     phase: Phase,
     last_heard: Instant,
+    /// Its deadline has passed once since then, and this is the second.
+    last_chance: Option<Instant>,
     is_debugged: bool,
 }
 
@@ -54,6 +59,7 @@ impl Worker {
             watched_pixel: None,
             phase: Phase::Opening,
             last_heard: Instant::now(),
+            last_chance: None,
             is_debugged,
         })
     }
@@ -96,10 +102,10 @@ impl Worker {
 
     /// Call this with each event.
     pub fn heard(&mut self, event: &Event) {
-        self.last_heard = Instant::now();
+        (self.last_heard, self.last_chance) = (Instant::now(), None);
         self.phase = match event {
             Event::Opened if self.order.is_none() => Phase::Idle,
-            Event::Opened | Event::Preparing => Phase::Preparing,
+            Event::Opened | Event::Preparing { .. } => Phase::Preparing,
             Event::Launching => Phase::Launching,
             Event::Idle { generation } | Event::Refused { generation, .. } => {
                 if self.order.as_ref().is_some_and(|order| order.generation == *generation) {
@@ -122,9 +128,16 @@ impl Worker {
         match self.phase {
             _ if self.is_debugged => None,
             Phase::Idle => None,
+            _ if self.last_chance.is_some() => self.last_chance,
             Phase::Launching => Some(self.last_heard + launch_time),
             Phase::Opening | Phase::Preparing => Some(self.last_heard + PREPARATION_TIME.max(launch_time)),
         }
+    }
+
+    pub fn has_hung(&mut self, launch_time: Duration) -> bool {
+        let now = Instant::now();
+        self.deadline(launch_time).is_some_and(|deadline| deadline <= now)
+            && self.last_chance.replace(now + LAST_CHANCE).is_some()
     }
 
     pub fn shut_down(self) {

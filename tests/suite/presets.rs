@@ -12,7 +12,12 @@ fn the_shipped_presets_are_valid_and_show_each_feature() {
     let shipped = Preset::shipped();
     assert!(shipped.len() >= 6);
     for (name, preset) in &shipped {
-        assert!(resolved(preset).refusals().is_empty() && !preset.description.is_empty(), "{name}");
+        assert!(
+            resolved(preset).refusals().is_empty()
+                && resolved(preset).withheld().is_empty()
+                && !preset.description.is_empty(),
+            "{name}"
+        );
         assert!(preset.settings.keys().all(|setting| Schema::shipped().get(setting).is_ok()), "{name}");
     }
     assert!(resolved(&shipped["subsurface"]).flag("subsurface"));
@@ -88,6 +93,19 @@ fn a_preset_from_another_gpu_says_what_it_fell_back_to() {
 }
 
 #[test]
+fn a_feature_that_supported_withholds_is_saved_and_warned_of() {
+    let sandbox = Sandbox::new();
+    let preset =
+        Preset { settings: "sampler = 'cmj'".parse().unwrap(), ..Preset::for_scene(Asset::File(write_glow(&sandbox))) };
+    preset.save(&sandbox.path("p.toml"), &resolved(&preset)).unwrap();
+    assert_mentions(&sandbox.read("p.toml"), &["sampler = \"cmj\"", "feature_set = \"supported\""]);
+
+    let output = sandbox.command("render p.toml --device cpu --size 2x2 --out a.png").output().unwrap();
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), &["warning: sampler=cmj", "feature_set=experimental"]);
+    succeeded(output);
+}
+
+#[test]
 fn a_preset_typed_on_windows_opens_the_same() {
     let sandbox = Sandbox::new();
     let clean = Preset::load(
@@ -107,13 +125,12 @@ fn a_preset_typed_on_windows_opens_the_same() {
 fn a_bad_preset_is_named_and_left_untouched() {
     let sandbox = Sandbox::new();
     let start = "version = 1\nscene = 'builtin:alcove'\n";
-    let cases: [(String, &[&str]); 8] = [
+    let cases: [(String, &[&str]); 7] = [
         ("version = 2\nscenes = []".to_owned(), &["format 2", "Upgrade"]),
         ("[package]".to_owned(), &["version = 1"]),
         (format!("{start}[settings]\nclamp = 0,5"), &["line 4"]),
         (format!("{start}compiler_flags = ['-fplugin=x']"), &["line 3", "compiler_flags"]),
         (format!("{start}[settings]\nsamples = -1"), &["samples", "from 1"]),
-        (format!("{start}[settings]\nsubsurface = true"), &["feature_set=experimental"]),
         (format!("{start}[camera]\nposition = [0, 0, 0]\ntarget = [0, 0, 0]"), &["position and target"]),
         (format!("{start}[materials.Ball]\nroughness = 7"), &["roughness", "Ball", "from 0 to 1"]),
     ];

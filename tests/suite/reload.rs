@@ -197,6 +197,48 @@ fn a_hang_is_stopped_and_the_next_start_asks_first() {
 }
 
 #[test]
+fn a_fix_that_is_saved_during_a_hang_runs_at_once() {
+    let mut rig = Rig::new();
+    rig.set("kernel_timeout", 3600.0);
+    rig.sandbox
+        .set_playground(r#"printf("%9000s\n", "stuck"); for (volatile bool spin = true; spin;) {} return radiance;"#);
+    while rig.sandbox.log.lock().unwrap().is_empty() {
+        assert!(rig.explorer.wait_for(Duration::from_millis(20), |status| !status.problems.is_empty()).is_none());
+    }
+    rig.sandbox.write("kernels/playground.h", constant(2));
+    rig.shows(2.0);
+}
+
+#[test]
+fn reloading_survives_a_replaced_folder_and_a_cleared_cache() {
+    let rig = Rig::new();
+    fs::remove_dir_all(rig.sandbox.path("kernels")).unwrap();
+    rig.is_stale_with(0.5, &["Cannot read kernels"]);
+    rig.sandbox.export_kernels();
+    rig.shows(0.5);
+    rig.sandbox.write("kernels/playground.h", constant(2));
+    rig.shows(2.0);
+
+    fs::remove_dir_all(rig.sandbox.path("home/cache")).unwrap();
+    rig.sandbox.set_playground("return radiance;");
+    rig.shows(0.5);
+}
+
+#[test]
+fn a_bad_file_costs_no_film_and_a_changed_one_opens_afresh() {
+    let mut rig = Rig::new();
+    let (film, scene) = (rig.explorer.status().film, rig.request.preset.scene.clone());
+    rig.change(|request| request.preset.scene = Asset::File("missing.glb".into()));
+    rig.until(|status| !status.problems.is_empty());
+    rig.change(|request| request.preset.scene = scene);
+    assert_eq!(rig.shows(0.5).film, film);
+
+    rig.sandbox.write("glow.gltf", rig.sandbox.read("glow.gltf").replace("[0.5,0.5,0.5]", "[1,1,1]"));
+    rig.explorer.act(Action::Reopen);
+    rig.shows(1.0);
+}
+
+#[test]
 fn pausing_and_raising_the_limit_continue_the_same_film() {
     let mut rig = Rig::new();
     rig.set("adaptive", false);
