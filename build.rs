@@ -5,14 +5,17 @@ use std::{env, fs, thread};
 
 include!("src/device/cpu/flags.rs");
 
-/// It includes `entry/render.h`, so one copy serves both rendering and the self-tests.
+/// It includes the other entry points, so one copy serves both rendering and the self-tests.
 const ENTRY: &str = "kernels/entry/check.h";
 
 fn main() -> std::io::Result<()> {
     for watched in ["kernels", "presets", "src/device/cpu/flags.rs"] {
         println!("cargo::rerun-if-changed={watched}");
     }
-    let source = fs::read_to_string("kernels/entry/render.h")? + &fs::read_to_string(ENTRY)?;
+    let source: String = ["kernels/entry/render.h", "kernels/entry/split.h", ENTRY]
+        .map(fs::read_to_string)
+        .into_iter()
+        .collect::<Result<_, _>>()?;
     let names: Vec<&str> = source.split("KERNEL(").skip(1).filter_map(|rest| rest.split([',', ')']).next()).collect();
 
     let with_avx2: &[bool] =

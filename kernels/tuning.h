@@ -1,21 +1,24 @@
-/* How the path kernel is fitted to each device. None of this changes the picture. */
+/* Turns the settings under "Kernel tuning" in options.toml into declarations. Their values for each device are there. */
 #pragma once
 
 #include "compat/compat.h"
 
-/* Threads in a block, and on CUDA the most registers that each may use. */
-#define PATH_BLOCK_SIZE 128
-#define PATH_REGISTERS 80
+/* For KS_BOUNDED_KERNEL: the threads in a block, and the most registers that each may use. */
+#define PATH_BOUNDS OPTION(path_block_size), OPTION(path_registers)
+#define RAY_BOUNDS OPTION(ray_block_size), OPTION(ray_registers)
+#define SHADE_BOUNDS OPTION(shade_block_size), OPTION(shade_registers)
 
-/* Samples that a thread claims at once. Cores are slow to share a counter; a warp claims with one atomic. */
-#if KS_LOCKSTEP
-#  define PATH_WORK_BATCH 1
+#if OPTION(inline_rule) == INLINE_RULE_ALWAYS
+#  define KS_INTERSECT KS_INLINE
+#elif OPTION(inline_rule) == INLINE_RULE_NEVER
+#  define KS_INTERSECT KS_PLAIN_FUNC __attribute__((noinline))
 #else
-#  define PATH_WORK_BATCH 16
+#  define KS_INTERSECT KS_PLAIN_FUNC
 #endif
 
-/* How the intersection routines are declared. */
-#define KS_INTERSECT KS_FUNC
-
-/* Of a warp's 32 lanes, how many must be in a subsurface walk for the others to wait another step. */
-#define WALKING_LANES 12
+/* Reads a struct of the scene whose size is a multiple of 16 bytes. OpenCL's buffers are declared `restrict` instead. */
+#if OPTION(read_only_loads) && defined(KS_CUDA)
+#  define SCENE_LOAD(pointer) load_read_only(pointer)
+#else
+#  define SCENE_LOAD(pointer) (*(pointer))
+#endif

@@ -6,6 +6,8 @@ pub mod files;
 
 mod pod_bytes;
 
+mod system;
+
 pub mod image;
 
 pub mod abi;
@@ -25,6 +27,8 @@ pub mod check;
 pub mod worker;
 
 pub mod explorer;
+
+pub mod tune;
 
 pub mod ui;
 

@@ -5,7 +5,9 @@
 
 typedef struct {
   float3 origin, direction;
-  uint skip; /* The key of the triangle that the ray leaves, or NONE. */
+  uint skip;  /* The key of the triangle that the ray leaves, or NONE. */
+  uint kind;  /* RAY_CAMERA or the like. It meets only the parts whose visibility has this bit. */
+  float time; /* From 0 as the shutter opens to 1 as it closes. */
 } Ray;
 
 typedef struct {

@@ -1,23 +1,12 @@
-/* The one traversal loop, and the intersection routines that are made from it.
+/* The one traversal loop. bvh/intersect.h makes each intersection routine from it.
  *
  * The world's tree holds triangles and instances side by side. An instance leads to its mesh's own tree. */
 #pragma once
 
 #include "bvh/node.h"
+#include "bvh/query.h"
 #include "bvh/triangle.h"
-#include "scene/opacity.h"
-#include "tuning.h"
-#include "util/transform.h"
-
-/* Constant at each call, so each routine keeps only its own branches. */
-enum { QUERY_CLOSEST, QUERY_SHADOW, QUERY_ONE_OBJECT };
-
-typedef struct {
-  int kind;
-  uint opacity_seed; /* Decides whether a half-transparent surface stops this ray. */
-  uint object;       /* For QUERY_ONE_OBJECT, */
-  uint instance;     /* with the instance that holds it, or NONE. */
-} Query;
+#include "scene/instance.h"
 
 /* Work that is left at one node is a uint2. Inner children: x is the first child, and y has the hit mask's
  * top byte above the node's inner mask. Primitives: x is the first, and y has the hit mask's low 24 bits. */
@@ -42,29 +31,8 @@ KS_INLINE uint take_nearest_child(uint2 *children, const uint octant)
 
 KS_INLINE TreeRay ray_in_instance(const KernelGlobals *kg, const Ray *ray, const uint instance)
 {
-  const Transform object_from_world = kg->instances[instance].object_from_world;
+  const Transform object_from_world = instance_from_world(kg, instance, ray->time);
   return tree_ray(transform_point(object_from_world, ray->origin), transform_direction(object_from_world, ray->direction));
-}
-
-/* Whether the query counts a triangle that its ray has met. */
-KS_INLINE bool query_accepts(const KernelGlobals *kg, const Query query, const Ray *ray, const Triangle *triangle,
-                             const uint instance, const float2 barycentric)
-{
-  const uint key = triangle_key(triangle->face, instance);
-  if (key == ray->skip) {
-    return false;
-  }
-  if (query.kind == QUERY_ONE_OBJECT) {
-    return triangle_part(kg, triangle, instance)->object == query.object;
-  }
-  if (SCENE_HAS(HIDDEN_OBJECTS) && triangle_part(kg, triangle, instance)->hidden) {
-    return false;
-  }
-  if (SCENE_HAS(OPACITY) && triangle->kind == PRIMITIVE_SEE_THROUGH) {
-    const float opacity = opacity_at(kg, triangle_part(kg, triangle, instance)->material, triangle->face, barycentric);
-    return unit_float(hash_pair(query.opacity_seed, key)) < opacity;
-  }
-  return true;
 }
 
 /* Looks for a hit nearer than `hit->distance`. Leaves `hit` alone if there is none. */
@@ -86,7 +54,7 @@ KS_INLINE bool bvh_traverse(const KernelGlobals *kg, const Query query, const Ra
       if (children.y & INNER_CHILDREN) {
         stack[stack_size++] = children;
       }
-      const BvhNode node = *stored;
+      const BvhNode node = SCENE_LOAD(stored);
       const uint mask = node_hit_mask(stored, &node, &ray, hit->distance);
       children = make_uint2(node.first_child, (mask & INNER_CHILDREN) | (node.exponents_and_inner_mask >> 24));
       first_primitive = node.first_primitive;
@@ -101,7 +69,7 @@ KS_INLINE bool bvh_traverse(const KernelGlobals *kg, const Query query, const Ra
 
     while (primitives) {
       const uint index = first_primitive + take_highest_bit(&primitives);
-      const Triangle triangle = kg->triangles[index];
+      const Triangle triangle = SCENE_LOAD(kg->triangles + index);
 
       if (SCENE_HAS(INSTANCES) && triangle.kind == PRIMITIVE_INSTANCE) {
         if (query.kind == QUERY_ONE_OBJECT) {
@@ -120,16 +88,19 @@ KS_INLINE bool bvh_traverse(const KernelGlobals *kg, const Query query, const Ra
         break;
       }
 
-      float distance = hit->distance;
-      float2 barycentric;
-      if (triangle_intersect(&triangle, &ray, &distance, &barycentric) &&
-          query_accepts(kg, query, world_ray, &triangle, instance, barycentric)) {
-        if (query.kind == QUERY_SHADOW) {
+      Hit met = {hit->distance, make_float2(0.0f, 0.0f), index, instance};
+      if (!triangle_intersect(&triangle, &ray, &met.distance, &met.barycentric)) {
+        continue;
+      }
+      if (query_stops_at(kg, query, world_ray, &ray, &triangle, &met)) {
+        if (query.kind == QUERY_ANY || query.kind == QUERY_ALL) {
           return true;
         }
-        const Hit nearer = {distance, barycentric, index, instance};
-        *hit = nearer;
+        *hit = met;
         found = true;
+      }
+      else if (query.kind == QUERY_ALL) {
+        hit->distance = fmin(hit->distance, crossings_reach(query.crossings));
       }
     }
 
@@ -146,37 +117,3 @@ KS_INLINE bool bvh_traverse(const KernelGlobals *kg, const Query query, const Ra
     }
   }
 }
-
-KS_INLINE Hit no_hit_within(const float distance)
-{
-  const Hit hit = {distance, make_float2(0.0f, 0.0f), NONE, NONE};
-  return hit;
-}
-
-KS_INTERSECT Hit intersect_closest(const KernelGlobals *kg, const Ray *ray, const uint opacity_seed)
-{
-  const Query query = {QUERY_CLOSEST, opacity_seed, NONE, NONE};
-  Hit hit = no_hit_within(FAR_AWAY);
-  bvh_traverse(kg, query, ray, &hit);
-  return hit;
-}
-
-/* Whether anything blocks the ray within `distance`. */
-KS_INTERSECT bool intersect_shadow(const KernelGlobals *kg, const Ray *ray, const float distance, const uint opacity_seed)
-{
-  const Query query = {QUERY_SHADOW, opacity_seed, NONE, NONE};
-  Hit hit = no_hit_within(distance);
-  return bvh_traverse(kg, query, ray, &hit);
-}
-
-#if KS_EXPERIMENTAL
-/* The closest hit on one object alone, so that whatever overlaps it cannot end a walk inside it. */
-KS_INTERSECT Hit intersect_subsurface(const KernelGlobals *kg, const Ray *ray, const float distance, const uint object,
-                                      const uint instance)
-{
-  const Query query = {QUERY_ONE_OBJECT, 0, object, instance};
-  Hit hit = no_hit_within(distance);
-  bvh_traverse(kg, query, ray, &hit);
-  return hit;
-}
-#endif

@@ -27,13 +27,15 @@ typedef struct {
 
 typedef struct {
   float3 value;
-  float pdf; /* Of all lobes together, each weighted by its effort. */
+  float pdf;      /* Of all lobes together, each weighted by its effort. */
+  float kind_pdf; /* Of the lobes that `value` holds. */
 } Scattering;
 
 typedef struct {
   float3 direction;
   float3 weight; /* Black if the sample failed. */
   float pdf;     /* 0 for a smooth lobe, which no light sample can reach. */
+  uint kind;     /* RAY_DIFFUSE, RAY_GLOSSY or RAY_TRANSMISSION. */
 } BsdfSample;
 
 /* Light that a facet sends into another facet scatters again, tinted each time by the mean Fresnel factor. */
@@ -102,20 +104,30 @@ KS_INLINE float3 bsdf_glossy_fresnel(const Bsdf *bsdf, const float cosine)
 
 KS_INLINE float3 mirror_through_surface(const float3 d) { return make_float3(d.x, d.y, -d.z); }
 
-/* Every lobe but the smooth ones and the subsurface, for light from `l`. */
-KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, const float3 l)
+KS_INLINE void scattering_add(Scattering *total, const bool is_wanted, const float3 value, const float pdf)
+{
+  total->pdf += pdf;
+  if (is_wanted) {
+    total->value += value;
+    total->kind_pdf += pdf;
+  }
+}
+
+/* Every lobe but the smooth ones and the subsurface, for light from `l`.
+ * Where objects hide from some kinds of ray, the value is that of the lobes which send `kinds`. */
+KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, const float3 l, const uint kinds)
 {
   const bool has_glass = SCENE_HAS(ROUGH_GLASS) && bsdf->glass > 0.0f;
-  Scattering total = {splat(0.0f), 0.0f};
+  const uint wanted = SCENE_HAS(LOBE_VISIBILITY) ? kinds : RAY_ANY;
+  Scattering total = {splat(0.0f), 0.0f, 0.0f};
 
   if (l.z > 0.0f) {
-    total.value = bsdf->diffuse * (l.z / PI);
-    total.pdf = bsdf->effort.x * (l.z / PI);
+    scattering_add(&total, wanted & RAY_DIFFUSE, bsdf->diffuse * (l.z / PI), bsdf->effort.x * (l.z / PI));
     if ((SCENE_HAS(GLOSSY) || has_glass) && bsdf->alpha > 0.0f) {
       const Facet facet = ggx_reflection(bsdf->view, l, bsdf->alpha);
       const float reflected = has_glass ? fresnel_dielectric(facet.cosine, bsdf->eta) : 0.0f;
-      total.value += (bsdf_glossy_fresnel(bsdf, facet.cosine) + bsdf->glass * reflected) * (facet.pdf * facet.unshadowed);
-      total.pdf += (bsdf->effort.y + bsdf->effort.z * reflected) * facet.pdf;
+      const float3 value = (bsdf_glossy_fresnel(bsdf, facet.cosine) + bsdf->glass * reflected) * (facet.pdf * facet.unshadowed);
+      scattering_add(&total, wanted & RAY_GLOSSY, value, (bsdf->effort.y + bsdf->effort.z * reflected) * facet.pdf);
     }
   }
   else if (has_glass && bsdf->alpha > 0.0f && l.z < 0.0f) {
@@ -123,8 +135,8 @@ KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, co
                                      ggx_refraction(bsdf->view, l, bsdf->alpha, bsdf->eta);
     if (facet.pdf > 0.0f) {
       const float pdf = facet.pdf * (1.0f - fresnel_dielectric(facet.cosine, bsdf->eta));
-      total.value = bsdf->glass_tint * (bsdf->glass * pdf * facet.unshadowed);
-      total.pdf = bsdf->effort.z * pdf;
+      scattering_add(&total, wanted & RAY_TRANSMISSION, bsdf->glass_tint * (bsdf->glass * pdf * facet.unshadowed),
+                     bsdf->effort.z * pdf);
     }
   }
   return total;
@@ -133,7 +145,7 @@ KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, co
 /* Draws a direction from one of the three surface lobes. `u_glass` chooses between reflection and refraction. */
 KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, const uint lobe, const float2 u, const float u_glass)
 {
-  BsdfSample sample = {splat(0.0f), splat(0.0f), 0.0f};
+  BsdfSample sample = {splat(0.0f), splat(0.0f), 0.0f, RAY_DIFFUSE};
 
   if (lobe == LOBE_DIFFUSE || !(SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS))) {
     sample.direction = sample_cosine_hemisphere(u);
@@ -143,6 +155,7 @@ KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, cons
     const bool is_glass = SCENE_HAS(GLASS) && lobe == LOBE_GLASS;
     const bool transmits = is_glass && u_glass >= fresnel_dielectric(dot(bsdf->view, h), bsdf->eta);
 
+    sample.kind = transmits ? RAY_TRANSMISSION : RAY_GLOSSY;
     sample.direction = reflect_about(bsdf->view, h);
     if (transmits) {
       sample.direction = bsdf->thin ? mirror_through_surface(sample.direction) : refract_about(bsdf->view, h, bsdf->eta);
@@ -157,9 +170,9 @@ KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, cons
     }
   }
 
-  const Scattering scattering = bsdf_evaluate(kg, bsdf, sample.direction);
-  if (scattering.pdf != 0.0f) {
-    sample.weight = scattering.value * (1.0f / scattering.pdf);
+  const Scattering scattering = bsdf_evaluate(kg, bsdf, sample.direction, sample.kind);
+  if (scattering.kind_pdf != 0.0f) {
+    sample.weight = scattering.value * (1.0f / scattering.kind_pdf);
     sample.pdf = scattering.pdf;
   }
   return sample;

@@ -2,13 +2,26 @@
  * Each back end's header supplies whatever its own language lacks:
  *
  *   KS_FUNC, KS_INLINE     a function, and one that must be inlined
+ *   KS_PLAIN_FUNC          a function whose inlining is left to the compiler
  *   KS_GLOBAL, KS_SHARED   the address spaces of buffers and of a block's scratch memory
  *   KS_KERNEL(name)        an entry point, whose body sees `kg` and `thread`
  *   KS_BOUNDED_KERNEL      the same, for a fixed block size and a register cap
  *   KS_HAS_WARPS           1 where `native_ballot` and `native_lane` exist
  *   KS_LOCKSTEP            1 where lanes that diverge wait for one another, and may vote at any time
- *   block_barrier, atomic_*_uint, reverse_bits, byte_as_float, make_float2/3/4 */
+ *   block_barrier, atomic_*_uint, reverse_bits, byte_as_float, load_half4, make_float2/3/4 */
 #pragma once
+
+#include "generated/options.h"
+
+/* A setting from options.toml: a constant in a specialised build, a run-time value in a general one.
+ * One that applies to `tuning` is a constant in both, which #if can test. */
+#define OPTION(name) KS_OPTION_##name
+
+/* Whether the scene uses a feature, such as INSTANCES. A specialised build leaves out the rest. */
+#define SCENE_HAS(feature) ((KS_SCENE_FEATURES & SCENE_##feature) != 0)
+
+/* Lets one macro, such as PATH_BOUNDS, give both numbers. */
+#define KS_BOUNDED_KERNEL(name, bounds) KS_KERNEL_WITHIN(name, bounds)
 
 #if defined(__CUDACC_RTC__)
 #  include "compat/cuda.h"
@@ -17,11 +30,3 @@
 #else
 #  include "compat/cpu.h"
 #endif
-
-#include "generated/options.h"
-
-/* A setting from options.toml: a constant in a specialised build, a run-time value in a general one. */
-#define OPTION(name) KS_OPTION_##name
-
-/* Whether the scene uses a feature, such as INSTANCES. A specialised build leaves out the rest. */
-#define SCENE_HAS(feature) ((KS_SCENE_FEATURES & SCENE_##feature) != 0)

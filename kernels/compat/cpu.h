@@ -4,6 +4,7 @@
 #define KS_CPU 1
 #define KS_FUNC static inline
 #define KS_INLINE static inline __attribute__((always_inline))
+#define KS_PLAIN_FUNC static inline
 #define KS_GLOBAL
 #define KS_SHARED
 #define KS_UNROLL
@@ -64,6 +65,14 @@ KS_INLINE uint reverse_bits(uint x)
   return __builtin_bswap32(x);
 }
 
+/* For halves that are finite and not negative: the bits move into place, and a product corrects the exponent. */
+KS_INLINE float4 load_half4(const void *halves, const int index)
+{
+  const unsigned short *at = (const unsigned short *)halves + 4 * (long)index;
+  const float bias = 0x1p112f;
+  return {as_float(at[0] << 13) * bias, as_float(at[1] << 13) * bias, as_float(at[2] << 13) * bias, as_float(at[3] << 13) * bias};
+}
+
 KS_INLINE uint atomic_add_uint(uint *target, const uint x) { return __atomic_fetch_add(target, x, __ATOMIC_RELAXED); }
 
 KS_FUNC void atomic_max_uint(uint *target, const uint x)
@@ -102,4 +111,4 @@ KS_INLINE void block_barrier(const Thread *thread) { thread->pause(thread->fiber
 
 #define KS_KERNEL(name) \
   extern "C" void KS_SYMBOL(KS_SYMBOL_PREFIX, name)(const KernelGlobals *__restrict kg, const Thread *thread)
-#define KS_BOUNDED_KERNEL(name, block_size, registers) KS_KERNEL(name)
+#define KS_KERNEL_WITHIN(name, block_size, registers) KS_KERNEL(name)

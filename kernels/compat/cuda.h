@@ -1,8 +1,10 @@
 /* CUDA, through NVRTC. */
 #pragma once
 
+#define KS_CUDA 1
 #define KS_FUNC static __device__ __forceinline__
 #define KS_INLINE KS_FUNC
+#define KS_PLAIN_FUNC static __device__
 #define KS_GLOBAL
 #define KS_SHARED
 #define KS_UNROLL _Pragma("unroll")
@@ -24,6 +26,33 @@ KS_FUNC uint reverse_bits(const uint x) { return __brev(x); }
 KS_FUNC float byte_as_float(const uint word, const uint byte)
 {
   return as_float(__byte_perm(0x47000000u, word, 0x3040u | (byte << 4)));
+}
+
+KS_FUNC float half_as_float(const unsigned short bits)
+{
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
+KS_FUNC float4 load_half4(const void *halves, const int index)
+{
+  const ushort4 bits = ((const ushort4 *)halves)[index];
+  return make_float4(half_as_float(bits.x), half_as_float(bits.y), half_as_float(bits.z), half_as_float(bits.w));
+}
+
+/* Through the read-only texture path. */
+template<typename T> KS_FUNC T load_read_only(const T *stored)
+{
+  union {
+    T value;
+    uint4 chunks[sizeof(T) / sizeof(uint4)];
+  } copy;
+  KS_UNROLL
+  for (uint i = 0; i < sizeof(T) / sizeof(uint4); i++) {
+    copy.chunks[i] = __ldg((const uint4 *)stored + i);
+  }
+  return copy.value;
 }
 
 KS_FUNC uint atomic_add_uint(uint *target, const uint x) { return atomicAdd(target, x); }
@@ -61,5 +90,11 @@ KS_FUNC void block_barrier(const Thread *) { __syncthreads(); }
   KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread)
 
 #define KS_KERNEL(name) KS_ENTRY(name, )
-#define KS_BOUNDED_KERNEL(name, block_size, registers) \
-  KS_ENTRY(name, __launch_bounds__(block_size, 65536 / ((block_size) * (registers))))
+
+/* Before CUDA 12.4, a cap can only be implied by the number of blocks that must fit. */
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+#  define KS_KERNEL_WITHIN(name, block_size, registers) KS_ENTRY(name, __maxnreg__(registers))
+#else
+#  define KS_KERNEL_WITHIN(name, block_size, registers) \
+    KS_ENTRY(name, __launch_bounds__(block_size, 65536 / ((block_size) * (registers))))
+#endif

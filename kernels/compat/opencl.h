@@ -6,6 +6,7 @@
 
 #define KS_FUNC static inline __attribute__((always_inline))
 #define KS_INLINE KS_FUNC
+#define KS_PLAIN_FUNC static
 #define KS_GLOBAL __global
 #define KS_SHARED __local
 #define KS_UNROLL _Pragma("unroll")
@@ -37,6 +38,8 @@ KS_FUNC float3 normalize_natively(const float3 v) { return v * native_rsqrt(dot(
 KS_FUNC float length_natively(const float3 v) { return native_sqrt(dot(v, v)); }
 #endif
 
+#define load_half4(halves, index) vload_half4(index, (__global const half *)(halves))
+
 #define atomic_add_uint atomic_add
 #define atomic_max_uint atomic_max
 #define atomic_min_uint atomic_min
@@ -45,6 +48,7 @@ KS_FUNC float length_natively(const float3 v) { return native_sqrt(dot(v, v)); }
 #  include "compat/opencl_nvidia.h"
 #else
 #  define KS_LOCKSTEP 0
+#  define KS_CAP_REGISTERS(registers)
 typedef ulong Ballot; /* AMD's subgroups have 64 lanes. */
 
 KS_FUNC uint reverse_bits(uint x)
@@ -82,20 +86,25 @@ typedef struct {
 KS_FUNC void block_barrier(const Thread *thread) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 /* OpenCL takes no pointers inside a struct, so each buffer is an argument of its own. */
-#define KS_BUFFER_PARAMETER(type, name) , __global type *name
+#if OPTION(read_only_loads)
+#  define KS_BUFFER_PARAMETER(type, name) , __global type *restrict name
+#else
+#  define KS_BUFFER_PARAMETER(type, name) , __global type *name
+#endif
 #define KS_BUFFER_VALUE(type, name) , name
 
-#define KS_ENTRY(name, bounds) \
+#define KS_ENTRY(name, bounds, cap) \
   KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread); \
   __kernel bounds void name(const KernelParams params KS_BUFFERS(KS_BUFFER_PARAMETER)) \
   { \
     __local uint scratch[MAX_BLOCK_SIZE]; \
     const KernelGlobals globals = {params KS_BUFFERS(KS_BUFFER_VALUE)}; \
     const Thread thread = {(uint)get_global_id(0), (uint)get_local_id(0), (uint)get_local_size(0), scratch}; \
+    cap; \
     name##_body(&globals, &thread); \
   } \
   KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread)
 
-#define KS_KERNEL(name) KS_ENTRY(name, )
-#define KS_BOUNDED_KERNEL(name, block_size, registers) \
-  KS_ENTRY(name, __attribute__((reqd_work_group_size(block_size, 1, 1))))
+#define KS_KERNEL(name) KS_ENTRY(name, , )
+#define KS_KERNEL_WITHIN(name, block_size, registers) \
+  KS_ENTRY(name, __attribute__((reqd_work_group_size(block_size, 1, 1))), KS_CAP_REGISTERS(registers))

@@ -4,6 +4,9 @@
 #define KS_HAS_WARPS 1
 #define KS_LOCKSTEP 1
 
+/* The language has no cap for one kernel. The host finds this note in the PTX, and makes a directive of it. */
+#define KS_CAP_REGISTERS(registers) asm volatile("// ks_max_registers " #registers)
+
 typedef uint Ballot;
 
 KS_FUNC uint native_lane() { return get_local_id(0) & 31; }

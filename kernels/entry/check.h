@@ -1,4 +1,4 @@
-/* The render's entry points, and one more through which `kernelscope check` reaches single functions. */
+/* The render's entry points, and two more through which `kernelscope check` reaches single functions. */
 #pragma once
 
 #include "entry/render.h"
@@ -18,10 +18,10 @@ KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg, const float cosine)
 KS_FUNC float probed_light_pdf(const KernelGlobals *kg, const Receiver *receiver, const float3 direction)
 {
   float pdf = SCENE_HAS(ENVIRONMENT) ? environment_evaluate(kg, direction).pdf * environment_probability(kg, receiver) : 0.0f;
-  const Ray ray = {receiver->position, direction, NONE};
-  const Hit hit = intersect_closest(kg, &ray, 0);
+  const Ray ray = {receiver->position, direction, NONE, RAY_DIFFUSE, receiver->time};
+  const Hit hit = intersect_closest(kg, ray, 0);
   if (hit.triangle != NONE) {
-    const Surface surface = surface_at(kg, &hit, -direction);
+    const Surface surface = surface_at(kg, &hit, -direction, ray.time);
     pdf += emitter_probability(kg, receiver, surface.part.first_emitter + surface.face - surface.part.first_face) *
            triangle_solid_angle_pdf(surface.area, square(hit.distance), dot(surface.geometric_normal, direction));
   }
@@ -29,7 +29,7 @@ KS_FUNC float probed_light_pdf(const KernelGlobals *kg, const Receiver *receiver
 }
 
 /* Replaces each query in kg->output by its answer. A sampler gives a direction and its density, and takes
- * three random numbers; a density takes a direction. The fourth number is the view's cosine. */
+ * three random numbers; a density takes a direction. The fourth number is the view's cosine, or the anisotropy. */
 KS_KERNEL(probe)
 {
   if (thread->index >= kg->params.items) {
@@ -37,7 +37,7 @@ KS_KERNEL(probe)
   }
   const float4 query = kg->output[thread->index];
   const float2 u = make_float2(query.x, query.y);
-  const Receiver receiver = {splat(0.0f), make_float3(0.0f, 0.0f, 1.0f)};
+  const Receiver receiver = {splat(0.0f), make_float3(0.0f, 0.0f, 1.0f), 0.5f};
   float4 answer = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
 
   if (kg->params.subject == PROBE_PATTERN) {
@@ -55,7 +55,7 @@ KS_KERNEL(probe)
   }
   else if (kg->params.subject == PROBE_BSDF_DENSITY) {
     const Bsdf bsdf = probed_bsdf(kg, query.w);
-    answer.w = bsdf_evaluate(kg, &bsdf, xyz(query)).pdf;
+    answer.w = bsdf_evaluate(kg, &bsdf, xyz(query), RAY_ANY).pdf;
   }
   else if (kg->params.subject == PROBE_LIGHT_SAMPLE) {
     const LightSample light = light_sample(kg, &receiver, u);
@@ -64,8 +64,24 @@ KS_KERNEL(probe)
   else if (kg->params.subject == PROBE_LIGHT_DENSITY) {
     answer.w = probed_light_pdf(kg, &receiver, xyz(query));
   }
+  else if (kg->params.subject == PROBE_PHASE_SAMPLE) {
+    const float3 direction = phase_sample(receiver.normal, query.w, u);
+    answer = with_w(direction, phase_evaluate(receiver.normal, direction, query.w));
+  }
+  else if (kg->params.subject == PROBE_PHASE_DENSITY) {
+    answer.w = phase_evaluate(receiver.normal, xyz(query), query.w);
+  }
   else if (kg->params.subject == PROBE_CLAMP) {
     answer = with_w(clamp_indirect(kg, xyz(query), (int)query.w), 0.0f);
   }
   kg->output[thread->index] = answer;
+}
+
+/* Counts in kg->path_keys how often each of `items` is claimed, in batches of `subject`. */
+KS_KERNEL(probe_work)
+{
+  WorkQueue queue = work_queue(&kg->counters->next_queued, kg->params.items, kg->params.subject);
+  while (work_claim(&queue)) {
+    atomic_add_uint(kg->path_keys + queue.claimed, 1u);
+  }
 }

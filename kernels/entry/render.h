@@ -3,12 +3,19 @@
 
 #include "film/view.h"
 #include "integrator/megakernel.h"
+#include "integrator/split_state.h"
+
+/* A specialised build holds only the kernel that it runs. */
+#ifndef KS_WITHOUT_SPLIT
+#  include "entry/split.h"
+#endif
 
 /* Tells the host what to allocate, so that the layouts belong to the kernels alone. */
 KS_KERNEL(describe_layout)
 {
   if (thread->index < kg->params.items) {
-    const Layout layout = {(uint)sizeof(FilmPixel), PLANE_COUNT, (uint)sizeof(GuideRecord), TABLE_END, PATH_BLOCK_SIZE};
+    const Layout layout = {(uint)sizeof(FilmPixel), (uint)sizeof(AlphaPixel), PLANE_COUNT, (uint)sizeof(GuideRecord), TABLE_END,
+                           (uint)sizeof(SplitState)};
     *(KS_GLOBAL Layout *)kg->output = layout;
   }
 }
@@ -29,7 +36,16 @@ KS_KERNEL(fill_tables)
 
 KS_KERNEL(list_pixels) { adaptive_list_pixels(kg, thread); }
 
-KS_BOUNDED_KERNEL(trace_paths, PATH_BLOCK_SIZE, PATH_REGISTERS) { megakernel(kg); }
+/* The listed pixels whose next sample may split on a shadow catcher. The host leaves room for the second paths. */
+KS_KERNEL(count_splits)
+{
+  const bool is_listed = SCENE_HAS(CATCHERS) && thread->index < kg->params.items;
+  count_threads(kg, thread, &kg->counters->possible_splits, is_listed && film_may_split(kg, thread->index));
+}
+
+#ifndef KS_WITHOUT_MEGA
+KS_BOUNDED_KERNEL(trace_paths, PATH_BOUNDS) { megakernel(kg); }
+#endif
 
 KS_KERNEL(add_samples)
 {

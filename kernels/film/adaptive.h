@@ -17,10 +17,15 @@ KS_INLINE KS_GLOBAL uchar *flag_plane(const KernelGlobals *kg, const uint plane)
 
 /* How far the mean of half the samples is from the mean of all, on the scale of adaptive_threshold.
  * Below 1 it is relative to the root of the brightness, roughly as a display shows it. */
-KS_FUNC float adaptive_error(const FilmPixel *pixel)
+KS_FUNC float adaptive_error(const KernelGlobals *kg, const uint index, const FilmPixel *pixel)
 {
-  const float3 mean = film_mean(pixel);
-  const float3 half_mean = unpack3(pixel->half_sum) * (2.0f * film_sample_weight(pixel));
+  float3 mean = film_mean(pixel);
+  float3 half_mean = unpack3(pixel->half_sum) * (2.0f * film_sample_weight(pixel));
+  if (SCENE_HAS(CATCHERS)) {
+    /* As laid over a grey photograph, where noise in a shadow shows. */
+    mean += 0.5f * (1.0f - film_alpha(kg, index, pixel));
+    half_mean += 0.5f * (1.0f - alpha_of(alpha_pixel(kg, index)->half_sum, 0.5f * (float)(pixel->samples - pixel->invalid)));
+  }
   const float brightness = fabs(sum_components(mean));
   return sum_components(fabs(mean - half_mean)) / (5.0f * (1e-4f + (brightness < 1.0f ? sqrt(brightness) : brightness)));
 }
@@ -35,7 +40,7 @@ KS_FUNC bool adaptive_is_active(const KernelGlobals *kg, const uint index)
     return false;
   }
   const FilmPixel pixel = *film_pixel(kg, index);
-  return pixel.samples < kg->params.first_check || adaptive_error(&pixel) >= kg->params.threshold;
+  return pixel.samples < kg->params.first_check || adaptive_error(kg, index, &pixel) >= kg->params.threshold;
 }
 
 /* Threads past the last pixel stay for the vote, and vote no. */

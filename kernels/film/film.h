@@ -2,7 +2,7 @@
  * in order. So nothing needs float atomics, and the sums do not depend on how the launches were cut. */
 #pragma once
 
-#include "util/math.h"
+#include "film/alpha.h"
 
 /* Sums move from `recent` to `earlier` this often. One float would stop growing after millions of samples. */
 #define FILM_FLUSH_INTERVAL 1024u
@@ -38,6 +38,8 @@ KS_INLINE KS_GLOBAL FilmPixel *film_pixel(const KernelGlobals *kg, const uint in
 {
   return (KS_GLOBAL FilmPixel *)kg->film + index;
 }
+
+KS_INLINE uint launch_size(const KernelGlobals *kg) { return kg->params.launch_pixels * kg->params.launch_samples; }
 
 /* A pixel's samples are neighbours in a launch, so the rays of a warp start out alike. */
 KS_INLINE SampleAddress sample_address(const KernelGlobals *kg, const uint work)
@@ -80,16 +82,24 @@ KS_INLINE bool is_in_first_half(const uint sample) { return popcount(sample & 0x
 /* Adds the launch's samples of its `slot`th pixel. */
 KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
 {
-  KS_GLOBAL FilmPixel *stored = film_pixel(kg, listed_pixel_index(kg, kg->pixel_list[kg->params.launch_first_pixel + slot]));
+  const uint index = listed_pixel_index(kg, kg->pixel_list[kg->params.launch_first_pixel + slot]);
+  KS_GLOBAL FilmPixel *stored = film_pixel(kg, index);
   FilmPixel pixel = *stored;
+  AlphaPixel alpha = {opaque_sample()};
+  if (SCENE_HAS(CATCHERS)) {
+    alpha = *alpha_pixel(kg, index);
+  }
   const uint end = min(pixel.samples + kg->params.launch_samples, kg->params.sample_limit);
 
   for (uint work = slot * kg->params.launch_samples; pixel.samples < end; work++) {
     const float3 radiance = xyz(kg->sample_radiance[work]);
-    if (is_finite3(radiance)) {
+    const float4 see_through = SCENE_HAS(CATCHERS) ? kg->sample_alpha[work] : opaque_sample();
+    if (is_finite3(radiance) && is_finite3(xyz(see_through))) {
       pixel.recent = pack3(unpack3(pixel.recent) + radiance);
+      alpha.recent += see_through;
       if (is_in_first_half(pixel.samples)) {
         pixel.half_sum = pack3(unpack3(pixel.half_sum) + radiance);
+        alpha.half_sum += see_through;
       }
     }
     else {
@@ -101,6 +111,8 @@ KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
     if (++pixel.samples % FILM_FLUSH_INTERVAL == 0) {
       pixel.earlier = pack3(unpack3(pixel.earlier) + unpack3(pixel.recent));
       pixel.recent = pack3(splat(0.0f));
+      alpha.earlier += alpha.recent;
+      alpha.recent = opaque_sample();
     }
   }
 
@@ -109,6 +121,9 @@ KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
   }
   atomic_max_uint(&kg->counters->most_samples, pixel.samples);
   *stored = pixel;
+  if (SCENE_HAS(CATCHERS)) {
+    *alpha_pixel(kg, index) = alpha;
+  }
 }
 
 KS_INLINE float film_sample_weight(const FilmPixel *pixel) { return 1.0f / (float)max(pixel->samples - pixel->invalid, 1u); }
@@ -116,4 +131,19 @@ KS_INLINE float film_sample_weight(const FilmPixel *pixel) { return 1.0f / (floa
 KS_INLINE float3 film_mean(const FilmPixel *pixel)
 {
   return (unpack3(pixel->earlier) + unpack3(pixel->recent)) * film_sample_weight(pixel);
+}
+
+KS_INLINE float film_alpha(const KernelGlobals *kg, const uint index, const FilmPixel *pixel)
+{
+  if (!SCENE_HAS(CATCHERS)) {
+    return 1.0f;
+  }
+  return alpha_of(alpha_pixel(kg, index)->earlier + alpha_pixel(kg, index)->recent, (float)(pixel->samples - pixel->invalid));
+}
+
+/* Whether an entry of the pixel list has met a shadow catcher, or has had no chance to. */
+KS_INLINE bool film_may_split(const KernelGlobals *kg, const uint entry)
+{
+  const uint index = listed_pixel_index(kg, kg->pixel_list[entry]);
+  return film_pixel(kg, index)->samples == 0 || alpha_pixel(kg, index)->earlier.w + alpha_pixel(kg, index)->recent.w > 0.0f;
 }

@@ -15,13 +15,15 @@ KS_FUNC float3 film_view(const KernelGlobals *kg, const uint index, const uint v
     case VIEW_SAMPLES:
       return splat((float)pixel.samples);
     case VIEW_ERROR:
-      return splat(adaptive_error(&pixel));
+      return splat(adaptive_error(kg, index, &pixel));
     case VIEW_NORMAL:
       return unpack3(pixel.normal) * guide_weight;
     case VIEW_ALBEDO:
       return unpack3(pixel.albedo) * guide_weight;
     case VIEW_INVALID:
       return splat((float)pixel.invalid);
+    case VIEW_ALPHA:
+      return splat(film_alpha(kg, index, &pixel));
     default:
       return film_mean(&pixel);
   }

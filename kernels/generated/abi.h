@@ -15,6 +15,20 @@ typedef struct {
 #define LIST_TILE_SIZE 8u
 #define TABLE_SRGB 0u
 #define LIGHT_LEAF 2147483648u
+#define MOTION_STEPS 32u
+#define STAGE_IDLE 8u
+#define KEY_SHIFT 8u
+#define SORT_KEYS 1024u
+#define SLOT_GROUP_SIZE 32u
+#define RAY_CAMERA 1u
+#define RAY_SHADOW 2u
+#define RAY_DIFFUSE 4u
+#define RAY_GLOSSY 8u
+#define RAY_TRANSMISSION 16u
+#define RAY_ANY 31u
+#define UNSHADOWED_SHIFT 5u
+#define RAY_BOUNDARY 1024u
+#define RAY_ENCLOSURE 2048u
 #define PRIMITIVE_OPAQUE 0u
 #define PRIMITIVE_SEE_THROUGH 1u
 #define PRIMITIVE_INSTANCE 2u
@@ -30,8 +44,10 @@ typedef struct {
 #define PROBE_LIGHT_SAMPLE 3u
 #define PROBE_LIGHT_DENSITY 4u
 #define PROBE_CLAMP 5u
+#define PROBE_PHASE_SAMPLE 6u
+#define PROBE_PHASE_DENSITY 7u
 #define SCENE_INSTANCES 1u
-#define SCENE_HIDDEN_OBJECTS 2u
+#define SCENE_VISIBILITY 2u
 #define SCENE_OPACITY 4u
 #define SCENE_SMOOTH_NORMALS 8u
 #define SCENE_ATTRIBUTES 16u
@@ -46,6 +62,13 @@ typedef struct {
 #define SCENE_SUBSURFACE 8192u
 #define SCENE_EMITTERS 16384u
 #define SCENE_ENVIRONMENT 32768u
+#define SCENE_LOBE_VISIBILITY 65536u
+#define SCENE_BLENDING 131072u
+#define SCENE_MEDIA 262144u
+#define SCENE_SCATTERING 524288u
+#define SCENE_BOUNDARIES 1048576u
+#define SCENE_MOTION 2097152u
+#define SCENE_CATCHERS 4194304u
 #define VIEW_COMBINED 0u
 #define VIEW_ACTIVE 1u
 #define VIEW_SAMPLES 2u
@@ -53,6 +76,15 @@ typedef struct {
 #define VIEW_NORMAL 4u
 #define VIEW_ALBEDO 5u
 #define VIEW_INVALID 6u
+#define VIEW_ALPHA 7u
+#define STAGE_CAMERA 0u
+#define STAGE_INTERSECT 1u
+#define STAGE_VOLUME 2u
+#define STAGE_BACKGROUND 3u
+#define STAGE_SURFACE 4u
+#define STAGE_SHADOW 5u
+#define STAGE_SUBSURFACE 6u
+#define STAGE_FINISH 7u
 
 /* The rows of an affine transform. */
 typedef struct KS_ALIGNED {
@@ -108,7 +140,7 @@ typedef struct KS_ALIGNED {
   uint root;
   uint first_part;
   float handedness; /* -1 if the transform mirrors, or else 1. */
-  uint padding;
+  uint first_pose; /* If it moves, where its poses start. Otherwise NONE. */
 } Instance;
 KS_ASSERT_SIZE(Instance, 112)
 
@@ -119,9 +151,12 @@ typedef struct {
   uint first_face;
   uint first_emitter; /* NONE, or the first of one emitter for each face. */
   uint smooth;
-  uint hidden;
+  uint visibility; /* The kinds of ray that meet its surface, and those that the medium inside it acts on. */
+  uint medium_visibility;
+  uint catches_shadows;
+  uint instance; /* NONE if its faces are stored in world space. */
 } Part;
-KS_ASSERT_SIZE(Part, 24)
+KS_ASSERT_SIZE(Part, 36)
 
 /* glTF's material. A texture is an index or NONE. */
 typedef struct KS_ALIGNED {
@@ -149,9 +184,12 @@ typedef struct KS_ALIGNED {
   uint specular_color_texture;
   uint emission_texture;
   uint normal_texture;
-  uint padding[2];
+  Packed3 absorption; /* Of the medium inside, for a unit of length. */
+  Packed3 scattering;
+  float anisotropy;
+  uint padding[3];
 } Material;
-KS_ASSERT_SIZE(Material, 144)
+KS_ASSERT_SIZE(Material, 176)
 
 /* An image of RGBA bytes, and how a material maps it. */
 typedef struct KS_ALIGNED {
@@ -169,7 +207,7 @@ typedef struct KS_ALIGNED {
 } Texture;
 KS_ASSERT_SIZE(Texture, 64)
 
-/* An emissive face, in world space. */
+/* An emissive face, in world space. The corners of one that moves are in its instance's. */
 typedef struct KS_ALIGNED {
   Packed3 a;
   uint material;
@@ -182,7 +220,7 @@ typedef struct KS_ALIGNED {
   uint slot; /* Its place in the light tree: four times the node, plus the child. */
   float power_before; /* The share of its group's power that comes before it, and up to its end. */
   float power_through;
-  uint padding;
+  uint part;
 } Emitter;
 KS_ASSERT_SIZE(Emitter, 80)
 
@@ -224,24 +262,28 @@ KS_ASSERT_SIZE(Camera, 56)
 
 /* What a launch reports back. */
 typedef struct {
-  uint next_work;
+  uint next_sample;
+  uint queued; /* The length of the split kernel's queue, and how much of it has been taken. */
+  uint next_queued;
+  uint possible_splits;
   uint active_pixels;
   uint listed_pixels;
   uint invalid_samples;
   uint most_samples;
   uint least_samples; /* Of the awake pixels. */
 } Counters;
-KS_ASSERT_SIZE(Counters, 24)
+KS_ASSERT_SIZE(Counters, 36)
 
 /* The sizes that the kernels choose. */
 typedef struct {
   uint film_pixel_bytes;
+  uint alpha_pixel_bytes;
   uint flag_planes;
   uint guide_record_bytes;
   uint table_entries;
-  uint path_block_size;
+  uint split_state_bytes;
 } Layout;
-KS_ASSERT_SIZE(Layout, 20)
+KS_ASSERT_SIZE(Layout, 24)
 
 /* Everything about a launch that is not in a buffer. */
 typedef struct KS_ALIGNED {
@@ -252,17 +294,18 @@ typedef struct KS_ALIGNED {
   uint environment_width;
   uint environment_height;
   float environment_irradiance;
+  float environment_scale; /* What its texels are multiplied by, if they are half floats. */
   uint light_groups;
+  uint camera_may_be_in_medium;
   uint sample_limit;
   uint first_check; /* The samples that a pixel needs before it may stop. */
   float threshold;
   uint launch_first_pixel; /* The launch gives `launch_samples` more to each of these entries of the pixel list. */
   uint launch_pixels;
   uint launch_samples;
-  uint first_item; /* For a kernel that fills a table or the output: which items, of which view or probe. */
+  uint first_item; /* For the other kernels: which items, of which view, probe or stage. */
   uint items;
   uint subject;
-  uint padding[2];
   uint options[128]; /* Read these through OPTION(name). */
 } KernelParams;
 KS_ASSERT_SIZE(KernelParams, 640)
@@ -273,6 +316,7 @@ KS_ASSERT_SIZE(KernelParams, 640)
   X(const Face, faces) \
   X(const Vertex, vertices) \
   X(const Instance, instances) \
+  X(const Transform, poses) \
   X(const Part, parts) \
   X(const Material, materials) \
   X(const Texture, textures) \
@@ -284,10 +328,16 @@ KS_ASSERT_SIZE(KernelParams, 640)
   X(const DistributionStep, environment_steps) \
   X(float, tables) \
   X(float4, film) \
+  X(float4, film_alpha) \
   X(uchar, pixel_flags) \
   X(uint, pixel_list) \
   X(float4, sample_radiance) \
   X(uint, sample_guides) \
+  X(float4, sample_alpha) \
+  X(uint, path_states) \
+  X(uint, path_keys) \
+  X(uint, path_queue) \
+  X(uint, key_counts) \
   X(Counters, counters) \
   X(float4, output)
 

@@ -26,12 +26,7 @@ KS_INLINE Visit branched_visit(const KernelGlobals *kg, Path *path, Bsdf *bsdf)
                              bsdf->effort.w > 0.0f ? (float)OPTION(subsurface_samples) : 0.0f);
 
   Fork *fork = &path->fork;
-  if (fork->branch == 0) {
-    fork->branches = max(light_visits, (uint)sum_of_four(bsdf->effort));
-    fork->direction = path->ray.direction;
-    fork->hit = path->hit;
-    fork->sampler = path->sampler;
-  }
+  fork->branches = max(light_visits, (uint)sum_of_four(bsdf->effort));
   uint branch = fork->branch++;
 
   visit.samples_light = branch < light_visits;
@@ -50,19 +45,4 @@ KS_INLINE Visit branched_visit(const KernelGlobals *kg, Path *path, Bsdf *bsdf)
     branch -= count;
   }
   return visit;
-}
-
-/* Takes a path that has ended back to its fork, if that has branches left. */
-KS_INLINE bool return_to_fork(Path *path)
-{
-  if (path->fork.branch >= path->fork.branches) {
-    return false;
-  }
-  path->stage = STAGE_SURFACE;
-  path->ray.direction = path->fork.direction;
-  path->hit = path->fork.hit;
-  path->vertex = path->bounce = 0;
-  path->throughput = splat(1.0f);
-  path->leaves_subsurface = false;
-  return true;
 }

@@ -1,6 +1,7 @@
 /* The camera stage: starts one sample of one pixel. */
 #pragma once
 
+#include "bvh/intersect.h"
 #include "film/film.h"
 #include "integrator/state.h"
 #include "sample/warp.h"
@@ -20,7 +21,7 @@ KS_INLINE float2 filter_offset(const KernelGlobals *kg, const float2 u)
   return u - 0.5f;
 }
 
-KS_INLINE Ray camera_ray(const KernelGlobals *kg, const float2 in_pixels)
+KS_INLINE Ray camera_ray(const KernelGlobals *kg, const float2 in_pixels, const float time)
 {
   const Camera camera = kg->params.camera;
   const float pixel_size = 2.0f / (float)kg->params.height;
@@ -28,8 +29,23 @@ KS_INLINE Ray camera_ray(const KernelGlobals *kg, const float2 in_pixels)
                         unpack3(camera.up) * (1.0f - in_pixels.y * pixel_size);
 
   const Ray ray = {unpack3(camera.position) + across * camera.half_height,
-                   normalize(unpack3(camera.forward) + across * camera.half_slope), NONE};
+                   normalize(unpack3(camera.forward) + across * camera.half_slope), NONE, RAY_CAMERA, time};
   return ray;
+}
+
+/* The media that a ray starts in: those that it leaves without having entered them. */
+KS_INLINE Media media_around(const KernelGlobals *kg, Ray ray)
+{
+  Media around = no_media(), entered = no_media();
+  Crossings crossings;
+  crossings_start(&crossings);
+  ray.kind = RAY_ENCLOSURE;
+  while (next_crossing(kg, ray, FAR_AWAY, &crossings)) {
+    if (!media_cross(kg, &entered, crossings.last.part, crossings.last.enters) && !crossings.last.enters) {
+      media_cross(kg, &around, crossings.last.part, true);
+    }
+  }
+  return around;
 }
 
 /* Leaves the path at this stage if the pixel already has all its samples. */
@@ -48,11 +64,14 @@ KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path, const uint work
   path->radiance = splat(0.0f);
   path->ray_pdf = 0.0f;
   path->receiver_normal = splat(0.0f);
+  path->fork.branch = path->fork.branches = 0;
+  path->sees = SEES_OBJECT;
 #if KS_EXPERIMENTAL
   path->leaves_subsurface = path->sampled_each_light = false;
-  path->fork.branch = path->fork.branches = 0;
 #endif
 
   const float2 center = make_float2((float)address.x + 0.5f, (float)address.y + 0.5f);
-  path->ray = camera_ray(kg, center + filter_offset(kg, sampler_point(kg, path->sampler, 0, DRAW_PIXEL)));
+  const float time = SCENE_HAS(MOTION) ? sampler_number(kg, path->sampler, 0, DRAW_TIME) : 0.5f;
+  path->ray = camera_ray(kg, center + filter_offset(kg, sampler_point(kg, path->sampler, 0, DRAW_PIXEL)), time);
+  path->media = SCENE_HAS(MEDIA) && kg->params.camera_may_be_in_medium ? media_around(kg, path->ray) : no_media();
 }

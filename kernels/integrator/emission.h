@@ -16,7 +16,7 @@ KS_INLINE float light_choice_probability(const KernelGlobals *kg, const Path *pa
     return emitter == NONE ? 1.0f : emitter_probability_in_light(kg, emitter);
   }
 #endif
-  const Receiver receiver = {path->ray.origin, path->receiver_normal};
+  const Receiver receiver = {path->ray.origin, path->receiver_normal, path->ray.time};
   return emitter == NONE ? environment_probability(kg, &receiver) : emitter_probability(kg, &receiver, emitter);
 }
 
@@ -42,7 +42,10 @@ KS_INLINE void add_surface_emission(const KernelGlobals *kg, Path *path, const S
 
 KS_INLINE void stage_background(const KernelGlobals *kg, Path *path)
 {
-  if (SCENE_HAS(ENVIRONMENT)) {
+  if (SCENE_HAS(CATCHERS) && path->vertex == 0) {
+    path->sees = SEES_BACKGROUND;
+  }
+  else if (SCENE_HAS(ENVIRONMENT)) {
     const Arrival sky = environment_evaluate(kg, path->ray.direction);
     add_found_light(kg, path, sky.radiance, NONE, sky.pdf);
   }

@@ -2,19 +2,25 @@
 #pragma once
 
 #include "film/film.h"
-#include "integrator/state.h"
+#include "integrator/fork.h"
 #include "playground.h"
-#if KS_EXPERIMENTAL
-#  include "integrator/branched.h"
-#endif
 
 KS_INLINE void stage_finish(const KernelGlobals *kg, Path *path)
 {
-#if KS_EXPERIMENTAL
-  if (OPTION(integrator) == INTEGRATOR_BRANCHED && return_to_fork(path)) {
+  if (may_fork(kg) && return_to_fork(kg, path)) {
     return;
   }
-#endif
+  if (SCENE_HAS(CATCHERS)) {
+    float4 see_through = opaque_sample();
+    if (path->sees == SEES_BACKGROUND) {
+      see_through = background_sample(luminance(path->throughput));
+    }
+    else if (path->sees == SEES_UNSHADOWED_CATCHER) {
+      see_through = catcher_sample(path->shadowed, luminance(path->radiance));
+      path->radiance = splat(0.0f);
+    }
+    kg->sample_alpha[path->work] = see_through;
+  }
   const SampleAddress address = sample_address(kg, path->work);
   record_radiance(kg, path->work, playground(kg, path->radiance, address.x, address.y, address.sample));
   path->stage = STAGE_CAMERA;

@@ -2,31 +2,30 @@
  * and starts a new sample as soon as one ends, so that no lane waits for a long path beside it. */
 #pragma once
 
-#include "integrator/camera.h"
-#include "integrator/finish.h"
-#include "integrator/intersect.h"
-#include "integrator/surface.h"
+#include "integrator/stages.h"
 #include "parallel/work.h"
 
 KS_INLINE void megakernel(const KernelGlobals *kg)
 {
-  WorkQueue queue = work_queue(kg->params.launch_pixels * kg->params.launch_samples);
+  WorkQueue queue = work_queue(&kg->counters->next_sample, launch_size(kg), OPTION(work_batch));
   /* Zeroes the other fields too. Left undefined, they send NVIDIA's OpenCL compiler into an endless loop. */
   Path path = {STAGE_CAMERA};
 
   do {
-    if (path.stage == STAGE_CAMERA && work_claim(kg, &queue)) {
+    if (path.stage == STAGE_CAMERA && work_claim(&queue)) {
       stage_camera(kg, &path, queue.claimed);
     }
     if (path.stage == STAGE_INTERSECT) {
       stage_intersect(kg, &path);
     }
+
+    Shadow shadow = no_shadow();
+    if (SCENE_HAS(MEDIA) && path.stage == STAGE_VOLUME) {
+      stage_volume(kg, &path, &shadow);
+    }
     if (path.stage == STAGE_BACKGROUND) {
       stage_background(kg, &path);
     }
-
-    Shadow shadow;
-    shadow.radiance = splat(0.0f);
     if (path.stage == STAGE_SURFACE) {
       stage_surface(kg, &path, &shadow);
     }
@@ -41,7 +40,7 @@ KS_INLINE void megakernel(const KernelGlobals *kg)
         if (path.stage == STAGE_SUBSURFACE) {
           stage_subsurface(kg, &path);
         }
-      } while (lanes_that_want(path.stage == STAGE_SUBSURFACE) >= WALKING_LANES);
+      } while (lanes_that_want(path.stage == STAGE_SUBSURFACE) >= OPTION(walking_lanes));
     }
 #endif
 

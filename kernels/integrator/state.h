@@ -3,16 +3,14 @@
 
 #include "bvh/ray.h"
 #include "sample/sampler.h"
+#include "scene/media.h"
 
-/* The stage that a path needs next. */
-enum { STAGE_CAMERA, STAGE_INTERSECT, STAGE_BACKGROUND, STAGE_SURFACE, STAGE_SUBSURFACE, STAGE_FINISH };
-
-/* A light sample that counts unless something blocks its ray. */
+/* A light sample that counts as far as its ray gets through. */
 typedef struct {
   Ray ray;
   float distance;
   float3 radiance; /* Black where there is no sample. */
-  uint opacity_seed;
+  Media media;
 } Shadow;
 
 #if KS_EXPERIMENTAL
@@ -22,25 +20,31 @@ typedef struct {
   float roulette_below; /* The throughput under which the walk may be cut short. */
   uint object, steps;
 } Walk;
+#endif
 
 /* A vertex that the path returns to, once for each branch. */
 typedef struct {
   uint branch, branches; /* The next one, and how many there are. */
-  float3 direction;
+  float3 direction, throughput;
   Hit hit;
   Sampler sampler;
+  Media media;
 } Fork;
-#endif
 
+/* What the camera ray met, in a scene with a shadow catcher. On a catcher, the path is traced twice. */
+enum { SEES_OBJECT, SEES_BACKGROUND, SEES_CATCHER, SEES_UNSHADOWED_CATCHER };
+
+/* The split kernel copies it word by word, so a flag is a uint rather than a bool. */
 typedef struct {
-  uint stage;
-  uint work; /* Which of the launch's samples this is. */
+  uint stage; /* The one that it needs next. */
+  uint work;  /* Which of the launch's samples this is. */
   Sampler sampler;
   uint vertex; /* Vertices so far, which numbers the random draws. */
   uint bounce; /* Scattering events so far. A subsurface walk has two vertices, and is one bounce. */
 
   Ray ray;
   Hit hit;
+  Media media;
   float3 throughput;
   float3 radiance;
 
@@ -48,13 +52,22 @@ typedef struct {
   float ray_pdf; /* 0 if no light sample could have found it. */
   float3 receiver_normal;
 
-#if KS_EXPERIMENTAL
-  bool leaves_subsurface; /* `hit` is where a walk came out. */
-  bool sampled_each_light;
-  Walk walk;
   Fork fork;
+  uint sees;
+  float shadowed; /* The brightness that the first of a catcher's two paths found. */
+
+#if KS_EXPERIMENTAL
+  uint leaves_subsurface; /* `hit` is where a walk came out. */
+  uint sampled_each_light;
+  Walk walk;
 #endif
 } Path;
+
+/* The rays of a catcher's second path have bits of their own, which only catchers and lamps show. */
+KS_INLINE uint ray_kind(const KernelGlobals *kg, const Path *path, const uint kind)
+{
+  return SCENE_HAS(CATCHERS) && path->sees == SEES_UNSHADOWED_CATCHER ? kind << UNSHADOWED_SHIFT : kind;
+}
 
 /* `bounces` counts as max_bounces does: 0 for emission and for direct light. */
 KS_INLINE float3 clamp_indirect(const KernelGlobals *kg, const float3 radiance, const int bounces)

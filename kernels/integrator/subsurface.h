@@ -2,7 +2,7 @@
  * Light enters and leaves diffusely, and scatters evenly in all directions in between. */
 #pragma once
 
-#include "bvh/traverse.h"
+#include "bvh/intersect.h"
 #include "integrator/state.h"
 #include "sample/warp.h"
 #include "scene/material.h"
@@ -46,10 +46,10 @@ KS_INLINE void stage_subsurface(const KernelGlobals *kg, Path *path)
   /* One channel sets the distance, and all three weigh it by the mixture of their densities. */
   const float3 share = path->throughput * (1.0f / sum_components(path->throughput));
   float u = unit_float(seed);
-  const float extinction = one_of_four(with_w(walk->extinction, 0.0f), sample_one_of_four(with_w(share, 0.0f), &u));
+  const float extinction = one_of_three(walk->extinction, sample_one_of_three(share, &u));
   const float distance = -log(1.0f - u) / extinction;
 
-  const Hit hit = intersect_subsurface(kg, &path->ray, distance, walk->object, path->hit.instance);
+  const Hit hit = intersect_subsurface(kg, path->ray, distance, walk->object, path->hit.instance);
   const float3 transmittance = exp(walk->extinction * -hit.distance);
   if (hit.triangle != NONE) {
     path->throughput *= transmittance * (1.0f / dot(share, transmittance));

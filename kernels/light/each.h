@@ -12,7 +12,7 @@ KS_INLINE float emitter_probability_in_light(const KernelGlobals *kg, const uint
   return kg->emitters[emitter].power_through - kg->emitters[emitter].power_before;
 }
 
-KS_FUNC LightSample light_sample_one(const KernelGlobals *kg, const uint light_index, const float3 position, const float2 u)
+KS_FUNC LightSample light_sample_one(const KernelGlobals *kg, const uint light_index, const Receiver *receiver, const float2 u)
 {
   LightSample light = no_light();
   if (!SCENE_HAS(EMITTERS) || light_index == kg->params.light_groups) {
@@ -32,7 +32,7 @@ KS_FUNC LightSample light_sample_one(const KernelGlobals *kg, const uint light_i
   }
   const float probability = emitter_probability_in_light(kg, low);
   const float u_left = fmin((u.x - kg->emitters[low].power_before) / probability, BELOW_ONE);
-  light = emitter_sample(kg, low, position, refresh_if_spent(make_float2(u_left, u.y), probability));
+  light = emitter_sample(kg, low, receiver, refresh_if_spent(make_float2(u_left, u.y), probability));
   light.arrival.pdf *= probability;
   return light;
 }

@@ -11,15 +11,25 @@ typedef struct {
   float pdf; /* Over solid angle. 0 for no light. */
 } Arrival;
 
+/* Half floats hold the radiance over a common scale, and the root of the density, to keep both in range. */
+KS_INLINE float4 environment_texel(const KernelGlobals *kg, const int index)
+{
+  if (OPTION(half_images)) {
+    const float4 stored = load_half4(kg->environment, index);
+    return with_w(xyz(stored) * kg->params.environment_scale, square(stored.w));
+  }
+  return SCENE_LOAD(kg->environment + index);
+}
+
 /* `sine` is that of the angle from the pole, where the map's rows crowd together. */
 KS_INLINE Arrival environment_at(const KernelGlobals *kg, const float2 uv, const float3 direction, const float sine)
 {
   const int width = kg->params.environment_width, height = kg->params.environment_height;
   const TexelPair x = texel_pair(uv.x, width, WRAP_REPEAT, false);
   const TexelPair y = texel_pair(uv.y, height, WRAP_CLAMP, false);
-  KS_GLOBAL const float4 *upper = kg->environment + y.first * width;
-  KS_GLOBAL const float4 *lower = kg->environment + y.second * width;
-  const float4 a = upper[x.first], b = upper[x.second], c = lower[x.first], d = lower[x.second];
+  const int upper = y.first * width, lower = y.second * width;
+  const float4 a = environment_texel(kg, upper + x.first), b = environment_texel(kg, upper + x.second);
+  const float4 c = environment_texel(kg, lower + x.first), d = environment_texel(kg, lower + x.second);
 
   const float density = y.blend < 0.5f ? (x.blend < 0.5f ? a.w : b.w) : (x.blend < 0.5f ? c.w : d.w);
   const float3 radiance = mix(mix(xyz(a), xyz(b), x.blend), mix(xyz(c), xyz(d), x.blend), y.blend);

@@ -8,7 +8,8 @@
 typedef struct {
   Arrival arrival;
   bool is_distant;
-  float3 target; /* Where the shadow ray ends, unless the light is distant. */
+  float3 target;   /* Where the shadow ray ends, unless the light is distant. */
+  uint visibility; /* The kinds of ray that would see it. */
 } LightSample;
 
 /* How often the environment is chosen. Neither estimate knows of shadows, so both kinds keep a share. */
@@ -29,16 +30,35 @@ KS_INLINE float triangle_solid_angle_pdf(const float area, const float distance_
 
 KS_INLINE LightSample no_light(void)
 {
-  const LightSample light = {{splat(0.0f), splat(0.0f), 0.0f}, true, splat(0.0f)};
+  const LightSample light = {{splat(0.0f), splat(0.0f), 0.0f}, true, splat(0.0f), RAY_ANY};
   return light;
 }
 
-KS_INLINE LightSample emitter_sample(const KernelGlobals *kg, const uint index, const float3 position, const float2 u)
+/* The tree weighs a moving emitter by where it is half way through, which costs noise and no bias. */
+KS_INLINE Emitter emitter_at(const KernelGlobals *kg, const uint index, const float time)
 {
-  const Emitter emitter = kg->emitters[index];
+  Emitter emitter = SCENE_LOAD(kg->emitters + index);
+  const uint instance = kg->parts[emitter.part].instance;
+  if (SCENE_HAS(MOTION) && instance != NONE && instance_moves(kg, instance)) {
+    const Transform pose = world_from_instance(kg, instance, time);
+    const float3 a = transform_point(pose, unpack3(emitter.a)), b = transform_point(pose, unpack3(emitter.b)),
+                 c = transform_point(pose, unpack3(emitter.c));
+    const float3 perpendicular = cross(b - a, c - a) * kg->instances[instance].handedness;
+    emitter.a = pack3(a);
+    emitter.b = pack3(b);
+    emitter.c = pack3(c);
+    emitter.normal = pack3(normalize_or(perpendicular, splat(0.0f)));
+    emitter.area = 0.5f * length(perpendicular);
+  }
+  return emitter;
+}
+
+KS_INLINE LightSample emitter_sample(const KernelGlobals *kg, const uint index, const Receiver *receiver, const float2 u)
+{
+  const Emitter emitter = emitter_at(kg, index, receiver->time);
   const float2 at = sample_triangle(u);
   const float3 point = INTERPOLATE(unpack3(emitter.a), unpack3(emitter.b), unpack3(emitter.c), at);
-  const float3 front = unpack3(emitter.normal), offset = point - position;
+  const float3 front = unpack3(emitter.normal), offset = point - receiver->position;
 
   LightSample light;
   light.arrival.direction = normalize_or(offset, front);
@@ -49,6 +69,7 @@ KS_INLINE LightSample emitter_sample(const KernelGlobals *kg, const uint index, 
     light.arrival.radiance *= opacity_at(kg, emitter.material, emitter.face, at);
   }
   light.is_distant = false;
+  light.visibility = kg->parts[emitter.part].visibility;
   light.target = point + front * copysign(emitter.margin, cosine);
   return light;
 }
@@ -78,7 +99,7 @@ KS_INLINE LightSample light_sample(const KernelGlobals *kg, const Receiver *rece
     float u_choice = fmin((u.x - share) / probability, BELOW_ONE);
     const uint emitter = light_tree_sample(kg, receiver, importance, &u_choice, &probability);
     if (emitter != NONE) {
-      light = emitter_sample(kg, emitter, receiver->position, refresh_if_spent(make_float2(u_choice, u.y), probability));
+      light = emitter_sample(kg, emitter, receiver, refresh_if_spent(make_float2(u_choice, u.y), probability));
       light.arrival.pdf *= probability;
     }
   }

@@ -7,6 +7,7 @@
 /* The point that wants light. Its normal is zero if it takes light from both sides. */
 typedef struct {
   float3 position, normal;
+  float time;
 } Receiver;
 
 /* An estimate of irradiance, which is 0 only where the cluster cannot light the receiver. */

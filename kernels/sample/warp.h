@@ -46,5 +46,9 @@ KS_INLINE uint sample_one_of_four(const float4 weights, float *u)
   return choice;
 }
 
+KS_INLINE float one_of_three(const float3 v, const uint i) { return one_of_four(with_w(v, 0.0f), i); }
+
+KS_INLINE uint sample_one_of_three(const float3 weights, float *u) { return sample_one_of_four(with_w(weights, 0.0f), u); }
+
 /* The share of a sample that goes to the technique with density `chosen`. Squaring a ratio cannot give inf / inf. */
 KS_INLINE float power_heuristic(const float chosen, const float other) { return 1.0f / (1.0f + square(other / chosen)); }

@@ -4,10 +4,11 @@
 #include "scene/texture.h"
 #include "util/hash.h"
 
-KS_INLINE KS_GLOBAL const Part *triangle_part(const KernelGlobals *kg, const Triangle *triangle, const uint instance)
+/* Its index in kg->parts. */
+KS_INLINE uint triangle_part(const KernelGlobals *kg, const Triangle *triangle, const uint instance)
 {
   const bool instanced = SCENE_HAS(INSTANCES) && instance != NONE;
-  return kg->parts + triangle->part + (instanced ? kg->instances[instance].first_part : 0);
+  return triangle->part + (instanced ? kg->instances[instance].first_part : 0);
 }
 
 /* The share of rays that the surface stops. */

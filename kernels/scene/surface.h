@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bvh/ray.h"
+#include "scene/instance.h"
 #include "scene/opacity.h"
-#include "util/transform.h"
 
 /* Both normals are on the side that the path looks from. */
 typedef struct {
@@ -12,9 +12,9 @@ typedef struct {
   float3 normal;
   float3 bulge; /* From the flat triangle up to the curved surface that its vertex normals imply. */
   float margin; /* More than the rounding error of `position`, along the geometric normal. */
-  float area;
+  float area, time;
   bool from_behind;
-  uint key, face;
+  uint key, face, part_index;
   Part part;
   Attributes attributes;
 } Surface;
@@ -51,28 +51,29 @@ KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface,
 }
 
 /* `to_viewer` points back along the path. */
-KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const float3 to_viewer)
+KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const float3 to_viewer, const float time)
 {
-  const Triangle triangle = kg->triangles[hit->triangle];
+  const Triangle triangle = SCENE_LOAD(kg->triangles + hit->triangle);
   const float2 at = hit->barycentric;
   Surface surface;
   surface.face = triangle.face;
   surface.key = triangle_key(triangle.face, hit->instance);
-  surface.part = *triangle_part(kg, &triangle, hit->instance);
+  surface.part_index = triangle_part(kg, &triangle, hit->instance);
+  surface.part = kg->parts[surface.part_index];
+  surface.time = time;
 
   float3 a = unpack3(triangle.a), b = unpack3(triangle.b), c = unpack3(triangle.c);
   float3 magnitude = splat(0.0f);
   float handedness = 1.0f;
-  KS_GLOBAL const Instance *instance = kg->instances + hit->instance;
   const bool instanced = SCENE_HAS(INSTANCES) && hit->instance != NONE;
   if (instanced) {
-    const Transform world_from_object = instance->world_from_object;
+    const Transform world_from_object = world_from_instance(kg, hit->instance, time);
     a = transform_point(world_from_object, a);
     b = transform_point(world_from_object, b);
     c = transform_point(world_from_object, c);
     /* Rays are rounded again on their way into the instance, where the axes mix. */
     magnitude = splat(2.0f * (max_component(fabs(transform_translation(world_from_object))) + max_component(fabs(a))));
-    handedness = instance->handedness;
+    handedness = kg->instances[hit->instance].handedness;
   }
   magnitude += fmax(fabs(a), fmax(fabs(b), fabs(c)));
 
@@ -90,13 +91,14 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
   surface.bulge = splat(0.0f);
   if (SCENE_HAS(SMOOTH_NORMALS) && surface.part.smooth) {
     const Face corners = kg->faces[triangle.face];
-    float3 normal_a = unpack3(kg->vertices[corners.a].normal);
-    float3 normal_b = unpack3(kg->vertices[corners.b].normal);
-    float3 normal_c = unpack3(kg->vertices[corners.c].normal);
+    float3 normal_a = unpack3(SCENE_LOAD(kg->vertices + corners.a).normal);
+    float3 normal_b = unpack3(SCENE_LOAD(kg->vertices + corners.b).normal);
+    float3 normal_c = unpack3(SCENE_LOAD(kg->vertices + corners.c).normal);
     if (instanced) {
-      normal_a = transform_normal(instance->object_from_world, normal_a);
-      normal_b = transform_normal(instance->object_from_world, normal_b);
-      normal_c = transform_normal(instance->object_from_world, normal_c);
+      const Transform object_from_world = instance_from_world(kg, hit->instance, time);
+      normal_a = transform_normal(object_from_world, normal_a);
+      normal_b = transform_normal(object_from_world, normal_b);
+      normal_c = transform_normal(object_from_world, normal_c);
     }
     normal = normalize_or(INTERPOLATE(normal_a, normal_b, normal_c, at), front);
 
@@ -126,13 +128,13 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
 
 /* A ray that leaves the surface, on whichever side of the shading normal `direction` is.
  * Where the two normals disagree about that side, the ray meets the surface again, and no light is lost. */
-KS_INLINE Ray surface_ray(const Surface *surface, const float3 direction)
+KS_INLINE Ray surface_ray(const Surface *surface, const float3 direction, const uint kind)
 {
   const float side = dot(direction, surface->normal) > 0.0f ? 1.0f : -1.0f;
   const float climb = side * dot(direction, surface->geometric_normal);
 
   Ray ray = {surface->position + surface->geometric_normal * (side * surface->margin), direction,
-             climb > 0.0f ? surface->key : NONE};
+             climb > 0.0f ? surface->key : NONE, kind, surface->time};
   if (side > 0.0f) {
     /* Grazing rays start from the curved surface, or a coarse mesh would shadow itself in saw teeth. */
     ray.origin += surface->bulge * saturate01(1.0f - 10.0f * climb);

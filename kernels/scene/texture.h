@@ -1,6 +1,7 @@
 /* Texture lookups, filtered here so that every device gives the same values. */
 #pragma once
 
+#include "tuning.h"
 #include "util/math.h"
 
 /* A face's attributes at one point. */
@@ -29,7 +30,8 @@ KS_INLINE float4 decode_texel(const KernelGlobals *kg, const uint texel, const b
 KS_FUNC Attributes attributes_at(const KernelGlobals *kg, const uint face, const float2 at)
 {
   const Face corners = kg->faces[face];
-  const Vertex a = kg->vertices[corners.a], b = kg->vertices[corners.b], c = kg->vertices[corners.c];
+  const Vertex a = SCENE_LOAD(kg->vertices + corners.a), b = SCENE_LOAD(kg->vertices + corners.b),
+               c = SCENE_LOAD(kg->vertices + corners.c);
 
   Attributes attributes;
   attributes.uv0 = INTERPOLATE(a.uv0, b.uv0, c.uv0, at);

@@ -21,6 +21,22 @@ KS_INLINE float3 transform_normal(const Transform inverse, const float3 n)
   return normalize(xyz(inverse.x) * n.x + xyz(inverse.y) * n.y + xyz(inverse.z) * n.z);
 }
 
+KS_INLINE Transform transform_mix(const Transform a, const Transform b, const float t)
+{
+  const Transform mixed = {mix(a.x, b.x, t), mix(a.y, b.y, t), mix(a.z, b.z, t)};
+  return mixed;
+}
+
+KS_INLINE Transform transform_inverse(const Transform m)
+{
+  const float3 a = make_float3(m.x.x, m.y.x, m.z.x), b = make_float3(m.x.y, m.y.y, m.z.y), c = make_float3(m.x.z, m.y.z, m.z.z);
+  const float determinant = dot(a, cross(b, c));
+  const float scale = 1.0f / copysign(fmax(fabs(determinant), 1e-30f), determinant);
+  const float3 x = cross(b, c) * scale, y = cross(c, a) * scale, z = cross(a, b) * scale, shift = transform_translation(m);
+  const Transform inverse = {with_w(x, -dot(x, shift)), with_w(y, -dot(y, shift)), with_w(z, -dot(z, shift))};
+  return inverse;
+}
+
 typedef struct {
   float3 tangent, bitangent, normal;
 } Frame;

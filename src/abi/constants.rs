@@ -19,6 +19,27 @@ kernel_constants! {
     LIST_TILE_SIZE = 8;
     TABLE_SRGB = 0;
     LIGHT_LEAF = 1 << 31;
+    MOTION_STEPS = 32;
+
+    /// A slot of the split kernel with no sample left to take.
+    STAGE_IDLE = PathStage::ALL.len() as u32;
+    KEY_SHIFT = 8;
+    /// A block tallies them in its scratch memory.
+    SORT_KEYS = MAX_BLOCK_SIZE;
+    SLOT_GROUP_SIZE = 32;
+
+    RAY_CAMERA = 1;
+    RAY_SHADOW = 1 << 1;
+    RAY_DIFFUSE = 1 << 2;
+    RAY_GLOSSY = 1 << 3;
+    RAY_TRANSMISSION = 1 << 4;
+    RAY_ANY = (1 << UNSHADOWED_SHIFT) - 1;
+    /// The same five bits again, for the second path from a shadow catcher.
+    UNSHADOWED_SHIFT = 5;
+    /// Meets the surfaces that do nothing but bound a medium.
+    RAY_BOUNDARY = 1 << 10;
+    /// Meets every closed surface around a medium.
+    RAY_ENCLOSURE = 1 << 11;
 
     PRIMITIVE_OPAQUE = 0;
     PRIMITIVE_SEE_THROUGH = 1;
@@ -38,6 +59,8 @@ kernel_constants! {
     PROBE_LIGHT_SAMPLE = 3;
     PROBE_LIGHT_DENSITY = 4;
     PROBE_CLAMP = 5;
+    PROBE_PHASE_SAMPLE = 6;
+    PROBE_PHASE_DENSITY = 7;
 }
 
 bitflags::bitflags! {
@@ -45,7 +68,8 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct SceneFeatures: u32 {
         const INSTANCES = 1;
-        const HIDDEN_OBJECTS = 1 << 1;
+        /// Some surface is not met by some kind of ray.
+        const VISIBILITY = 1 << 1;
         const OPACITY = 1 << 2;
         const SMOOTH_NORMALS = 1 << 3;
         /// Shading needs texture coordinates or vertex colours.
@@ -62,6 +86,15 @@ bitflags::bitflags! {
         const SUBSURFACE = 1 << 13;
         const EMITTERS = 1 << 14;
         const ENVIRONMENT = 1 << 15;
+        /// Diffuse, glossy and transmitted rays do not all see the same.
+        const LOBE_VISIBILITY = 1 << 16;
+        const BLENDING = 1 << 17;
+        const MEDIA = 1 << 18;
+        const SCATTERING = 1 << 19;
+        /// Of media that have no surface of their own, as a fog has none.
+        const BOUNDARIES = 1 << 20;
+        const MOTION = 1 << 21;
+        const CATCHERS = 1 << 22;
     }
 }
 
@@ -76,9 +109,44 @@ pub enum View {
     Normal,
     Albedo,
     Invalid,
+    Alpha,
 }
 
 impl View {
-    pub const ALL: [Self; 7] =
-        [Self::Combined, Self::Active, Self::Samples, Self::Error, Self::Normal, Self::Albedo, Self::Invalid];
+    pub const ALL: [Self; 8] = [
+        Self::Combined,
+        Self::Active,
+        Self::Samples,
+        Self::Error,
+        Self::Normal,
+        Self::Albedo,
+        Self::Invalid,
+        Self::Alpha,
+    ];
+}
+
+/// The stages of a path, in the order in which both kernels run them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum PathStage {
+    Camera,
+    Intersect,
+    Volume,
+    Background,
+    Surface,
+    Shadow,
+    Subsurface,
+    Finish,
+}
+
+impl PathStage {
+    pub const ALL: [Self; 8] = [
+        Self::Camera,
+        Self::Intersect,
+        Self::Volume,
+        Self::Background,
+        Self::Surface,
+        Self::Shadow,
+        Self::Subsurface,
+        Self::Finish,
+    ];
 }

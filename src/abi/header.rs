@@ -3,7 +3,7 @@
 use super::constants::CONSTANTS;
 use super::declare::StructDeclaration;
 use super::structs::struct_declarations;
-use super::{Buffer, SceneFeatures, View};
+use super::{Buffer, PathStage, SceneFeatures, View};
 
 const PREAMBLE: &str = "\
 /* Generated from src/abi. Edits here have no effect. */
@@ -30,8 +30,13 @@ pub fn header() -> String {
     let constants = CONSTANTS.iter().map(|&(name, value)| (name.to_owned(), value));
     let features = SceneFeatures::all().iter_names().map(|(name, flag)| (format!("SCENE_{name}"), flag.bits()));
     let views = View::ALL.iter().map(|&view| (format!("VIEW_{view:?}").to_uppercase(), view as u32));
-    let defines: String =
-        constants.chain(features).chain(views).map(|(name, value)| format!("#define {name} {value}u\n")).collect();
+    let stages = PathStage::ALL.iter().map(|&stage| (format!("STAGE_{stage:?}").to_uppercase(), stage as u32));
+    let defines: String = constants
+        .chain(features)
+        .chain(views)
+        .chain(stages)
+        .map(|(name, value)| format!("#define {name} {value}u\n"))
+        .collect();
     let structs: String = struct_declarations().iter().map(c_struct).collect();
     let buffers: String = Buffer::DECLARATIONS.iter().map(|(kind, name)| format!(" \\\n  X({kind}, {name})")).collect();
     format!("{PREAMBLE}\n{defines}{structs}\n#define KS_BUFFERS(X){buffers}\n{GLOBALS}")

@@ -6,7 +6,7 @@ mod declare;
 mod header;
 mod structs;
 
-pub use buffers::{Buffer, Globals, Kernel};
+pub use buffers::{Buffer, Globals, Kernel, PLAIN_BLOCK_SIZE};
 pub use constants::*;
 pub use header::header;
 pub use structs::*;

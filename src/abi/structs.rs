@@ -62,7 +62,8 @@ kernel_structs! {
         pub first_part: u32,
         /// -1 if the transform mirrors, or else 1.
         pub handedness: f32,
-        pub padding: u32,
+        /// If it moves, where its poses start. Otherwise NONE.
+        pub first_pose: u32,
     }
 
     /// The faces of one object that share a material.
@@ -73,7 +74,12 @@ kernel_structs! {
         /// NONE, or the first of one emitter for each face.
         pub first_emitter: u32,
         pub smooth: u32,
-        pub hidden: u32,
+        /// The kinds of ray that meet its surface, and those that the medium inside it acts on.
+        pub visibility: u32,
+        pub medium_visibility: u32,
+        pub catches_shadows: u32,
+        /// NONE if its faces are stored in world space.
+        pub instance: u32,
     }
 
     /// glTF's material. A texture is an index or NONE.
@@ -104,7 +110,11 @@ kernel_structs! {
         pub specular_color_texture: u32,
         pub emission_texture: u32,
         pub normal_texture: u32,
-        pub padding: [u32; 2],
+        /// Of the medium inside, for a unit of length.
+        pub absorption: Vec3,
+        pub scattering: Vec3,
+        pub anisotropy: f32,
+        pub padding: [u32; 3],
     }
 
     /// An image of RGBA bytes, and how a material maps it.
@@ -122,7 +132,7 @@ kernel_structs! {
         pub padding: [u32; 3],
     }
 
-    /// An emissive face, in world space.
+    /// An emissive face, in world space. The corners of one that moves are in its instance's.
     pub struct Emitter {
         pub a: Vec3,
         pub material: u32,
@@ -138,7 +148,7 @@ kernel_structs! {
         /// The share of its group's power that comes before it, and up to its end.
         pub power_before: f32,
         pub power_through: f32,
-        pub padding: u32,
+        pub part: u32,
     }
 
     /// Emitters as they look from afar.
@@ -182,7 +192,11 @@ kernel_structs! {
 
     /// What a launch reports back.
     pub struct Counters {
-        pub next_work: u32,
+        pub next_sample: u32,
+        /// The length of the split kernel's queue, and how much of it has been taken.
+        pub queued: u32,
+        pub next_queued: u32,
+        pub possible_splits: u32,
         pub active_pixels: u32,
         pub listed_pixels: u32,
         pub invalid_samples: u32,
@@ -194,10 +208,11 @@ kernel_structs! {
     /// The sizes that the kernels choose.
     pub struct Layout {
         pub film_pixel_bytes: u32,
+        pub alpha_pixel_bytes: u32,
         pub flag_planes: u32,
         pub guide_record_bytes: u32,
         pub table_entries: u32,
-        pub path_block_size: u32,
+        pub split_state_bytes: u32,
     }
 
     /// Everything about a launch that is not in a buffer.
@@ -209,7 +224,10 @@ kernel_structs! {
         pub environment_width: u32,
         pub environment_height: u32,
         pub environment_irradiance: f32,
+        /// What its texels are multiplied by, if they are half floats.
+        pub environment_scale: f32,
         pub light_groups: u32,
+        pub camera_may_be_in_medium: u32,
         pub sample_limit: u32,
         /// The samples that a pixel needs before it may stop.
         pub first_check: u32,
@@ -218,11 +236,10 @@ kernel_structs! {
         pub launch_first_pixel: u32,
         pub launch_pixels: u32,
         pub launch_samples: u32,
-        /// For a kernel that fills a table or the output: which items, of which view or probe.
+        /// For the other kernels: which items, of which view, probe or stage.
         pub first_item: u32,
         pub items: u32,
         pub subject: u32,
-        pub padding: [u32; 2],
         /// Read these through OPTION(name).
         pub options: [u32; MAX_OPTIONS],
     }

@@ -1,5 +1,6 @@
 //! What the self-tests share: a device with both general builds, and ways to measure a picture.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,12 +9,12 @@ use glam::{Affine3A, DVec3, Vec3, vec3};
 
 use super::Plan;
 use crate::abi::{Material, View};
-use crate::device::{self, Binary, CompileError, Entry, Recipe};
+use crate::device::{self, Binary, DeviceInfo, Entry, Recipe};
 use crate::image::Picture;
 use crate::render::{Job, Renderer};
 use crate::scene::{Dressing, Environment, Model, Primitive, Scene, shapes};
-use crate::settings::{Camera, Overrides, Schema, Settings, Table, Value};
-use crate::source::{KernelTree, parse_diagnostics};
+use crate::settings::{Camera, ObjectOverride, Overrides, Schema, Table, Value};
+use crate::source::KernelTree;
 
 /// Tests start from these. A test's own settings come after them, as `name=value` with spaces between.
 const PLAIN: &str = "adaptive=false filter=box width=24 height=24 samples=64 max_bounces=256";
@@ -28,6 +29,8 @@ pub struct Bench {
     builds: [Binary; 2],
     loaded: Option<usize>,
     camera: Camera,
+    device: DeviceInfo,
+    environment: Environment,
 }
 
 /// A mean over pixels and runs, and its standard error.
@@ -39,39 +42,50 @@ pub struct Estimate {
 
 impl Bench {
     pub fn open(plan: &Plan) -> Result<Self> {
-        let tree = plan
-            .kernels
-            .as_deref()
-            .map_or_else(|| Ok(KernelTree::shipped()), |folder| KernelTree::read(folder).map(Arc::new))?;
+        let tree = KernelTree::in_folder_or_shipped(plan.kernels.as_deref())?;
         let schema = Arc::new(Schema::read(&tree).map_err(|diagnostic| anyhow!("{diagnostic}"))?);
         let build = |feature_set: &str| -> Result<Binary> {
-            let settings =
-                Settings::resolve(&schema, &Table::from_iter([("feature_set".to_owned(), feature_set.into())]));
+            let settings = plan.device.settings(
+                &schema,
+                &Table::from_iter([("feature_set".to_owned(), feature_set.into())]),
+                &BTreeMap::new(),
+            );
             let recipe = Recipe::new(&tree, &settings, None).with_entry(Entry::Check);
             let built = recipe.linked_build(&plan.device).map_or_else(|| recipe.job(&plan.device).run(&plan.cache), Ok);
-            built.map(|build| build.binary).map_err(|error| match error {
-                CompileError::Source(log) if !parse_diagnostics(&log, &tree).is_empty() => CompileError::Source(
-                    parse_diagnostics(&log, &tree).iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"),
-                )
-                .into(),
-                other => other.into(),
-            })
+            Ok(built.map_err(|error| error.explained(&tree))?.binary)
         };
         let builds = [build("supported")?, build("experimental")?];
         let renderer = Renderer::new(device::open(&plan.device)?, Duration::from_millis(50));
-        Ok(Self { renderer, schema, builds, loaded: None, camera: Camera::framing([Vec3::ZERO; 2]) })
+        Ok(Self {
+            renderer,
+            schema,
+            builds,
+            loaded: None,
+            camera: Camera::framing([Vec3::ZERO; 2]),
+            device: plan.device.clone(),
+            environment: Environment::default(),
+        })
     }
 
     pub fn show(&mut self, model: Model, sky: Picture) -> Result<()> {
-        self.show_with(model, sky, &Overrides::default())
+        self.show_with(model, sky, [])
     }
 
-    pub fn show_with(&mut self, model: Model, sky: Picture, overrides: &Overrides) -> Result<()> {
+    pub fn show_with<const N: usize>(
+        &mut self,
+        model: Model,
+        sky: Picture,
+        changes: [(&str, ObjectOverride); N],
+    ) -> Result<()> {
+        let overrides = &Overrides {
+            objects: changes.map(|(name, change)| (name.to_owned(), change)).into(),
+            ..Overrides::default()
+        };
         let (scene, stage) = (Scene::pack(model)?, &mut self.renderer.stage);
         self.camera = scene.camera();
         stage.set_geometry(&scene)?;
-        stage.set_dressing(&scene, &Dressing::new(&scene, overrides))?;
-        stage.set_environment(&Environment::new(sky))
+        self.environment = Environment::new(sky);
+        stage.set_dressing(&scene, &Dressing::new(&scene, overrides))
     }
 
     /// Also loads the build that the settings need.
@@ -80,14 +94,22 @@ impl Bench {
         let table = pairs
             .map(|(name, value)| self.schema.get(name).map(|_| (name.to_owned(), Value::from(value))))
             .collect::<Result<Table>>()?;
-        let settings = Settings::resolve(&self.schema, &table);
+        let settings = self.device.settings(&self.schema, &table, &BTreeMap::new());
         ensure!(settings.refusals().is_empty() && settings.withheld().is_empty(), "options.toml refuses {wishes}");
 
         let wanted = usize::from(settings.is_experimental());
         if self.loaded.replace(wanted) != Some(wanted) {
             self.renderer.stage.load(&self.builds[wanted])?;
         }
-        Ok(Job::new(&settings, settings.size(), self.camera))
+        let job = Job::new(&settings, settings.size(), self.camera);
+        self.renderer.stage.set_environment(&self.environment, job.half_images)?;
+        Ok(job)
+    }
+
+    /// For the probes, which start no render.
+    pub fn use_settings(&mut self, wishes: &str) -> Result<()> {
+        let job = self.job(wishes)?;
+        self.renderer.stage.set_job(&job)
     }
 
     /// Invalid samples are allowed.
@@ -133,6 +155,12 @@ impl Estimate {
     }
 }
 
+impl From<Vec3> for Estimate {
+    fn from(value: Vec3) -> Self {
+        Self { mean: value.as_dvec3(), error: 0.0 }
+    }
+}
+
 impl From<f64> for Estimate {
     fn from(value: f64) -> Self {
         Self { mean: DVec3::splat(value), error: 0.0 }
@@ -152,6 +180,11 @@ pub fn uniform_sky(radiance: f32) -> Picture {
 pub fn front_view(height: f32) -> Model {
     let camera = Camera { orthographic_height: Some(height), ..Camera::looking(vec3(0.0, 0.0, 5.0), Vec3::ZERO, 35.0) };
     Model { camera: Some(camera), ..Model::default() }
+}
+
+/// Scaled along each axis, and then moved.
+pub fn at(position: [f32; 3], scale: [f32; 3]) -> Affine3A {
+    Affine3A::from_translation(position.into()) * Affine3A::from_scale(scale.into())
 }
 
 /// One shape at the origin, seen by [`front_view`].

@@ -8,7 +8,7 @@ use super::bench::{Bench, alone, front_view, misses, uniform_sky};
 use crate::abi::{Material, View};
 use crate::image::Picture;
 use crate::scene::{Model, builtin, shapes};
-use crate::settings::{Camera, ObjectOverride, Overrides};
+use crate::settings::{Camera, ObjectOverride};
 
 pub const TESTS: &[Test] = &[
     ("no ray slips through a closed mesh", watertight),
@@ -123,7 +123,10 @@ fn terminator(bench: &mut Bench) -> Result<String> {
 fn hidden(bench: &mut Bench) -> Result<String> {
     let mut model = alone(shapes::square(), Material::lambert(Vec3::splat(0.5)), 1.0);
     model.add("Lamp", shapes::cube(), Material::lamp(Vec3::splat(9.0)), Affine3A::from_translation(Vec3::Z * 1.5));
-    let objects = [("Lamp".to_owned(), ObjectOverride { hidden: true, material: None })].into();
-    bench.show_with(model, uniform_sky(1.0), &Overrides { objects, ..Overrides::default() })?;
+    bench.show_with(
+        model,
+        uniform_sky(1.0),
+        [("Lamp", ObjectOverride { hidden: true, ..ObjectOverride::default() })],
+    )?;
     misses([bench.estimate("")?.expect("the floor", 0.5, 0.003)])
 }

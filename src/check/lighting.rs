@@ -16,6 +16,7 @@ pub const TESTS: &[Test] = &[
     ("light sampling changes only the noise", light_sampling),
     ("the environment's poles, seam and rotation", environment_lookup),
     ("bad environment texels give a finite picture", bad_texels),
+    ("half-float images give the same light", half_images),
     ("the clamp keeps the hue, and spares direct light", clamp),
 ];
 
@@ -128,6 +129,21 @@ fn bad_texels(bench: &mut Bench) -> Result<String> {
     bench.show(front_view(1.0), uniform_sky(100_000.0))?;
     ensure!(bench.render("samples=1")?.at(0, 0).x == 100_000.0, "a texel of 100,000 does not survive");
     Ok(format!("the mean is {:.2}", mean.x))
+}
+
+fn half_images(bench: &mut Bench) -> Result<String> {
+    let mut sky = builtin::sky("sunset")?;
+    sky.pixels[30_000] = Vec3::splat(200_000.0);
+    bench.show(alone(shapes::sphere(24), Material::plastic(Vec3::splat(0.5), 0.5), 4.0), sky)?;
+    let (full, half) = (bench.render("")?, bench.render("half_images=true")?);
+    let miss = full
+        .pixels
+        .iter()
+        .zip(&half.pixels)
+        .map(|(full, half)| (half / full - 1.0).abs().max_element())
+        .fold(0.0, f32::max);
+    ensure!(miss > 0.0 && miss < 0.002, "the worst pixel is off by {:.3}%", miss * 100.0);
+    Ok(format!("the worst pixel is off by {:.3}%", miss * 100.0))
 }
 
 fn clamp(bench: &mut Bench) -> Result<String> {

@@ -1,13 +1,19 @@
 //! Self-tests with known answers, run on a real device with whichever kernels the user has.
 
 mod bench;
+mod catcher;
 mod chi_square;
 mod convergence;
 mod experimental;
 mod geometry;
 mod lighting;
 mod materials;
+mod media;
+mod motion;
+mod parallel;
 mod samplers;
+mod split;
+mod visibility;
 
 use std::path::PathBuf;
 
@@ -20,8 +26,20 @@ use crate::device::DeviceInfo;
 /// On success a test gives the figures that it saw.
 type Test = (&'static str, fn(&mut Bench) -> Result<String>);
 
-const SUITES: [&[Test]; 6] =
-    [convergence::TESTS, samplers::TESTS, materials::TESTS, lighting::TESTS, geometry::TESTS, experimental::TESTS];
+const SUITES: [&[Test]; 12] = [
+    convergence::TESTS,
+    parallel::TESTS,
+    samplers::TESTS,
+    materials::TESTS,
+    lighting::TESTS,
+    geometry::TESTS,
+    visibility::TESTS,
+    media::TESTS,
+    motion::TESTS,
+    catcher::TESTS,
+    experimental::TESTS,
+    split::TESTS,
+];
 
 #[derive(Serialize, Deserialize)]
 pub struct Plan {

@@ -16,12 +16,8 @@ pub const TESTS: &[Test] = &[
     ("CMJ is uniform for any set size, and when stopped early", cmj),
     ("chi-square of the materials", materials),
     ("chi-square of the lights", lights),
+    ("chi-square of the phase function", phase),
 ];
-
-fn use_settings(bench: &mut Bench, wishes: &str) -> Result<()> {
-    let job = bench.job(wishes)?;
-    bench.renderer.stage.set_job(&job)
-}
 
 /// The first `count` points of each of `patterns` patterns. Each has one draw in x and y, and another in z and w.
 fn points(bench: &mut Bench, patterns: u32, count: u32) -> Result<Vec<Vec4>> {
@@ -66,14 +62,14 @@ fn expect_uniform(points: &[Vec4]) -> Result<()> {
 
 fn sobol(bench: &mut Bench) -> Result<String> {
     bench.show(front_view(1.0), uniform_sky(1.0))?;
-    use_settings(bench, "sampler=sobol")?;
+    bench.use_settings("sampler=sobol")?;
     for pattern in points(bench, 32, 256)?.chunks(256) {
         ensure!((0..=8).all(|power| fills_grid(pattern, 1 << power)), "256 points do not fill every grid of 256 cells");
     }
     // One long pattern, in which two draws that moved together could not average out.
     expect_uniform(&points(bench, 1, 1 << 16)?)?;
     expect_uniform(&points(bench, 1 << 16, 1)?)?;
-    use_settings(bench, "sampler=random")?;
+    bench.use_settings("sampler=random")?;
     expect_uniform(&points(bench, 256, 256)?)?;
     Ok("256 points fill all 9 grids".to_owned())
 }
@@ -81,7 +77,7 @@ fn sobol(bench: &mut Bench) -> Result<String> {
 fn cmj(bench: &mut Bench) -> Result<String> {
     bench.show(front_view(1.0), uniform_sky(1.0))?;
     let choose = |bench: &mut Bench, size: u32| {
-        use_settings(bench, &format!("feature_set=experimental sampler=cmj cmj_set_size={size}"))
+        bench.use_settings(&format!("feature_set=experimental sampler=cmj cmj_set_size={size}"))
     };
     for size in [1, 2, 3, 7, 17, 1000] {
         choose(bench, size)?;
@@ -115,7 +111,7 @@ fn materials(bench: &mut Bench) -> Result<String> {
     ];
     let test = |(name, material, cosine): (&str, Material, f32)| {
         bench.show(ball(material), uniform_sky(1.0))?;
-        use_settings(bench, "")?;
+        bench.use_settings("")?;
         chi_square::test(bench, name, [abi::PROBE_BSDF_SAMPLE, abi::PROBE_BSDF_DENSITY], cosine)
     };
     Ok(cases.into_iter().map(test).collect::<Result<Vec<_>>>()?.join(", "))
@@ -153,8 +149,16 @@ fn lights(bench: &mut Bench) -> Result<String> {
     ];
     let test = |(name, model, sky)| {
         bench.show(model, sky)?;
-        use_settings(bench, "environment_rotation=40")?;
+        bench.use_settings("environment_rotation=40")?;
         chi_square::test(bench, name, [abi::PROBE_LIGHT_SAMPLE, abi::PROBE_LIGHT_DENSITY], 0.0)
     };
     Ok(cases.into_iter().map(test).collect::<Result<Vec<_>>>()?.join(", "))
+}
+
+fn phase(bench: &mut Bench) -> Result<String> {
+    bench.show(front_view(1.0), uniform_sky(1.0))?;
+    bench.use_settings("")?;
+    let test =
+        |g: f32| chi_square::test(bench, &format!("g={g}"), [abi::PROBE_PHASE_SAMPLE, abi::PROBE_PHASE_DENSITY], g);
+    Ok([-0.4, 0.0, 0.7].into_iter().map(test).collect::<Result<Vec<_>>>()?.join(", "))
 }

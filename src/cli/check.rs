@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             check::names_with("").collect::<Vec<_>>().join("\n")
         )));
     }
-    let (launcher, wish) = (launcher(print_to_stderr)?, arguments.target.device.as_deref());
+    let (launcher, wish) = (launcher(arguments.target.cubins.as_deref(), print_to_stderr)?, arguments.target.device());
     let devices = list_devices(
         &launcher,
         &wish.and_then(Backend::of_wish).map_or(Backend::ALL.to_vec(), |backend| vec![backend]),

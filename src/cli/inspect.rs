@@ -21,7 +21,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let role = Role::InspectScene(Preset::open(&arguments.scene)?.scene);
     let summary: SceneSummary =
-        Task::start(&launcher(print_to_stderr)?, role, || ()).wait().map_err(anyhow::Error::msg)?;
+        Task::start(&launcher(None, print_to_stderr)?, role, || ()).wait().map_err(anyhow::Error::msg)?;
     if arguments.json {
         return print(serde_json::to_string_pretty(&summary)?);
     }

@@ -1,14 +1,17 @@
 //! The command line. Messages go to standard error and data to standard output.
 
+mod build;
 mod check;
 mod devices;
 mod inspect;
 mod kernels;
 mod options;
 mod render;
+mod tune;
 mod window;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -39,6 +42,10 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Run the self-tests with known answers on a device
     Check(check::Arguments),
+    /// Find the fastest values of the tuning knobs for a scene and a device
+    Tune(Box<tune::Arguments>),
+    /// Compile general CUDA builds ahead of time. It needs NVRTC, and no GPU
+    Build(build::Arguments),
     /// The program starts itself with this, for its child processes
     #[command(hide = true)]
     Worker,
@@ -62,6 +69,8 @@ pub fn main() -> ExitCode {
         Some(Command::Kernels(command)) => kernels::run(&command),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Tune(arguments)) => tune::run(&arguments),
+        Some(Command::Build(arguments)) => build::run(&arguments),
         Some(Command::Worker) => worker::serve(),
     };
     match outcome {
@@ -81,12 +90,26 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn launcher(log: impl Fn(&str) + Send + Sync + 'static) -> Result<Launcher> {
-    Ok(Launcher { executable: std::env::current_exe()?, log: Arc::new(log) })
+fn launcher(cubins: Option<&Path>, log: impl Fn(&str) + Send + Sync + 'static) -> Result<Launcher> {
+    if let Some(folder) = cubins.filter(|folder| !folder.is_dir()) {
+        anyhow::bail!("There is no folder {folder:?}. `kernelscope build --out DIR` makes a folder of cubins.");
+    }
+    Ok(Launcher { executable: std::env::current_exe()?, cubins: cubins.map(Path::to_owned), log: Arc::new(log) })
+}
+
+fn progress_bar() -> Result<indicatif::ProgressBar> {
+    Ok(indicatif::ProgressBar::new(1)
+        .with_style(indicatif::ProgressStyle::with_template("{bar:24} {pos}/{len} {wide_msg}")?))
 }
 
 fn print_to_stderr(line: &str) {
     eprintln!("{line}");
+}
+
+fn plain_table<T: Into<comfy_table::Cell>>(header: impl IntoIterator<Item = T>) -> comfy_table::Table {
+    let mut table = comfy_table::Table::new();
+    table.load_preset(comfy_table::presets::NOTHING).set_header(header.into_iter().collect::<Vec<T>>());
+    table
 }
 
 /// Unlike `println!`, it does not panic on a closed pipe.

@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
+use indicatif::ProgressBar;
 
-use super::usage;
+use super::{launcher, usage};
 use crate::device::Backend;
-use crate::explorer::Request;
+use crate::explorer::{Config, Mode, Request};
+use crate::files::Folders;
 use crate::image::Picture;
-use crate::settings::{Asset, Preset, Schema, Settings, Value, suggestion};
+use crate::settings::{Asset, Preferences, Preset, Schema, Settings, Value, suggestion};
 use crate::source::KernelTree;
 
 #[derive(clap::Args)]
@@ -47,10 +49,26 @@ pub struct Options {
 pub struct Target {
     /// An id from `devices`, or cpu, cuda or opencl [default: the best usable]
     #[arg(long, value_name = "D", value_parser = parse_device)]
-    pub device: Option<String>,
+    device: Option<String>,
     /// A folder of kernels to use in place of the shipped ones
     #[arg(long, value_name = "DIR")]
     pub kernels: Option<PathBuf>,
+    /// A folder from `build`, to render from on CUDA in place of a compiler
+    #[arg(long, value_name = "DIR")]
+    pub cubins: Option<PathBuf>,
+}
+
+impl Target {
+    pub fn device(&self) -> Option<&str> {
+        self.device.as_deref().or(self.cubins.as_ref().map(|_| "cuda"))
+    }
+}
+
+/// A `--set` argument's two halves.
+pub fn split_setting(pair: &str) -> Result<(String, String)> {
+    let (name, value) =
+        pair.split_once('=').ok_or_else(|| usage(format!("--set {pair:?} has no value. Write it as KEY=VALUE.")))?;
+    Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2]> {
@@ -71,14 +89,12 @@ fn parse_device(text: &str) -> Result<String> {
 impl Options {
     /// Checks each setting against the kernels in `kernel_folder`. Also gives the settings that result.
     pub fn request(&self, kernel_folder: Option<PathBuf>) -> Result<(Request, Settings)> {
-        let tree = kernel_folder
-            .as_deref()
-            .map_or_else(|| Ok(KernelTree::shipped()), |folder| KernelTree::read(folder).map(Arc::new))?;
+        let tree = KernelTree::in_folder_or_shipped(kernel_folder.as_deref())?;
         // A mistake in options.toml is the explorer's to report, unless a setting here depends on it.
         let (schema, mistake) = Schema::read(&tree)
             .map_or_else(|mistake| (Schema::shipped(), Some(mistake)), |schema| (Arc::new(schema), None));
         let mut preset = self.input.as_deref().map_or_else(|| Ok(Preset::first()), Preset::open)?;
-        preset.device = self.target.device.clone().or(preset.device);
+        preset.device = self.target.device().map(str::to_owned).or(preset.device);
         preset.environment = self.environment.clone().map(Asset::from).or(preset.environment);
 
         let wishes = self.wishes()?;
@@ -94,7 +110,7 @@ impl Options {
             return Err(usage(withheld));
         }
         let request = Request {
-            insists_on_device: self.target.device.is_some(),
+            insists_on_device: self.target.device().is_some(),
             kernel_folder,
             compiler_flags: self.compiler_flags.clone(),
             ..Request::new(preset)
@@ -102,19 +118,31 @@ impl Options {
         Ok((request, settings))
     }
 
+    /// The same for a command, which takes no bad value from a preset, and starts with what `tune` has kept.
+    pub fn batch_request(&self, kernel_folder: Option<PathBuf>) -> Result<(Request, Settings)> {
+        let (request, settings) = self.request(kernel_folder)?;
+        if let Some(refusal) = settings.refusals().first() {
+            bail!("In the preset {:?}: {refusal}", self.input.clone().unwrap_or_default());
+        }
+        // Tuning changes no picture, so a render can do without it.
+        let preferences = Preferences::load(&Folders::for_user()?).map_err(|error| eprintln!("warning: {error:#}"));
+        Ok((Request { kept_tuning: preferences.unwrap_or_default().tuning, ..request }, settings))
+    }
+
+    /// What children print appears above `bar`.
+    pub fn batch_config(&self, mode: Mode, bar: &ProgressBar) -> Result<Config> {
+        let bar = bar.clone();
+        let launcher = launcher(self.target.cubins.as_deref(), move |line| bar.suspend(|| eprintln!("{line}")))?;
+        Ok(Config { mode, launcher, folders: Folders::for_user()?, debug_worker: self.debug_worker })
+    }
+
     fn wishes(&self) -> Result<Vec<(String, String)>> {
-        let split = |pair: &String| {
-            let (name, value) = pair
-                .split_once('=')
-                .ok_or_else(|| usage(format!("--set {pair:?} has no value. Write it as KEY=VALUE.")))?;
-            Ok((name.trim().to_owned(), value.to_owned()))
-        };
         let side = |axis: usize| self.size.map(|size| size[axis].to_string());
         let named =
             [("width", side(0)), ("height", side(1)), ("samples", self.samples.clone()), ("seed", self.seed.clone())];
         self.settings
             .iter()
-            .map(split)
+            .map(|pair| split_setting(pair))
             .chain(named.into_iter().filter_map(|(name, value)| Some(Ok((name.to_owned(), value?)))))
             .collect()
     }

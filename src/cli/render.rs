@@ -4,16 +4,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 use super::options::Options;
-use super::{launcher, usage};
-use crate::abi::View;
+use super::{progress_bar, usage};
+use crate::abi::{Kernel, PathStage, View};
 use crate::device::DeviceInfo;
-use crate::explorer::{Config, Explorer, Mode, ProblemKind, Request, Status};
-use crate::files::{self, Folders};
+use crate::explorer::{Explorer, Mode, ProblemKind, Request, Status};
+use crate::files;
 use crate::image::{self, Format};
-use crate::settings::Settings;
 use crate::worker::Frame;
 
 const REFRESH: Duration = Duration::from_millis(100);
@@ -49,20 +48,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             "--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.",
         ));
     }
-    let (request, settings) = arguments.options.request(kernel_folder)?;
-    if let Some(refusal) = settings.refusals().first() {
-        bail!("In the preset {:?}: {refusal}", arguments.options.input.clone().unwrap_or_default());
-    }
+    let (request, _) = arguments.options.batch_request(kernel_folder)?;
     std::iter::once(&arguments.out).chain(&arguments.report).try_for_each(|path| files::check_writable(path))?;
 
-    let bar = ProgressBar::new(1).with_style(ProgressStyle::with_template("{bar:24} {pos}/{len} {wide_msg}")?);
-    let printer = bar.clone();
-    let config = Config {
-        mode: if arguments.watch { Mode::Watch } else { Mode::Once },
-        launcher: launcher(move |line| printer.suspend(|| eprintln!("{line}")))?,
-        folders: Folders::for_user()?,
-        debug_worker: arguments.options.debug_worker,
-    };
+    let bar = progress_bar()?;
+    let config = arguments.options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, &bar)?;
     let request = Request { view: arguments.view, ..request };
     let explorer = Explorer::start(config, request.clone(), || ());
     let outcome = follow(&explorer, &request, arguments, &bar);
@@ -107,12 +97,18 @@ fn follow(explorer: &Explorer, request: &Request, arguments: &Arguments, bar: &P
 }
 
 fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Arguments) -> Result<()> {
-    let settings = Settings::resolve(&status.schema, &request.preset.settings);
+    let settings = request.settings(&status.schema, status.device.as_ref());
     image::write(&arguments.out, &frame.picture, frame.display(&settings))?;
 
     let (Some(path), Some(running)) = (&arguments.report, &status.kernel.running) else { return Ok(()) };
     let (build, progress) = (&running.1, frame.progress);
+    let kernels = Kernel::of_a_render().filter(|kernel| kernel.is_in(running.0.split));
+    let stage_names = PathStage::ALL.map(|stage| format!("{stage:?}").to_lowercase());
     let report = serde_json::json!({
+        "kernel": if running.0.split { "split" } else { "mega" },
+        "stages": progress.stages.map(|stages| stage_names.into_iter().zip(stages).collect::<std::collections::BTreeMap<_, _>>()),
+        "possible_splits": progress.possible_splits,
+        "figures": build.figures.as_ref().map(|figures| figures.json(kernels, &settings)),
         "device": status.device.as_ref().map(|device| &device.id),
         "build": build.description(&running.0),
         "pixels": progress.pixels,
@@ -133,6 +129,11 @@ fn announce(frame: &Frame, status: &Status, arguments: &Arguments) {
         eprintln!(
             "warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where.",
             progress.invalid_samples
+        );
+    }
+    if !frame.picture.alpha.is_empty() && Format::of(&arguments.out).is_ok_and(|format| format == Format::Pfm) {
+        eprintln!(
+            "warning: PFM has no alpha, which holds the caught shadows. Write .png or .exr, or add --view alpha."
         );
     }
     let device = status.device.as_ref().map(DeviceInfo::label).unwrap_or_default();

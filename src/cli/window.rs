@@ -13,7 +13,7 @@ pub fn run(options: &Options) -> Result<()> {
     let (request, _) = options.request(options.target.kernels.clone().or_else(super::kernels::checkout_folder))?;
     let log = Log::default();
     let (writer, is_debugged) = (log.clone(), options.debug_worker);
-    let launcher = launcher(move |line| {
+    let launcher = launcher(options.target.cubins.as_deref(), move |line| {
         writer.add(line);
         if is_debugged {
             eprintln!("{line}");

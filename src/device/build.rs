@@ -1,12 +1,15 @@
 //! Compiles expanded source for a device, through the cache.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
-use super::{DeviceInfo, Nvrtc, Recipe, Toolchain, cpu, opencl};
+use super::{DeviceInfo, EntryFigures, Figures, Nvrtc, Recipe, Toolchain, cpu, cubins, opencl};
+use crate::source::{KernelTree, parse_diagnostics};
+use crate::system;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Binary {
@@ -15,16 +18,18 @@ pub enum Binary {
     },
     /// A cubin or PTX, an OpenCL program, or a shared library.
     File(PathBuf),
+    /// A general cubin from `kernelscope build`.
+    Prebuilt(PathBuf),
 }
 
 impl Binary {
     pub fn exists(&self) -> bool {
-        !matches!(self, Self::File(path) if !path.exists())
+        !matches!(self, Self::File(path) | Self::Prebuilt(path) if !path.exists())
     }
 
-    pub(super) fn bytes(&self) -> anyhow::Result<Vec<u8>> {
+    pub fn bytes(&self) -> anyhow::Result<Vec<u8>> {
         match self {
-            Self::File(path) => Ok(fs_err::read(path)?),
+            Self::File(path) | Self::Prebuilt(path) => Ok(fs_err::read(path)?),
             Self::Linked { .. } => anyhow::bail!("The linked kernels are for the CPU alone."),
         }
     }
@@ -38,12 +43,20 @@ pub struct Build {
     pub log: String,
     /// 0 if it came from the cache.
     pub compile_seconds: f64,
+    /// Unless it was compiled elsewhere.
+    pub figures: Option<Figures>,
+    /// Its PTX or assembly, where the compiler gives that.
+    pub listing: Option<PathBuf>,
 }
 
 impl Build {
+    pub(super) fn ready_made(binary: Binary, id: &str) -> Self {
+        Self { binary, id: id.to_owned(), log: String::new(), compile_seconds: 0.0, figures: None, listing: None }
+    }
+
     /// Such as `supported-specialised-` and then its id.
     pub fn description(&self, recipe: &Recipe) -> String {
-        let is_general = recipe.features.is_none() || matches!(self.binary, Binary::Linked { .. });
+        let is_general = recipe.features.is_none() || !matches!(self.binary, Binary::File(_));
         format!(
             "{}-{}-{}",
             if recipe.experimental { "experimental" } else { "supported" },
@@ -63,14 +76,29 @@ pub enum CompileError {
     Unavailable(String),
 }
 
+impl CompileError {
+    /// With each mistake's file, line and source in place of the raw log, where they can be found.
+    pub fn explained(self, tree: &KernelTree) -> Self {
+        let Self::Source(log) = &self else { return self };
+        let mistakes: Vec<String> = parse_diagnostics(log, tree).iter().map(ToString::to_string).collect();
+        if mistakes.is_empty() { self } else { Self::Source(mistakes.join("\n")) }
+    }
+}
+
 impl From<anyhow::Error> for CompileError {
     fn from(error: anyhow::Error) -> Self {
         Self::Unavailable(format!("{error:#}"))
     }
 }
 
-/// A compiler's binary, and its log.
-pub(super) type Compiled = Result<(Vec<u8>, String), CompileError>;
+pub(super) struct CompilerOutput {
+    pub binary: Vec<u8>,
+    pub log: String,
+    pub listing: Option<String>,
+    pub entries: BTreeMap<String, EntryFigures>,
+}
+
+pub(super) type Compiled = Result<CompilerOutput, CompileError>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CompileJob {
@@ -79,6 +107,9 @@ pub struct CompileJob {
     pub flags: Vec<String>,
     pub fast_math: bool,
     pub line_information: bool,
+    /// What a prebuilt cubin must match.
+    pub experimental: bool,
+    pub stamp: String,
 }
 
 impl CompileJob {
@@ -92,19 +123,34 @@ impl CompileJob {
     }
 
     pub fn run(&self, cache_folder: &Path) -> Result<Build, CompileError> {
+        if let Toolchain::Cubins { folder, architecture } = &self.device.toolchain {
+            return Ok(cubins::open(&folder.join(cubins::file_name(self.experimental, *architecture)), &self.stamp)?);
+        }
         let (id, cache) = (self.key()?, Cache::open(cache_folder)?);
-        if let Some((path, log)) = cache.find(&id) {
-            return Ok(Build { binary: Binary::File(path), id, log, compile_seconds: 0.0 });
+        if let Some(build) = cache.find(&id) {
+            return Ok(build);
         }
         let (start, flags) = (Instant::now(), self.all_flags());
-        let (bytes, log) = match &self.device.toolchain {
+        let output = match &self.device.toolchain {
             Toolchain::SystemCompiler => cpu::compiler::compile(&self.source, &flags, cache.scratch()?.path()),
             Toolchain::Nvrtc { library, target, .. } => Nvrtc::load(library)?.compile(&self.source, &flags, *target),
             Toolchain::OpenCl { .. } => opencl::compile(&self.device, &self.source, &flags),
-            Toolchain::Missing => Err(CompileError::Unavailable(self.device.summary())),
+            Toolchain::Missing | Toolchain::Cubins { .. } => Err(CompileError::Unavailable(self.device.summary())),
         }?;
-        let compile_seconds = start.elapsed().as_secs_f64();
-        Ok(Build { binary: Binary::File(cache.store(&id, &bytes, &log)?), id, log, compile_seconds })
+        let is_a_program = self.device.toolchain == Toolchain::SystemCompiler;
+        let figures = Figures {
+            binary_bytes: output.binary.len() as u64,
+            compile_seconds: start.elapsed().as_secs_f64(),
+            // Each compile has a process of its own.
+            compiler_peak_bytes: if is_a_program {
+                system::peak_memory_of_children()
+            } else {
+                system::own_peak_memory()
+            },
+            architecture: self.device.architecture,
+            entries: output.entries.clone(),
+        };
+        Ok(Build { compile_seconds: figures.compile_seconds, ..cache.store(&id, output, figures)? })
     }
 
     /// The user's come last, so that they win.
@@ -119,7 +165,8 @@ impl CompileJob {
                 [&["-cl-std=CL1.2", "-cl-nv-verbose"], opencl::FAST_MATH_FLAGS, &["-nv-line-info"]]
             }
             Toolchain::OpenCl { .. } => [&["-cl-std=CL1.2"], opencl::FAST_MATH_FLAGS, &["-g"]],
-            Toolchain::SystemCompiler | Toolchain::Missing => [cpu::flags::FLAGS, cpu::flags::FAST_MATH_FLAGS, &["-g"]],
+            Toolchain::SystemCompiler => [cpu::flags::FLAGS, cpu::flags::FAST_MATH_FLAGS, &["-g"]],
+            Toolchain::Missing | Toolchain::Cubins { .. } => [&[]; 3],
         };
         let wanted = [(always, true), (fast_math, self.fast_math), (line_information, self.line_information)];
         let ours = wanted.into_iter().filter(|(_, is_wanted)| *is_wanted).flat_map(|(flags, _)| flags);

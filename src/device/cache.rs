@@ -1,15 +1,25 @@
-//! Compiled kernels on disk. Each entry is a binary, and a note with the binary's hash and the compiler's log.
+//! Compiled kernels on disk. Each entry is a binary, a note about it, and perhaps its listing.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
+use super::build::CompilerOutput;
+use super::{Binary, Build, Figures};
 use crate::files;
 
 /// Beyond this, the entries that were used the longest ago go.
 const MOST_FILES: usize = 1000;
+
+#[derive(Serialize, Deserialize)]
+struct Note {
+    binary_hash: String,
+    log: String,
+    figures: Figures,
+}
 
 pub struct Cache {
     folder: PathBuf,
@@ -29,31 +39,42 @@ impl Cache {
         )
     }
 
-    fn paths(&self, key: &str) -> [PathBuf; 2] {
-        ["bin", "log"].map(|extension| self.folder.join(key).with_extension(extension))
+    fn paths(&self, key: &str) -> [PathBuf; 3] {
+        ["bin", "json", "s"].map(|extension| self.folder.join(key).with_extension(extension))
     }
 
-    /// The binary's path and the log. A damaged entry counts as absent.
-    pub fn find(&self, key: &str) -> Option<(PathBuf, String)> {
-        let [binary, note] = self.paths(key);
-        let note_text = fs::read_to_string(&note).ok()?;
-        let (hash, log) = note_text.split_once('\n')?;
-        if blake3::hash(&fs::read(&binary).ok()?).to_hex().as_str() != hash {
+    fn build(&self, key: &str, note: Note) -> Build {
+        let [binary, _, listing] = self.paths(key);
+        let listing = listing.exists().then_some(listing);
+        Build { log: note.log, figures: Some(note.figures), listing, ..Build::ready_made(Binary::File(binary), key) }
+    }
+
+    /// A damaged entry counts as absent.
+    pub fn find(&self, key: &str) -> Option<Build> {
+        let [binary, note, _] = self.paths(key);
+        let note: Note = serde_json::from_slice(&fs::read(note).ok()?).ok()?;
+        if blake3::hash(&fs::read(binary).ok()?).to_string() != note.binary_hash {
             return None;
         }
-        for used in [&binary, &note] {
+        for used in self.paths(key) {
             fs::File::open(used).and_then(|file| file.set_modified(SystemTime::now())).ok();
         }
-        Some((binary, log.to_owned()))
+        Some(self.build(key, note))
     }
 
-    pub fn store(&self, key: &str, bytes: &[u8], log: &str) -> Result<PathBuf> {
-        let [binary, note] = self.paths(key);
-        files::write_atomically(&binary, bytes).with_context(|| self.way_out())?;
-        files::write_atomically(&note, format!("{}\n{log}", blake3::hash(bytes)).as_bytes())
-            .with_context(|| self.way_out())?;
+    pub fn store(&self, key: &str, output: CompilerOutput, figures: Figures) -> Result<Build> {
+        let [binary, note_path, listing] = self.paths(key);
+        let note = Note { binary_hash: blake3::hash(&output.binary).to_string(), log: output.log, figures };
+        let contents = [
+            (binary, Some(output.binary)),
+            (listing, output.listing.map(String::into_bytes)),
+            (note_path, Some(serde_json::to_vec(&note)?)),
+        ];
+        for (path, bytes) in contents {
+            bytes.map_or(Ok(()), |bytes| files::write_atomically(&path, &bytes)).with_context(|| self.way_out())?;
+        }
         self.prune();
-        Ok(binary)
+        Ok(self.build(key, note))
     }
 
     /// For a compiler's temporary files. What a cancelled compile leaves is pruned with the rest.

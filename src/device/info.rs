@@ -1,15 +1,16 @@
 //! What is known about a device before it is opened, and how one is chosen.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, anyhow, bail};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::CudaTarget;
-use crate::settings::suggestion;
+use crate::settings::{Schema, Settings, Table, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -48,20 +49,25 @@ pub struct Abilities {
     pub display: bool,
 }
 
-impl Abilities {
-    /// By the name that `options.toml` uses.
-    pub fn has(&self, name: &str) -> bool {
-        [("half", self.half), ("subgroups", self.subgroups), ("display", self.display)].contains(&(name, true))
-    }
-}
-
 /// What compiles for a device. All of it goes into the build cache's key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Toolchain {
     Missing,
     SystemCompiler,
-    Nvrtc { library: PathBuf, version: String, target: CudaTarget },
-    OpenCl { driver: String, is_nvidia: bool },
+    Nvrtc {
+        library: PathBuf,
+        version: String,
+        target: CudaTarget,
+    },
+    /// No compiler, but the files that `kernelscope build` wrote.
+    Cubins {
+        folder: PathBuf,
+        architecture: i32,
+    },
+    OpenCl {
+        driver: String,
+        is_nvidia: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +80,8 @@ pub struct DeviceInfo {
     pub hardware_id: String,
     pub memory_bytes: u64,
     pub is_gpu: bool,
+    /// An NVIDIA card's: 90 is `sm_90`.
+    pub architecture: Option<i32>,
     pub abilities: Abilities,
     pub toolchain: Toolchain,
     /// Why it cannot be used, and the fix.
@@ -90,6 +98,7 @@ impl DeviceInfo {
             hardware_id: String::new(),
             memory_bytes: 0,
             is_gpu: false,
+            architecture: None,
             abilities: Abilities::default(),
             toolchain: Toolchain::Missing,
             reason: None,
@@ -102,6 +111,27 @@ impl DeviceInfo {
 
     pub fn is_usable(&self) -> bool {
         self.reason.is_none()
+    }
+
+    /// An ability, by the name that `options.toml` uses.
+    pub fn has(&self, ability: &str) -> bool {
+        let abilities = [
+            ("half", self.abilities.half),
+            ("subgroups", self.abilities.subgroups),
+            ("display", self.abilities.display),
+            ("thread blocks", self.backend != Backend::Cpu),
+            ("register cap", self.architecture.is_some()),
+            ("texture path", self.is_gpu),
+        ];
+        abilities.contains(&(ability, true))
+    }
+
+    /// The settings for `wishes` on this device. `kept` holds what `tune` has kept, by device id.
+    pub fn settings(&self, schema: &Arc<Schema>, wishes: &Table, kept: &BTreeMap<String, Table>) -> Settings {
+        let architecture = self.architecture.map(|architecture| format!("sm_{architecture}"));
+        let broader = [self.backend.to_string().to_lowercase(), if self.is_gpu { "gpu" } else { "cpu" }.to_owned()];
+        let kinds: Vec<String> = architecture.into_iter().chain(broader).collect();
+        Settings::on_device(schema, wishes, schema.device_defaults(&kinds, kept.get(&self.id)))
     }
 
     pub fn label(&self) -> String {

@@ -6,12 +6,14 @@ mod build;
 mod cache;
 mod cpu;
 mod cuda;
+mod figures;
 mod info;
 mod opencl;
 mod recipe;
 
 pub use build::{Binary, Build, CompileError, CompileJob};
-pub use cuda::{CudaTarget, Nvrtc, Version};
+pub use cuda::{CudaTarget, Nvrtc, Version, cubins};
+pub use figures::{EntryFigures, Figure, Figures};
 pub use info::{Abilities, Backend, DeviceInfo, Toolchain, assign_ids, choose, plain_name};
 pub use recipe::{Entry, Recipe};
 
@@ -65,5 +67,5 @@ pub fn open(info: &DeviceInfo) -> Result<Box<dyn Device>> {
 }
 
 fn missing_entry_point(kernel: Kernel) -> anyhow::Error {
-    anyhow::anyhow!("The kernels have no entry point {:?}. Put it back in entry/render.h.", kernel.name())
+    anyhow::anyhow!("The kernels have no entry point {:?}. Put it back in the folder entry.", kernel.name())
 }

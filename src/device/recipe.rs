@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Backend, Binary, Build, CompileJob, DeviceInfo, Toolchain, cpu};
 use crate::abi::{self, SceneFeatures};
-use crate::settings::{Applies, Schema, Settings, Specialisation, Table, options_header};
+use crate::settings::{Schema, Settings, Table, linked_options_header, options_header};
 use crate::source::{self, KernelTree};
 
 const ABI_HEADER: &str = "generated/abi.h";
@@ -28,7 +28,8 @@ pub struct Recipe {
     /// For the compiler, from the user.
     pub flags: Vec<String>,
     pub line_information: bool,
-    pub(super) experimental: bool,
+    pub experimental: bool,
+    pub split: bool,
     fast_math: bool,
 }
 
@@ -38,11 +39,12 @@ impl Recipe {
             tree: tree.clone(),
             schema: settings.schema().clone(),
             entry: Entry::Render,
-            constants: settings.subset(Applies::Build),
+            constants: settings.constants(),
             features,
             flags: Vec::new(),
             line_information: false,
             experimental: settings.is_experimental(),
+            split: settings.is_split(),
             fast_math: settings.flag("fast_math"),
         }
     }
@@ -57,18 +59,25 @@ impl Recipe {
 
     pub fn job(&self, device: &DeviceInfo) -> CompileJob {
         let is_nvidia = matches!(device.toolchain, Toolchain::OpenCl { is_nvidia: true, .. });
-        let switches =
-            [("KS_FAST_MATH", self.fast_math), ("KS_NVIDIA", is_nvidia), ("KS_SUBGROUPS", device.abilities.subgroups)];
+        let switches = [
+            ("KS_FAST_MATH", self.fast_math),
+            ("KS_NVIDIA", is_nvidia),
+            ("KS_SUBGROUPS", device.abilities.subgroups),
+            (if self.split { "KS_WITHOUT_MEGA" } else { "KS_WITHOUT_SPLIT" }, self.features.is_some()),
+        ];
         let mut source = format!("#define KS_EXPERIMENTAL {}\n", u8::from(self.experimental));
         source.extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("#define {name} 1\n")));
 
-        let options = options_header(
-            &self.schema,
-            self.features.map(|features| Specialisation { constants: &self.constants, features }),
-        );
+        let options = options_header(&self.schema, &self.constants, self.features);
         let entry = if self.entry == Entry::Check { "entry/check.h" } else { "entry/render.h" };
         source += &source::expand(&self.tree, entry, &[(ABI_HEADER, &abi::header()), (OPTIONS_HEADER, &options)]);
+        let stamp = format!("kernelscope source {}", blake3::hash((abi::header() + self.tree.hash()).as_bytes()));
+        if self.features.is_none() && device.backend == Backend::Cuda {
+            source += &format!("extern \"C\" {{ __device__ char ks_stamp[] = \"{stamp}\"; }}\n");
+        }
         CompileJob {
+            experimental: self.experimental,
+            stamp,
             device: device.clone(),
             source,
             flags: self.flags.clone(),
@@ -81,14 +90,11 @@ impl Recipe {
     pub fn linked_build(&self, device: &DeviceInfo) -> Option<Build> {
         let is_current = self.tree.hash() == KernelTree::shipped().hash()
             && self.tree.file(ABI_HEADER) == Some(&abi::header())
-            && self.tree.file(OPTIONS_HEADER) == Some(&options_header(&self.schema, None));
-        let is_as_built = self.fast_math && self.flags.is_empty() && !self.line_information;
+            && self.tree.file(OPTIONS_HEADER) == Some(&linked_options_header());
+        let is_tuned_alike =
+            self.tree.file(OPTIONS_HEADER) == Some(&options_header(&self.schema, &self.constants, None));
+        let is_as_built = is_tuned_alike && self.fast_math && self.flags.is_empty() && !self.line_information;
         (device.backend == Backend::Cpu && is_current && is_as_built && cpu::linked_copy(self.experimental).is_some())
-            .then(|| Build {
-                binary: Binary::Linked { experimental: self.experimental },
-                id: "linked".to_owned(),
-                log: String::new(),
-                compile_seconds: 0.0,
-            })
+            .then(|| Build::ready_made(Binary::Linked { experimental: self.experimental }, "linked"))
     }
 }

@@ -9,7 +9,7 @@ use super::engine::Context;
 use super::{Problem, ProblemKind};
 use crate::abi::SceneFeatures;
 use crate::scene::{Dressing, Environment, Scene};
-use crate::settings::{Asset, Overrides, Preset};
+use crate::settings::{Asset, Overrides, Preset, Shaping};
 use crate::worker::{Role, Task};
 
 enum State<T> {
@@ -20,6 +20,7 @@ enum State<T> {
 
 struct Entry<T> {
     asset: Asset,
+    shaping: Shaping,
     /// Its file's, when it was read.
     modified: Option<SystemTime>,
     state: State<T>,
@@ -38,15 +39,17 @@ struct Slot<T> {
 impl<T: DeserializeOwned + Send + 'static> Slot<T> {
     const EMPTY: Self = Self { wanted: None, last_good: None };
 
-    fn want(&mut self, asset: &Asset, role: fn(Asset) -> Role, context: &Context) -> Option<Arc<T>> {
-        if self.wanted.as_ref().is_none_or(|entry| entry.asset != *asset) {
+    fn want(&mut self, asset: &Asset, shaping: &Shaping, role: Role, context: &Context) -> Option<Arc<T>> {
+        let is_wanted = |entry: &Entry<T>| entry.asset == *asset && entry.shaping == *shaping;
+        if !self.wanted.as_ref().is_some_and(is_wanted) {
             self.set_aside();
-            self.wanted = self.last_good.take_if(|entry| entry.asset == *asset && entry.modified == modified(asset));
+            self.wanted = self.last_good.take_if(|entry| is_wanted(entry) && entry.modified == modified(asset));
         }
         let entry = self.wanted.get_or_insert_with(|| Entry {
             asset: asset.clone(),
+            shaping: shaping.clone(),
             modified: modified(asset),
-            state: State::Loading(Task::start(&context.config.launcher, role(asset.clone()), context.waker())),
+            state: State::Loading(Task::start(&context.config.launcher, role, context.waker())),
         });
         if let State::Loading(task) = &entry.state
             && let Some(answer) = task.poll()
@@ -89,21 +92,33 @@ pub struct Assets {
     scene: Slot<Scene>,
     environment: Slot<Environment>,
     dressed: Option<(Arc<Scene>, Overrides, Arc<Dressing>)>,
+    /// The last that loaded, which the panels show while the same file is posed or subdivided again.
+    shown: Option<(Asset, Arc<Scene>, Arc<Dressing>)>,
 }
 
 impl Assets {
     pub fn new() -> Self {
-        Self { scene: Slot::EMPTY, environment: Slot::EMPTY, dressed: None }
+        Self { scene: Slot::EMPTY, environment: Slot::EMPTY, dressed: None, shown: None }
     }
 
-    pub fn want(&mut self, preset: &Preset, context: &Context) -> Option<World> {
-        let scene = self.scene.want(&preset.scene, Role::ImportScene, context);
+    pub fn want(&mut self, preset: &Preset, mut shaping: Shaping, context: &Context) -> Option<World> {
+        // A still scene is the same at any time.
+        if let Some(Entry { asset, shaping: loaded, state: State::Ready(scene), .. }) = &self.scene.wanted
+            && *asset == preset.scene
+            && !scene.is_animated
+        {
+            (shaping.time, shaping.shutter) = (loaded.time, loaded.shutter);
+        }
+        let scene =
+            self.scene.want(&preset.scene, &shaping, Role::ImportScene(preset.scene.clone(), shaping.clone()), context);
+        self.shown.take_if(|(asset, ..)| *asset != preset.scene);
         let overrides = preset.overrides();
         self.dressed.take_if(|(dressed, worn, _)| {
             scene.as_ref().is_none_or(|scene| !Arc::ptr_eq(scene, dressed)) || *worn != overrides
         });
         if let Some(scene) = scene.filter(|_| self.dressed.is_none()) {
             let dressing = Arc::new(Dressing::new(&scene, &overrides));
+            self.shown = Some((preset.scene.clone(), scene.clone(), dressing.clone()));
             self.dressed = Some((scene, overrides, dressing));
         }
 
@@ -115,11 +130,16 @@ impl Assets {
             self.environment.set_aside();
             return None;
         };
-        let environment = self.environment.want(&wanted, Role::ImportEnvironment, context)?;
+        let environment =
+            self.environment.want(&wanted, &Shaping::default(), Role::ImportEnvironment(wanted.clone()), context)?;
         self.dressed_scene().map(|(scene, dressing)| World { scene, dressing, environment })
     }
 
-    pub fn dressed_scene(&self) -> Option<(Arc<Scene>, Arc<Dressing>)> {
+    pub fn shown_scene(&self) -> Option<(Arc<Scene>, Arc<Dressing>)> {
+        self.shown.clone().map(|(_, scene, dressing)| (scene, dressing))
+    }
+
+    fn dressed_scene(&self) -> Option<(Arc<Scene>, Arc<Dressing>)> {
         self.dressed.as_ref().map(|(scene, _, dressing)| (scene.clone(), dressing.clone()))
     }
 

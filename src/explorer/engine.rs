@@ -8,12 +8,13 @@ use crossbeam_channel::{Receiver, Sender};
 use super::assets::{Assets, World};
 use super::devices::Devices;
 use super::kernels::Kernels;
+use super::notices::notices;
 use super::rendering::Rendering;
 use super::{Action, Activity, Config, KernelStatus, Mode, Problem, ProblemKind, Request, Status};
 use crate::device::DeviceInfo;
 use crate::image::Picture;
 use crate::render::scene_features;
-use crate::settings::Settings;
+use crate::settings::{Settings, Shaping};
 use crate::source::KernelTree;
 use crate::worker::{Event, Message, Worker};
 
@@ -181,10 +182,12 @@ impl Engine {
 
     fn reconcile(&mut self) -> Status {
         self.kernels.follow(&self.request, &self.context);
-        let settings = Settings::resolve(self.kernels.schema(), &self.request.preset.settings);
-        self.kernel_timeout = Duration::from_secs_f32(settings.number("kernel_timeout").clamp(0.1, 1e6));
         let choice = self.devices.choose(&self.request, &self.context);
-        let world = self.assets.want(&self.request.preset, &self.context);
+        let settings = self.request.settings(self.kernels.schema(), choice.device.as_ref());
+        self.kernel_timeout = Duration::from_secs_f32(settings.number("kernel_timeout").clamp(0.1, 1e6));
+        let world =
+            self.assets.want(&self.request.preset, Shaping::new(&self.request.preset, &settings), &self.context);
+        let notices = notices(&self.request, &settings, choice.device.as_ref(), world.as_ref());
 
         let mut problems: Vec<Problem> = choice.problem.into_iter().chain(self.assets.problems()).collect();
         match &choice.device {
@@ -209,16 +212,17 @@ impl Engine {
             device: choice.device,
             worker_process: rendering.worker.as_ref().map(Worker::process_id),
             schema: self.kernels.schema().clone(),
-            scene: self.assets.dressed_scene(),
+            scene: self.assets.shown_scene(),
             kernel: KernelStatus {
                 running: rendering.running().cloned(),
+                comparison: self.kernels.comparison.clone(),
                 is_stale,
                 compiles: self.kernels.compiles,
                 reload_time: self.reload_time,
             },
             activity,
             problems,
-            notices: choice.notice.into_iter().chain(notices(&self.request, &settings, world.as_ref())).collect(),
+            notices: choice.notice.into_iter().chain(notices).collect(),
             film: rendering.film,
             progress: rendering.progress,
             history: rendering.history.clone(),
@@ -246,47 +250,9 @@ impl Engine {
         );
         let stand_in = || self.rendering.stand_in(world).filter(|_| self.context.config.mode == Mode::Window);
         match selection.runnable.or_else(stand_in) {
-            Some(runnable) => self.rendering.render(&self.request, size, world, runnable),
+            Some(runnable) => self.rendering.render(&self.request, device, size, world, runnable),
             None => self.rendering.hold(),
         }
         selection.problem
     }
-}
-
-fn notices(request: &Request, settings: &Settings, world: Option<&World>) -> Vec<String> {
-    let unknown = request
-        .preset
-        .settings
-        .keys()
-        .filter_map(|name| settings.schema().get(name).err())
-        .map(|error| format!("{error} It is kept, and has no effect."));
-    let mut notices: Vec<String> = unknown.chain(settings.refusals().iter().cloned()).collect();
-    notices.extend(settings.withheld().iter().map(ToString::to_string));
-    let Some(World { scene, dressing, environment }) = world else { return notices };
-    notices.extend(scene.warnings.iter().chain(&dressing.warnings).chain(&environment.warnings).cloned());
-
-    if settings.flag("subsurface") {
-        notices.extend(
-            listed(&dressing.open_subsurface_objects)
-                .map(|names| format!("Subsurface light leaks out of meshes that are not closed: {names}.")),
-        );
-    } else {
-        let fix = if settings.is_experimental() {
-            "Turn on Subsurface"
-        } else {
-            "Switch to Experimental and turn on Subsurface"
-        };
-        notices.extend(
-            listed(&dressing.subsurface_materials)
-                .map(|names| format!("Shown as diffuse: {names}. {fix} to let light into them.")),
-        );
-    }
-    notices
-}
-
-fn listed(names: &std::collections::BTreeSet<String>) -> Option<String> {
-    const SHOWN: usize = 4;
-    let shown = names.iter().take(SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
-    (!names.is_empty())
-        .then(|| if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown })
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::engine::{Context, Input};
-use super::{Mode, Problem, ProblemKind, Request};
+use super::{Comparison, Mode, Problem, ProblemKind, Request};
 use crate::abi::SceneFeatures;
 use crate::device::{Build, CompileError, DeviceInfo, Recipe};
 use crate::files;
-use crate::settings::{Schema, Settings};
+use crate::settings::Schema;
 use crate::source::{KernelTree, TreeWatcher, parse_diagnostics};
 use crate::worker::{Role, Task};
 
@@ -38,6 +38,8 @@ struct Target {
     recipe: Recipe,
 }
 
+type Compile = (Target, Task<Result<Build, CompileError>>);
+
 #[derive(Default)]
 pub struct Selection {
     pub runnable: Option<Runnable>,
@@ -53,7 +55,10 @@ pub struct Kernels {
     /// Those that have rendered, the newest last.
     good: Vec<Source>,
     outcomes: Vec<(Target, Result<Runnable, Problem>)>,
-    compiling: Option<(Target, Task<Result<Build, CompileError>>)>,
+    compiling: Option<Compile>,
+    /// Of the other feature set, once nothing else is compiling.
+    compiling_counterpart: Option<Compile>,
+    pub comparison: Comparison,
     pub compiles: u64,
     /// When the save was noticed that has not had a picture yet.
     saved_at: Option<Instant>,
@@ -69,6 +74,8 @@ impl Kernels {
             good: Vec::new(),
             outcomes: Vec::new(),
             compiling: None,
+            compiling_counterpart: None,
+            comparison: Comparison::default(),
             compiles: 0,
             saved_at: None,
         }
@@ -133,7 +140,10 @@ impl Kernels {
         features: SceneFeatures,
         context: &Context,
     ) -> Selection {
-        self.collect_compile(device, context);
+        self.collect_compiles(device, context);
+        self.comparison.use_device(&device.id);
+        let counterpart = self.compiling_counterpart.take();
+        self.comparison.is_compiling = request.compares_feature_sets;
         let mut selection = Selection { runnable: None, problem: self.unreadable.clone() };
         let mut sources = Vec::from_iter(self.unreadable.is_none().then(|| self.saved.clone()));
         if context.config.mode == Mode::Window {
@@ -141,14 +151,24 @@ impl Kernels {
         }
 
         for source in sources {
-            let settings = Settings::resolve(&source.schema, &request.preset.settings);
-            let recipe = Recipe::new(&source.tree, &settings, Some(features))
-                .with_flags(&source.flags, context.config.debug_worker);
-            let target = Target { device: device.id.clone(), recipe };
+            let target_for = |request: &Request| {
+                let recipe = Recipe::new(&source.tree, &request.settings(&source.schema, Some(device)), Some(features));
+                Target {
+                    device: device.id.clone(),
+                    recipe: recipe.with_flags(&source.flags, context.config.debug_worker),
+                }
+            };
+            let target = target_for(request);
             match self.outcome(&target, context) {
                 Some(Err(problem)) => _ = selection.problem.get_or_insert(problem),
                 Some(Ok(runnable)) => {
                     self.compiling = None;
+                    self.comparison.note(runnable.0.experimental, Some(&runnable));
+                    if request.compares_feature_sets {
+                        let other = if runnable.0.experimental { "supported" } else { "experimental" };
+                        let target = target_for(&request.with([("feature_set".to_owned(), other.into())]));
+                        self.compare_with(target, counterpart, device, context);
+                    }
                     return Selection { runnable: Some(runnable), ..selection };
                 }
                 None => {
@@ -160,6 +180,19 @@ impl Kernels {
         }
         self.compiling = None;
         selection
+    }
+
+    fn compare_with(&mut self, target: Target, under_way: Option<Compile>, device: &DeviceInfo, context: &Context) {
+        match self.outcome(&target, context) {
+            Some(outcome) => {
+                self.comparison.is_compiling = false;
+                self.comparison.note(target.recipe.experimental, outcome.as_ref().ok());
+            }
+            None => {
+                let under_way = under_way.filter(|(compiling, _)| *compiling == target);
+                self.compiling_counterpart = Some(under_way.unwrap_or_else(|| start_compile(target, device, context)));
+            }
+        }
     }
 
     fn outcome(&self, target: &Target, context: &Context) -> Option<Result<Runnable, Problem>> {
@@ -189,20 +222,21 @@ impl Kernels {
     /// It replaces, and so cancels, any other compile.
     fn compile(&mut self, target: Target, device: &DeviceInfo, context: &Context) {
         if self.compiling.as_ref().is_none_or(|(compiling, _)| *compiling != target) {
-            let role = Role::Compile { job: target.recipe.job(device), cache: context.config.folders.cache.clone() };
-            self.compiling = Some((target, Task::start(&context.config.launcher, role, context.waker())));
+            self.compiling = Some(start_compile(target, device, context));
             self.compiles += 1;
         }
     }
 
-    fn collect_compile(&mut self, device: &DeviceInfo, context: &Context) {
-        let Some(answer) =
-            self.compiling.as_ref().filter(|(target, _)| target.device == device.id).and_then(|(_, task)| task.poll())
-        else {
-            return;
-        };
-        let Some((target, _)) = self.compiling.take() else { return };
-        let outcome = match answer.unwrap_or_else(|crash| Err(CompileError::Unavailable(crash))) {
+    fn collect_compiles(&mut self, device: &DeviceInfo, context: &Context) {
+        let finished = [&mut self.compiling, &mut self.compiling_counterpart].map(|compile| {
+            let answer = compile.as_ref().filter(|(target, _)| target.device == device.id)?.1.poll()?;
+            Some((compile.take()?.0, answer.unwrap_or_else(|crash| Err(CompileError::Unavailable(crash)))))
+        });
+        finished.into_iter().flatten().for_each(|(target, answer)| self.take_in(target, answer, device, context));
+    }
+
+    fn take_in(&mut self, target: Target, answer: Result<Build, CompileError>, device: &DeviceInfo, context: &Context) {
+        let outcome = match answer {
             Ok(build) => Ok(Arc::new((target.recipe.clone(), build))),
             Err(CompileError::Unavailable(reason)) => {
                 linked(&target.recipe, device).ok_or_else(|| Problem::new(ProblemKind::Kernel, reason))
@@ -266,6 +300,11 @@ impl Kernels {
             std::fs::remove_file(marker).ok();
         }
     }
+}
+
+fn start_compile(target: Target, device: &DeviceInfo, context: &Context) -> Compile {
+    let role = Role::Compile { job: target.recipe.job(device), cache: context.config.folders.cache.clone() };
+    (target, Task::start(&context.config.launcher, role, context.waker()))
 }
 
 fn linked(recipe: &Recipe, device: &DeviceInfo) -> Option<Runnable> {

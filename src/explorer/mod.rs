@@ -4,14 +4,18 @@
 //! its own starts whichever listing, import, compile or worker is missing, so it works on with no window drawn.
 
 mod assets;
+mod comparison;
 mod devices;
 mod engine;
 mod kernels;
+mod notices;
 mod rendering;
 mod status;
 
+pub use comparison::Comparison;
 pub use status::{Activity, History, KernelStatus, Problem, ProblemKind, Status};
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::JoinHandle;
@@ -21,8 +25,9 @@ use crossbeam_channel::Sender;
 
 use self::engine::{Engine, Input};
 use crate::abi::View;
+use crate::device::DeviceInfo;
 use crate::files::Folders;
-use crate::settings::Preset;
+use crate::settings::{Preset, Schema, Settings, Table};
 use crate::worker::Launcher;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +63,10 @@ pub struct Request {
     pub kernel_folder: Option<PathBuf>,
     /// They can run code, so presets never hold them.
     pub compiler_flags: Vec<String>,
+    /// As in the preferences.
+    pub kept_tuning: BTreeMap<String, Table>,
+    /// Also compile the other feature set, for its figures.
+    pub compares_feature_sets: bool,
 }
 
 impl Request {
@@ -71,7 +80,24 @@ impl Request {
             watched_pixel: None,
             kernel_folder: None,
             compiler_flags: Vec::new(),
+            kept_tuning: BTreeMap::new(),
+            compares_feature_sets: false,
         }
+    }
+
+    pub fn settings(&self, schema: &Arc<Schema>, device: Option<&DeviceInfo>) -> Settings {
+        let wishes = &self.preset.settings;
+        device.map_or_else(
+            || Settings::resolve(schema, wishes),
+            |device| device.settings(schema, wishes, &self.kept_tuning),
+        )
+    }
+
+    /// The same, with some settings changed.
+    pub fn with(&self, changes: impl IntoIterator<Item = (String, crate::settings::Value)>) -> Self {
+        let mut changed = self.clone();
+        changed.preset.settings.extend(changes);
+        changed
     }
 }
 

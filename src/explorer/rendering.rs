@@ -11,7 +11,7 @@ use super::kernels::Runnable;
 use super::{History, Mode, Request};
 use crate::device::DeviceInfo;
 use crate::render::{Job, Progress, scene_features};
-use crate::settings::{Applies, Camera, Overrides, Settings, Table};
+use crate::settings::{Applies, Camera, Overrides, Table};
 use crate::worker::{Event, Frame, Order, Worker};
 
 /// A moving camera waits this long at most for a picture of its last position, so that some get shown.
@@ -106,15 +106,21 @@ impl Rendering {
         }
     }
 
-    pub fn render(&mut self, request: &Request, size: [u32; 2], world: &World, runnable: Runnable) {
+    pub fn render(
+        &mut self,
+        request: &Request,
+        device: &DeviceInfo,
+        size: [u32; 2],
+        world: &World,
+        runnable: Runnable,
+    ) {
         let (recipe, build) = &*runnable;
         // The build's own constants, in case it is standing in for one with others.
-        let wishes: Table = request.preset.settings.clone().into_iter().chain(recipe.constants.clone()).collect();
-        let settings = Settings::resolve(&recipe.schema, &wishes);
+        let settings = request.with(recipe.constants.clone()).settings(&recipe.schema, Some(device));
         let camera = request.preset.camera.unwrap_or_else(|| world.scene.camera());
         let subject = Subject {
             kernels: (recipe.tree.hash().to_owned(), recipe.flags.clone()),
-            settings: [Applies::Build, Applies::Render].map(|applies| settings.subset(applies)),
+            settings: [settings.constants(), settings.subset(Applies::Render)],
             size,
             overrides: request.preset.overrides(),
             world: [Arc::as_ptr(&world.scene).addr(), Arc::as_ptr(&world.environment).addr()],
@@ -184,9 +190,11 @@ impl Rendering {
                     && history.speeds.last().is_none_or(|[seconds, _]| progress.seconds > seconds + spacing)
                 {
                     history.speeds.push([progress.seconds, progress.samples_per_second]);
+                    history.stages.extend(progress.stages.map(|stages| (progress.seconds, stages)));
                 }
                 if history.speeds.len() >= MOST_SPEEDS {
                     history.speeds = history.speeds.iter().copied().step_by(2).collect();
+                    history.stages = history.stages.iter().copied().step_by(2).collect();
                 }
                 self.progress = progress;
             }

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 use glam::Vec3;
 
+use super::Comparison;
+use crate::abi::PathStage;
 use crate::device::{Build, DeviceInfo, Recipe};
-use crate::render::{Check, Progress};
+use crate::render::{Check, Progress, StageWork};
 use crate::scene::{Dressing, Scene};
 use crate::settings::Schema;
 use crate::source::Diagnostic;
@@ -67,6 +69,7 @@ impl fmt::Display for Activity {
 pub struct KernelStatus {
     /// What is rendering.
     pub running: Option<Arc<(Recipe, Build)>>,
+    pub comparison: Comparison,
     /// The saved kernels failed, so earlier ones stand in.
     pub is_stale: bool,
     /// Compiles started so far.
@@ -81,6 +84,8 @@ pub struct History {
     pub checks: Vec<Check>,
     /// Seconds, and samples a second.
     pub speeds: Vec<[f64; 2]>,
+    /// Seconds, and what the split kernel's stages had done by then.
+    pub stages: Vec<(f64, [StageWork; PathStage::ALL.len()])>,
 }
 
 #[derive(Clone)]

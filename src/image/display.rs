@@ -18,7 +18,7 @@ pub enum Display {
 impl Display {
     pub const SRGB: Self = Self::Radiance { exposure: 0.0, filmic: false };
 
-    /// Opaque RGBA.
+    /// RGBA, with the colour not multiplied by alpha.
     pub fn apply(self, picture: &Picture) -> Vec<[u8; 4]> {
         let gain = if let Self::Radiance { exposure, .. } = self { exposure.exp2() } else { 1.0 };
         let encode = |value: Vec3| -> [u8; 3] {
@@ -34,9 +34,13 @@ impl Display {
         picture
             .pixels
             .par_iter()
+            .enumerate()
             .with_min_len(1 << 14)
-            .map(|&value| encode(value))
-            .map(|[r, g, b]| [r, g, b, 255])
+            .map(|(index, &value)| {
+                let alpha = picture.alpha_at(index);
+                let [r, g, b] = encode(value / alpha.max(1e-6));
+                [r, g, b, (alpha * 255.0 + 0.5) as u8]
+            })
             .collect()
     }
 }

@@ -9,16 +9,22 @@ use glam::Vec3;
 use super::Picture;
 
 pub fn encode(picture: &Picture) -> Result<Vec<u8>> {
-    let pixel = |Vec2(x, y): Vec2<usize>| -> (f32, f32, f32) { picture.at(x as u32, y as u32).into() };
+    let color = |Vec2(x, y): Vec2<usize>| picture.at(x as u32, y as u32);
     let size = (picture.width as usize, picture.height as usize);
     let mut bytes = Cursor::new(Vec::new());
-    Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, SpecificChannels::rgb(pixel))
-        .write()
-        .to_buffered(&mut bytes)?;
+    if picture.alpha.is_empty() {
+        let channels = SpecificChannels::rgb(|at| <(f32, f32, f32)>::from(color(at)));
+        Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)?;
+    } else {
+        let channels = SpecificChannels::rgba(|at: Vec2<usize>| {
+            <(f32, f32, f32, f32)>::from(color(at).extend(picture.alpha[at.1 * size.0 + at.0]))
+        });
+        Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)?;
+    }
     Ok(bytes.into_inner())
 }
 
-/// The first layer's R, G and B. A file with one channel, such as Y, is grey.
+/// The first layer's R, G, B and any A. A file with one channel, such as Y, is grey.
 pub fn decode(bytes: &[u8]) -> Result<Picture> {
     for header in MetaData::read_from_buffered(bytes, false)?.headers {
         Picture::check_size(header.layer_size.0 as u64, header.layer_size.1 as u64)?;
@@ -34,7 +40,11 @@ pub fn decode(bytes: &[u8]) -> Result<Picture> {
     let rgb = [channel("R")?, channel("G")?, channel("B")?];
 
     let (width, height) = (layer.size.0 as u32, layer.size.1 as u32);
-    Ok(Picture::from_fn(width, height, |x, y| {
+    let colors = Picture::from_fn(width, height, |x, y| {
         Vec3::from_array(rgb.map(|samples| samples.value_by_flat_index((y * width + x) as usize).to_f32()))
-    }))
+    });
+    Ok(Picture {
+        alpha: named("A").map(|alpha| alpha.sample_data.values_as_f32().collect()).unwrap_or_default(),
+        ..colors
+    })
 }

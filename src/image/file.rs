@@ -31,7 +31,7 @@ impl Format {
     }
 }
 
-/// A PNG goes through `display`. The other formats hold the values themselves.
+/// A PNG goes through `display`. The other formats hold the values themselves, and PFM has no alpha.
 pub fn write(path: &Path, picture: &Picture, display: Display) -> Result<()> {
     let bytes = match Format::of(path)? {
         Format::Exr => exr::encode(picture)?,
@@ -39,9 +39,9 @@ pub fn write(path: &Path, picture: &Picture, display: Display) -> Result<()> {
         Format::Png => {
             let rgba = RgbaImage::from_raw(picture.width, picture.height, display.apply(picture).into_flattened());
             let mut bytes = Cursor::new(Vec::new());
-            DynamicImage::from(rgba.expect("there is a colour for each pixel"))
-                .into_rgb8()
-                .write_to(&mut bytes, ImageFormat::Png)?;
+            let image = DynamicImage::from(rgba.expect("there is a colour for each pixel"));
+            let image = if picture.alpha.is_empty() { image.into_rgb8().into() } else { image };
+            image.write_to(&mut bytes, ImageFormat::Png)?;
             bytes.into_inner()
         }
     };
@@ -80,5 +80,5 @@ fn decode(decoder: impl ImageDecoder) -> Result<Picture> {
     } else {
         image.into_rgb8().pixels().map(|pixel| Vec3::from_array(pixel.0.map(fast_srgb8::srgb8_to_f32))).collect()
     };
-    Ok(Picture { width, height, pixels })
+    Ok(Picture::opaque(width, height, pixels))
 }

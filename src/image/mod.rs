@@ -1,10 +1,12 @@
 //! Pixel buffers, their files, and how they are shown.
 
+mod agreement;
 pub mod display;
 mod exr;
 mod file;
 mod pfm;
 
+pub use agreement::disagreement;
 pub use file::{Format, read, write};
 
 use glam::{DVec3, Vec3};
@@ -17,6 +19,9 @@ pub struct Picture {
     pub height: u32,
     #[serde(with = "crate::pod_bytes")]
     pub pixels: Vec<Vec3>,
+    /// Empty if the picture is opaque. The pixels are already multiplied by it.
+    #[serde(with = "crate::pod_bytes")]
+    pub alpha: Vec<f32>,
 }
 
 impl Picture {
@@ -24,7 +29,15 @@ impl Picture {
     pub const MAX_PIXELS: u64 = 1 << 27;
 
     pub fn from_fn(width: u32, height: u32, pixel: impl Fn(u32, u32) -> Vec3) -> Self {
-        Self { width, height, pixels: (0..width * height).map(|i| pixel(i % width, i / width)).collect() }
+        Self::opaque(width, height, (0..width * height).map(|i| pixel(i % width, i / width)).collect())
+    }
+
+    pub fn opaque(width: u32, height: u32, pixels: Vec<Vec3>) -> Self {
+        Self { width, height, pixels, alpha: Vec::new() }
+    }
+
+    pub fn alpha_at(&self, index: usize) -> f32 {
+        self.alpha.get(index).copied().unwrap_or(1.0)
     }
 
     pub fn at(&self, x: u32, y: u32) -> Vec3 {

@@ -1,7 +1,10 @@
 //! What to render, and when to test for convergence.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+use crate::abi::Kernel;
 use crate::settings::{Camera, Settings};
 
 /// Samples between convergence checks, as in Cycles.
@@ -13,6 +16,9 @@ pub struct Job {
     pub camera: Camera,
     /// The settings, as kernels read them.
     pub options: Vec<u32>,
+    /// By the entry points' names.
+    pub block_sizes: BTreeMap<String, u32>,
+    pub half_images: bool,
     pub schedule: Schedule,
 }
 
@@ -22,12 +28,28 @@ pub struct Schedule {
     pub samples: u32,
     /// The setting's value, if sampling is adaptive.
     pub adaptive_threshold: Option<f32>,
-    pub block_size: u32,
+    /// Nothing for the megakernel.
+    pub split: Option<Split>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Split {
+    pub paths: u32,
+    pub sorts_by_material: bool,
 }
 
 impl Job {
     pub fn new(settings: &Settings, size: [u32; 2], camera: Camera) -> Self {
-        Self { size, camera, options: settings.words(), schedule: Schedule::new(settings) }
+        let block_sizes =
+            Kernel::of_a_render().map(|kernel| (kernel.name().to_owned(), settings.block_size(kernel))).collect();
+        Self {
+            size,
+            camera,
+            options: settings.words(),
+            block_sizes,
+            half_images: settings.flag("half_images"),
+            schedule: Schedule::new(settings),
+        }
     }
 
     pub fn pixels(&self) -> u32 {
@@ -40,7 +62,10 @@ impl Schedule {
         Self {
             samples: settings.count("samples"),
             adaptive_threshold: settings.flag("adaptive").then(|| settings.number("adaptive_threshold")),
-            block_size: settings.count("block_size"),
+            split: settings.is_split().then(|| Split {
+                paths: settings.count("split_paths"),
+                sorts_by_material: settings.flag("sort_by_material"),
+            }),
         }
     }
 

@@ -31,6 +31,17 @@ impl Memory {
         if bytes > self.sizes[buffer as usize] { self.resize(buffer, bytes) } else { Ok(()) }
     }
 
+    /// The same, but a buffer that grows is filled with zeros.
+    pub fn reserve_zeroed(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
+        if bytes > self.sizes[buffer as usize] { self.clear(buffer, bytes) } else { Ok(()) }
+    }
+
+    /// Makes room for `bytes`, and fills them with zeros.
+    pub fn clear(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
+        self.reserve(buffer, bytes.max(1))?;
+        self.device.fill(buffer, 0, bytes.max(1))
+    }
+
     /// The contents are lost unless the size stays.
     pub fn resize(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
         // No driver takes an empty buffer.
@@ -68,7 +79,9 @@ impl Memory {
 
     pub fn download<T: Pod>(&mut self, buffer: Buffer, count: usize) -> Result<Vec<T>> {
         let mut items = bytemuck::zeroed_vec(count);
-        self.device.read(buffer, bytemuck::cast_slice_mut(&mut items))?;
+        if count > 0 {
+            self.device.read(buffer, bytemuck::cast_slice_mut(&mut items))?;
+        }
         Ok(items)
     }
 }

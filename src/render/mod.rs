@@ -3,12 +3,14 @@
 mod job;
 mod memory;
 mod pacing;
+mod probes;
 mod progress;
 mod renderer;
+mod split;
 mod stage;
 
-pub use job::{Job, Schedule};
+pub use job::{Job, Schedule, Split};
 pub use memory::OutOfMemory;
-pub use progress::{Check, End, Progress};
+pub use progress::{Check, End, Progress, StageWork};
 pub use renderer::Renderer;
 pub use stage::{Stage, scene_features};

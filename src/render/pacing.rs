@@ -13,7 +13,7 @@ pub struct Pacing {
     target: Duration,
     pub smallest: f64,
     budget: f64,
-    /// Samples a second of the slowest recent launch.
+    /// Paths a second of the slowest recent launch.
     cautious_rate: f64,
     recent_samples: f64,
     recent_seconds: f64,
@@ -33,18 +33,18 @@ impl Pacing {
         }
     }
 
-    /// Samples for the next launch.
-    pub fn budget(&self) -> u32 {
-        self.budget as u32
+    /// Samples for the next launch, if each takes `paths_a_sample`.
+    pub fn budget(&self, paths_a_sample: f64) -> u32 {
+        (self.budget / paths_a_sample).ceil() as u32
     }
 
-    pub fn record(&mut self, samples: u32, elapsed: Duration) {
+    pub fn record(&mut self, samples: u32, paths_a_sample: f64, elapsed: Duration) {
         let (samples, seconds) = (f64::from(samples), elapsed.as_secs_f64().max(1e-6));
+        let paths = samples * paths_a_sample;
         // A launch that had little to do is mostly overhead, and says nothing of a full one.
-        if samples >= self.budget / 4.0 || elapsed > self.target {
+        if paths >= self.budget / 4.0 || elapsed > self.target {
             let was_brief = elapsed < self.target / 4;
-            self.cautious_rate =
-                (samples / seconds).min(self.cautious_rate * if was_brief { GROWTH } else { RECOVERY });
+            self.cautious_rate = (paths / seconds).min(self.cautious_rate * if was_brief { GROWTH } else { RECOVERY });
             self.budget = (self.cautious_rate * self.target.as_secs_f64())
                 .min(self.budget * GROWTH)
                 .max(self.smallest / 16.0)

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use thousands::Separable;
 
+use crate::abi::PathStage;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum End {
     /// No pixel is active.
@@ -18,6 +20,14 @@ pub struct Check {
     pub active_pixels: u32,
 }
 
+/// What one stage of the split kernel has done so far. Its time includes making its queues.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StageWork {
+    pub launches: u64,
+    pub paths: u64,
+    pub seconds: f64,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     /// How far the render is on its way to `sample_limit`.
@@ -30,6 +40,10 @@ pub struct Progress {
     pub active_pixels: Option<u32>,
     /// Those that are getting samples: the active ones and their neighbours.
     pub awake_pixels: u32,
+    /// With a shadow catcher: how many of those may split on it.
+    pub possible_splits: Option<u32>,
+    /// With the split kernel.
+    pub stages: Option<[StageWork; PathStage::ALL.len()]>,
     /// Over all pixels.
     pub total_samples: u64,
     pub invalid_samples: u64,
@@ -43,6 +57,11 @@ pub struct Progress {
 impl Progress {
     pub fn fraction(&self) -> f32 {
         if self.end.is_some() { 1.0 } else { self.samples as f32 / self.sample_limit.max(1) as f32 }
+    }
+
+    /// A sample that splits on a shadow catcher is two paths.
+    pub(super) fn paths_a_sample(&self) -> f64 {
+        1.0 + f64::from(self.possible_splits.unwrap_or(0)) / f64::from(self.awake_pixels.max(1))
     }
 
     /// At most, since more pixels may converge.
@@ -67,7 +86,8 @@ impl Progress {
         let speed = if self.end.is_some() { self.total_samples as f64 / self.seconds } else { self.samples_per_second };
         let figures = (self.total_samples > 0)
             .then(|| [time, format!("{:.*} Msamples/s", if speed < 1e8 { 2 } else { 0 }, speed / 1e6)]);
-        active.into_iter().chain(figures.into_iter().flatten()).collect::<Vec<_>>().join("  ·  ")
+        let splits = self.possible_splits.map(|splits| format!("{} possible splits", splits.separate_with_commas()));
+        active.into_iter().chain(splits).chain(figures.into_iter().flatten()).collect::<Vec<_>>().join("  ·  ")
     }
 
     /// Why the render ended, in words.

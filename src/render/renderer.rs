@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4};
 
 use super::pacing::Pacing;
 use super::{Check, End, Job, Progress, Schedule, Stage};
-use crate::abi::{Buffer, Kernel, LIST_TILE_SIZE, View};
+use crate::abi::{Buffer, Kernel, LIST_TILE_SIZE, SceneFeatures, View};
 use crate::device::Device;
 use crate::image::Picture;
 
@@ -78,11 +78,12 @@ impl Renderer {
     pub fn start(&mut self, job: &Job) -> Result<()> {
         Picture::check_size(job.size[0].into(), job.size[1].into())?;
         let (pixels, stage) = (job.pixels() as usize, &mut self.stage);
-        let film_bytes = pixels * stage.layout.film_pixel_bytes as usize;
-        stage.memory.reserve(Buffer::Film, film_bytes)?;
+        stage.memory.clear(Buffer::Film, pixels * stage.layout.film_pixel_bytes as usize)?;
+        if stage.scene_has(SceneFeatures::CATCHERS) {
+            stage.memory.clear(Buffer::FilmAlpha, pixels * stage.layout.alpha_pixel_bytes as usize)?;
+        }
         stage.memory.reserve(Buffer::PixelFlags, pixels * stage.layout.flag_planes as usize)?;
         stage.memory.reserve(Buffer::PixelList, pixels * size_of::<u32>())?;
-        stage.memory.device.fill(Buffer::Film, 0, film_bytes)?;
         stage.set_job(job)?;
 
         self.schedule = job.schedule;
@@ -105,8 +106,9 @@ impl Renderer {
         if let Some(job) = self.next_job.take_if(|_| self.pass.is_none()) {
             self.adopt(&job)?;
         } else if !self.is_done() {
+            let paths_a_sample = self.progress.paths_a_sample();
             let samples = self.trace()?;
-            self.pacing.record(samples, start.elapsed());
+            self.pacing.record(samples, paths_a_sample, start.elapsed());
             self.progress.samples_per_second = self.speed();
         }
         self.progress.seconds += start.elapsed().as_secs_f64();
@@ -148,7 +150,7 @@ impl Renderer {
         let (done, listed) = (self.progress.samples, self.progress.awake_pixels);
         let next_check = self.schedule.check_after(done);
         let wanted = next_check.unwrap_or(u32::MAX).min(self.schedule.samples) - done;
-        let budget = self.pacing.budget().min(self.largest_launch());
+        let budget = self.pacing.budget(self.progress.paths_a_sample()).min(self.largest_launch());
 
         let (samples, first_pixel) =
             self.pass.unwrap_or_else(|| (samples_for_a_pass(budget / listed, done).min(wanted), 0));
@@ -161,6 +163,8 @@ impl Renderer {
             if next_check == Some(self.progress.samples) {
                 self.check_convergence()?;
                 self.list_pixels()?;
+            } else {
+                self.count_splits()?;
             }
             self.note_end();
         }
@@ -174,21 +178,24 @@ impl Renderer {
     }
 
     fn launch_paths(&mut self, first_pixel: u32, pixels: u32, samples: u32) -> Result<()> {
-        let (records, block_size) =
-            ((pixels * samples).next_power_of_two().min(self.largest_launch()) as usize, self.schedule.block_size);
+        let records = (pixels * samples).next_power_of_two().min(self.largest_launch()) as usize;
         let stage = &mut self.stage;
         stage.memory.reserve(Buffer::SampleRadiance, records * size_of::<Vec4>())?;
         stage.memory.reserve(Buffer::SampleGuides, records * stage.layout.guide_record_bytes as usize)?;
+        if stage.scene_has(SceneFeatures::CATCHERS) {
+            stage.memory.reserve(Buffer::SampleAlpha, records * size_of::<Vec4>())?;
+        }
         (stage.params.launch_first_pixel, stage.params.launch_pixels, stage.params.launch_samples) =
             (first_pixel, pixels, samples);
 
+        if let Some(split) = self.schedule.split {
+            stage.trace_split(split, self.progress.stages.get_or_insert_default())?;
+        }
         let counters = stage.counting(|stage| {
-            stage.launch(
-                Kernel::TracePaths,
-                stage.memory.limits.resident_threads.min(pixels * samples),
-                stage.layout.path_block_size,
-            )?;
-            stage.launch(Kernel::AddSamples, pixels, block_size)
+            if self.schedule.split.is_none() {
+                stage.launch(Kernel::TracePaths, stage.memory.limits.resident_threads.min(pixels * samples))?;
+            }
+            stage.launch(Kernel::AddSamples, pixels)
         })?;
         self.progress.total_samples += u64::from(pixels * samples);
         self.progress.invalid_samples += u64::from(counters.invalid_samples);
@@ -202,11 +209,10 @@ impl Renderer {
     }
 
     fn check_convergence(&mut self) -> Result<()> {
-        let (pixels, block_size) = (self.progress.pixels, self.schedule.block_size);
+        let pixels = self.progress.pixels;
         let kernels = [Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
-        let counters = self
-            .stage
-            .counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, pixels, block_size)))?;
+        let counters =
+            self.stage.counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, pixels)))?;
         self.progress.active_pixels = Some(counters.active_pixels);
         self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
         Ok(())
@@ -216,10 +222,20 @@ impl Renderer {
     fn list_pixels(&mut self) -> Result<u32> {
         let [width, height] =
             [self.stage.params.width, self.stage.params.height].map(|side| side.next_multiple_of(LIST_TILE_SIZE));
-        let block_size = self.schedule.block_size;
-        let counters = self.stage.counting(|stage| stage.launch(Kernel::ListPixels, width * height, block_size))?;
+        let counters = self.stage.counting(|stage| stage.launch(Kernel::ListPixels, width * height))?;
         self.progress.awake_pixels = counters.listed_pixels.min(self.progress.pixels);
+        self.count_splits()?;
         Ok(counters.least_samples)
+    }
+
+    fn count_splits(&mut self) -> Result<()> {
+        if self.stage.scene_has(SceneFeatures::CATCHERS) {
+            let listed = self.progress.awake_pixels;
+            self.stage.params.items = listed;
+            self.progress.possible_splits =
+                Some(self.stage.counting(|stage| stage.launch(Kernel::CountSplits, listed))?.possible_splits);
+        }
+        Ok(())
     }
 
     fn note_end(&mut self) {
@@ -231,8 +247,10 @@ impl Renderer {
     }
 
     pub fn picture(&mut self, view: View) -> Result<Picture> {
-        let pixels = self.stage.fetch(Kernel::ReadView, view as u32, 0..self.progress.pixels)?;
-        Ok(Picture { width: self.stage.params.width, height: self.stage.params.height, pixels })
+        let has_alpha = view == View::Combined && self.stage.scene_has(SceneFeatures::CATCHERS);
+        let mut read = |view: View| self.stage.fetch::<Vec3>(Kernel::ReadView, view as u32, 0..self.progress.pixels);
+        let alpha = if has_alpha { read(View::Alpha)?.iter().map(|alpha| alpha.x).collect() } else { Vec::new() };
+        Ok(Picture { pixels: read(view)?, alpha, width: self.stage.params.width, height: self.stage.params.height })
     }
 
     /// Every view of one pixel, in the order of [`View::ALL`]. Nothing if it is outside the picture.

@@ -1,17 +1,16 @@
 //! A device with kernels and a scene on it, ready for launches.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use bytemuck::Pod;
-use glam::Vec4;
+use glam::Vec3;
 
 use super::Job;
 use super::memory::Memory;
-use crate::abi::{Buffer, Counters, Kernel, KernelParams, Layout, SceneFeatures};
+use crate::abi::{Buffer, Counters, Kernel, KernelParams, Layout, PLAIN_BLOCK_SIZE, SceneFeatures};
 use crate::device::{Binary, Device};
 use crate::scene::{Dressing, Environment, Lights, Scene};
-
-/// For the kernels whose block size is not a setting.
-const PLAIN_BLOCK_SIZE: u32 = 64;
 
 /// All that a build must support to render these together.
 pub fn scene_features(dressing: &Dressing, environment: &Environment) -> SceneFeatures {
@@ -24,6 +23,8 @@ pub struct Stage {
     pub(super) layout: Layout,
     /// The scene features for which the loaded kernels have filled the tables.
     tables_for: Option<u32>,
+    block_sizes: BTreeMap<String, u32>,
+    medium_bounds: Vec<[Vec3; 2]>,
 }
 
 impl Stage {
@@ -33,6 +34,8 @@ impl Stage {
             params: KernelParams::default(),
             layout: Layout::default(),
             tables_for: None,
+            block_sizes: BTreeMap::new(),
+            medium_bounds: Vec::new(),
         }
     }
 
@@ -45,12 +48,13 @@ impl Stage {
 
     pub fn set_geometry(&mut self, scene: &Scene) -> Result<()> {
         use bytemuck::cast_slice as bytes;
-        let contents: [(Buffer, &[u8]); 7] = [
+        let contents: [(Buffer, &[u8]); 8] = [
             (Buffer::Nodes, bytes(&scene.nodes)),
             (Buffer::Triangles, bytes(&scene.triangles)),
             (Buffer::Faces, bytes(&scene.faces)),
             (Buffer::Vertices, bytes(&scene.vertices)),
             (Buffer::Instances, bytes(&scene.instances)),
+            (Buffer::Poses, bytes(&scene.poses)),
             (Buffer::Textures, bytes(&scene.textures)),
             (Buffer::Texels, bytes(&scene.texels)),
         ];
@@ -61,6 +65,7 @@ impl Stage {
     pub fn set_dressing(&mut self, scene: &Scene, dressing: &Dressing) -> Result<()> {
         let lights = Lights::new(scene, dressing)?;
         self.params.light_groups = lights.groups.len() as u32 - 1;
+        self.medium_bounds.clone_from(&dressing.medium_bounds);
         self.set_features(!SceneFeatures::ENVIRONMENT, dressing.features);
         self.memory.upload(Buffer::Materials, &dressing.materials)?;
         self.memory.upload(Buffer::Parts, &lights.parts)?;
@@ -69,7 +74,8 @@ impl Stage {
         self.memory.upload(Buffer::LightGroups, &lights.groups)
     }
 
-    pub fn set_environment(&mut self, environment: &Environment) -> Result<()> {
+    /// `as_halves` must be the job's `half_images`.
+    pub fn set_environment(&mut self, environment: &Environment, as_halves: bool) -> Result<()> {
         self.params.environment_width = environment.width;
         self.params.environment_height = environment.height;
         self.params.environment_irradiance = environment.irradiance;
@@ -77,7 +83,13 @@ impl Stage {
             SceneFeatures::ENVIRONMENT,
             if environment.is_black() { SceneFeatures::empty() } else { SceneFeatures::ENVIRONMENT },
         );
-        self.memory.upload(Buffer::Environment, &environment.texels)?;
+        if as_halves {
+            let (texels, scale) = environment.half_texels();
+            self.params.environment_scale = scale;
+            self.memory.upload(Buffer::Environment, &texels)?;
+        } else {
+            self.memory.upload(Buffer::Environment, &environment.texels)?;
+        }
         self.memory.upload(Buffer::EnvironmentSteps, &environment.steps)
     }
 
@@ -89,6 +101,13 @@ impl Stage {
     pub fn set_job(&mut self, job: &Job) -> Result<()> {
         [self.params.width, self.params.height] = job.size;
         self.params.camera = job.camera.for_kernels();
+        // The rays of an orthographic camera start all over its plane.
+        let may_hold_camera = |[low, high]: &[Vec3; 2]| {
+            job.camera.orthographic_height.is_some()
+                || (job.camera.position.cmpge(*low) & job.camera.position.cmple(*high)).all()
+        };
+        self.params.camera_may_be_in_medium = self.medium_bounds.iter().any(may_hold_camera).into();
+        self.block_sizes.clone_from(&job.block_sizes);
         self.params.options[..job.options.len()].copy_from_slice(&job.options);
         self.params.sample_limit = job.schedule.samples;
         self.params.first_check = job.schedule.first_check().unwrap_or(0);
@@ -97,35 +116,43 @@ impl Stage {
         if self.tables_for != Some(self.params.scene_features) {
             self.params.items = self.layout.table_entries;
             self.memory.reserve(Buffer::Tables, self.params.items as usize * size_of::<f32>())?;
-            self.launch(Kernel::FillTables, self.params.items, PLAIN_BLOCK_SIZE)?;
+            self.launch(Kernel::FillTables, self.params.items)?;
             self.tables_for = Some(self.params.scene_features);
         }
         Ok(())
     }
 
     /// Launches each kernel on nothing. Some drivers compile at the first launch, which must not look like a hang.
-    pub fn warm_up(&mut self, block_size: u32) -> Result<()> {
+    pub fn warm_up(&mut self, job: &Job) -> Result<()> {
         let params = self.params;
-        self.params = KernelParams { width: 1, height: 0, launch_pixels: 0, items: 0, ..params };
-        let film_kernels =
-            [Kernel::ListPixels, Kernel::AddSamples, Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
-        self.counting(|stage| {
-            stage.launch(Kernel::TracePaths, 1, stage.layout.path_block_size)?;
-            stage.launch(Kernel::FillTables, 1, PLAIN_BLOCK_SIZE)?;
-            stage.launch(Kernel::ReadView, 1, PLAIN_BLOCK_SIZE)?;
-            film_kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, 1, block_size))
-        })?;
+        self.params = KernelParams { width: 1, height: 0, launch_pixels: 0, items: 0, subject: 0, ..params };
+        self.block_sizes.clone_from(&job.block_sizes);
+        let mut kernels = Kernel::of_a_render().filter(|kernel| kernel.is_in(job.schedule.split.is_some()));
+        self.counting(|stage| kernels.try_for_each(|kernel| stage.launch(kernel, 1)))?;
         self.params = params;
         Ok(())
     }
 
-    pub(super) fn launch(&mut self, kernel: Kernel, threads: u32, block_size: u32) -> Result<()> {
-        self.memory.device.launch(kernel, &self.params, threads, block_size)
+    pub(super) fn scene_has(&self, feature: SceneFeatures) -> bool {
+        self.params.scene_features & feature.bits() != 0
+    }
+
+    pub(super) fn launch(&mut self, kernel: Kernel, threads: u32) -> Result<()> {
+        let block_size = self.block_sizes.get(kernel.name()).copied().unwrap_or(PLAIN_BLOCK_SIZE);
+        self.memory.device.launch(kernel, &self.params, threads.max(1), block_size)
     }
 
     /// Clears the counters, runs `launches`, and waits for what they count.
     pub(super) fn counting(&mut self, launches: impl FnOnce(&mut Self) -> Result<()>) -> Result<Counters> {
-        self.memory.upload(Buffer::Counters, &[Counters { least_samples: u32::MAX, ..Counters::default() }])?;
+        self.counting_from(Counters { least_samples: u32::MAX, ..Counters::default() }, launches)
+    }
+
+    pub(super) fn counting_from(
+        &mut self,
+        start: Counters,
+        launches: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Counters> {
+        self.memory.upload(Buffer::Counters, &[start])?;
         launches(self)?;
         Ok(self.memory.download(Buffer::Counters, 1)?[0])
     }
@@ -139,13 +166,7 @@ impl Stage {
     ) -> Result<Vec<T>> {
         self.memory.reserve(Buffer::Output, items.len() * size_of::<T>())?;
         (self.params.subject, self.params.first_item, self.params.items) = (subject, items.start, items.len() as u32);
-        self.launch(kernel, self.params.items, PLAIN_BLOCK_SIZE)?;
+        self.launch(kernel, self.params.items)?;
         self.memory.download(Buffer::Output, items.len())
-    }
-
-    /// Puts queries to the `probe` kernel of `entry/check.h`.
-    pub fn probe(&mut self, subject: u32, queries: &[Vec4]) -> Result<Vec<Vec4>> {
-        self.memory.upload(Buffer::Output, queries)?;
-        self.fetch(Kernel::Probe, subject, 0..queries.len() as u32)
     }
 }

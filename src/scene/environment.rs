@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use anyhow::Result;
 use glam::{Vec3, Vec4};
+use half::f16;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +44,15 @@ impl Environment {
 
     pub fn is_black(&self) -> bool {
         self.texels.is_empty()
+    }
+
+    /// The texels as `kernels/light/environment.h` reads half floats, and their scale.
+    pub fn half_texels(&self) -> (Vec<[f16; 4]>, f32) {
+        let brightest = self.texels.iter().map(|texel| texel.truncate().max_element()).fold(0.0, f32::max);
+        // A power of two, so that it adds no rounding.
+        let scale = (brightest / 32768.0).log2().ceil().max(-100.0).exp2();
+        let encode = |texel: &Vec4| (texel.truncate() / scale).extend(texel.w.sqrt()).to_array().map(f16::from_f32);
+        (self.texels.par_iter().map(encode).collect(), scale)
     }
 
     pub fn new(mut picture: Picture) -> Self {

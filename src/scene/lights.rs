@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::light_tree::{self, Source};
 use super::{Dressing, Scene};
-use crate::abi::{Emitter, LightNode, Part};
+use crate::abi::{self, Emitter, LightNode, NONE, Part};
 use crate::image::luminance;
 
 const MAX_EMITTERS: u64 = 20_000_000;
@@ -25,9 +25,10 @@ pub struct Lights {
 impl Lights {
     pub fn new(scene: &Scene, dressing: &Dressing) -> Result<Self> {
         let mut lights = Self { parts: dressing.parts.clone(), ..Self::default() };
-        let emits = |part: &Part| part.hidden == 0 && dressing.materials[part.material as usize].emits();
+        let emits =
+            |part: &Part| part.visibility & abi::RAY_ANY != 0 && dressing.materials[part.material as usize].emits();
         let emissive: Vec<usize> = (0..lights.parts.len()).filter(|&index| emits(&lights.parts[index])).collect();
-        let count: u64 = emissive.iter().map(|&index| u64::from(scene.part_sources[index].faces)).sum();
+        let count: u64 = emissive.iter().map(|&index| u64::from(scene.part_faces[index])).sum();
         ensure!(
             count <= MAX_EMITTERS,
             "The scene has {count} emissive triangles, and the limit is {MAX_EMITTERS}. Give the lamps simpler meshes."
@@ -56,13 +57,13 @@ impl Lights {
     fn add_part(&mut self, scene: &Scene, dressing: &Dressing, index: usize, sources: &mut Vec<Source>) {
         let first = self.emitters.len();
         self.parts[index].first_emitter = first as u32;
-        let (part, source) = (self.parts[index], scene.part_sources[index]);
-        let instance = source.instance.map(|instance| &scene.instances[instance as usize]);
+        let part = self.parts[index];
+        let instance = scene.instances.get(part.instance as usize);
+        let own_corners = |face: u32| scene.triangles[scene.face_triangles[face as usize] as usize].corners();
 
-        for face in part.first_face..part.first_face + source.faces {
-            let corners = scene.triangles[scene.face_triangles[face as usize] as usize].corners();
-            let [a, b, c] =
-                corners.map(|corner| instance.map_or(corner, |instance| instance.world_from_object.point(corner)));
+        for face in part.first_face..part.first_face + scene.part_faces[index] {
+            let [a, b, c] = own_corners(face)
+                .map(|corner| instance.map_or(corner, |instance| instance.world_from_object.point(corner)));
             let perpendicular = (b - a).as_dvec3().cross((c - a).as_dvec3())
                 * instance.map_or(1.0, |instance| instance.handedness.into());
             let margin = 1e-6 * a.abs().max(b.abs()).max(c.abs()).max_element();
@@ -76,6 +77,7 @@ impl Lights {
                 margin,
                 face,
                 material: part.material,
+                part: index as u32,
                 ..Emitter::default()
             });
         }
@@ -93,6 +95,14 @@ impl Lights {
             power: luminance(material.emission) * emitter.area,
             double_sided,
         }));
+
+        if instance.is_some_and(|instance| instance.first_pose != NONE) {
+            let [low, high] = scene.objects[part.object as usize].bounds;
+            for emitter in &mut self.emitters[first..] {
+                [emitter.a, emitter.b, emitter.c] = own_corners(emitter.face);
+                emitter.margin = 2e-6 * low.abs().max(high.abs()).max_element();
+            }
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::abi::{ALPHA_OPAQUE, Material, NONE, SceneFeatures};
+use crate::abi::{ALPHA_BLEND, ALPHA_OPAQUE, Material, NONE, SceneFeatures};
 use crate::settings::{Look, MaterialOverride};
 
 impl Material {
@@ -41,6 +41,11 @@ impl Material {
 
     pub fn lamp(emission: Vec3) -> Self {
         Self { emission, ..Self::lambert(Vec3::ZERO) }
+    }
+
+    /// A medium with no surface around it. The coefficients are for a unit of length.
+    pub fn fog(absorption: Vec3, scattering: Vec3, anisotropy: f32) -> Self {
+        Self { absorption, scattering, anisotropy, ior: 1.0, ..Self::glass(Vec3::ONE, 0.0) }
     }
 
     /// Scatters its base colour below the surface, `radius` being each channel's mean free path.
@@ -105,6 +110,17 @@ impl Material {
         self.alpha_mode != ALPHA_OPAQUE
     }
 
+    pub(super) fn has_medium(&self) -> bool {
+        self.transmission > 0.0 && self.thin == 0 && (self.absorption + self.scattering).max_element() > 0.0
+    }
+
+    /// Whether its surface does nothing to light, so that rays need not stop there.
+    pub(super) fn only_bounds_a_medium(&self) -> bool {
+        let textures = [self.base_color_texture, self.metallic_roughness_texture, self.transmission_texture];
+        let is_clear = self.transmission == 1.0 && self.metallic == 0.0 && self.base_color == Vec3::ONE;
+        self.has_medium() && self.ior == 1.0 && is_clear && textures == [NONE; 3] && !self.emits()
+    }
+
     pub(super) fn emits(&self) -> bool {
         self.emission.max_element() > 0.0
     }
@@ -116,15 +132,19 @@ impl Material {
             self.specular_texture,
             self.specular_color_texture,
         ];
+        let has_glass = self.transmission > 0.0 && !self.only_bounds_a_medium();
         let uses = [
+            (SceneFeatures::BLENDING, self.alpha_mode == ALPHA_BLEND),
+            (SceneFeatures::MEDIA, self.has_medium()),
+            (SceneFeatures::SCATTERING, self.has_medium() && self.scattering.max_element() > 0.0),
             (SceneFeatures::OPACITY, self.is_see_through()),
             (SceneFeatures::COLOR_TEXTURES | SceneFeatures::ATTRIBUTES, self.base_color_texture != NONE),
             (SceneFeatures::FINISH_TEXTURES | SceneFeatures::ATTRIBUTES, finish != [NONE; 4]),
             (SceneFeatures::NORMAL_MAPS | SceneFeatures::ATTRIBUTES, self.normal_texture != NONE),
             (SceneFeatures::EMISSION_TEXTURES, self.emits() && self.emission_texture != NONE),
             (SceneFeatures::GLOSSY, self.metallic > 0.0 || self.specular > 0.0),
-            (SceneFeatures::GLASS, self.transmission > 0.0),
-            (SceneFeatures::ROUGH_GLASS, self.transmission > 0.0 && self.roughness > 0.0),
+            (SceneFeatures::GLASS, has_glass),
+            (SceneFeatures::ROUGH_GLASS, has_glass && self.roughness > 0.0),
             (SceneFeatures::SUBSURFACE, self.subsurface > 0.0),
             (SceneFeatures::EMITTERS, self.emits()),
         ];

@@ -1,6 +1,6 @@
 //! Scenes, from a file to the buffers that kernels read.
 //!
-//! An importer makes a [`Model`]. Packing it builds the BVH and gives a [`Scene`], which never changes.
+//! An importer makes a [`Model`]. Posing, subdividing and packing it builds the BVH and gives a [`Scene`], which never changes.
 //! A [`Dressing`] applies a preset's overrides to that, and is quick enough to redo on each edit.
 
 pub mod builtin;
@@ -12,19 +12,22 @@ mod light_tree;
 mod lights;
 mod material;
 mod model;
+mod motion;
 mod pack;
 pub mod shapes;
+mod subdivision;
 
 pub use dressing::Dressing;
 pub use environment::Environment;
 pub use lights::Lights;
 pub use model::{Model, Object, Primitive};
+pub use motion::Track;
 pub use pack::Scene;
 
 use anyhow::{Result, anyhow, bail};
 
 use crate::files;
-use crate::settings::Asset;
+use crate::settings::{Asset, Shaping};
 
 /// Importers can panic on a bad file, so call this in a child process.
 pub fn import(asset: &Asset) -> Result<Model> {
@@ -38,4 +41,12 @@ pub fn import(asset: &Asset) -> Result<Model> {
             bail!("Cannot open {path:?}: scenes are .gltf or .glb files, and presets are .toml. Export it as glTF.")
         }
     }
+}
+
+/// Imports a scene and packs it.
+pub fn load(asset: &Asset, shaping: &Shaping) -> Result<Scene> {
+    let mut model = import(asset)?;
+    model.pose(shaping.time, shaping.shutter);
+    let packed = model.subdivide(&shaping.subdivision, crate::system::free_memory()).and_then(|()| Scene::pack(model));
+    packed.map_err(|cause| anyhow!("Cannot open the scene {:?}: {cause}.", asset.to_string()))
 }

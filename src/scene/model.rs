@@ -1,10 +1,10 @@
 //! A scene as importers and generators describe it.
 
-use std::collections::HashMap;
-
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use super::Track;
 use crate::abi::{Material, Texture};
 use crate::settings::Camera;
 
@@ -24,6 +24,10 @@ pub struct Object {
     pub name: String,
     pub mesh: usize,
     pub world_from_object: Affine3A,
+    /// If it is animated.
+    pub track: Option<Track<Affine3A>>,
+    /// Through the exposure, if it moves then. [`Model::pose`] takes them from the track.
+    pub poses: Vec<Affine3A>,
 }
 
 #[derive(Clone, Default)]
@@ -34,6 +38,7 @@ pub struct Model {
     pub textures: Vec<Texture>,
     pub texels: Vec<u32>,
     pub camera: Option<Camera>,
+    pub camera_track: Option<Track<Camera>>,
     pub warnings: Vec<String>,
 }
 
@@ -49,7 +54,7 @@ impl Model {
     }
 
     pub fn place(&mut self, name: &str, mesh: usize, world_from_object: Affine3A) {
-        self.objects.push(Object { name: name.to_owned(), mesh, world_from_object });
+        self.objects.push(Object { name: name.to_owned(), mesh, world_from_object, track: None, poses: Vec::new() });
     }
 
     /// An object with a mesh and a material of its own, which share its name.
@@ -126,7 +131,7 @@ pub(super) fn union_of(boxes: &[[Vec3; 2]]) -> Option<[Vec3; 2]> {
 }
 
 /// Equal for equal positions, so that vertices which a seam splits count as one.
-fn position_key(position: Vec3) -> [u32; 3] {
+pub(super) fn position_key(position: Vec3) -> [u32; 3] {
     (position + Vec3::ZERO).to_array().map(f32::to_bits)
 }
 
@@ -140,7 +145,7 @@ impl Primitive {
         triangle.map(|index| self.positions[index as usize])
     }
 
-    fn used_positions(&self) -> impl Iterator<Item = Vec3> {
+    pub(super) fn used_positions(&self) -> impl Iterator<Item = Vec3> {
         let mut is_used = vec![false; self.positions.len()];
         self.triangles.iter().flatten().for_each(|&index| is_used[index as usize] = true);
         self.positions
@@ -150,18 +155,21 @@ impl Primitive {
             .map(|(&position, _)| position)
     }
 
-    /// Normals averaged over the faces around each position.
-    pub fn smooth_normals(&self) -> Vec<Vec3> {
-        let mut sums: HashMap<[u32; 3], Vec3> = HashMap::new();
-        for [a, b, c] in self.triangles.iter().map(|&triangle| self.corners(triangle)) {
-            for corner in [a, b, c] {
-                *sums.entry(position_key(corner)).or_default() += (b - a).cross(c - a);
+    /// Gives them normals that are averaged over the faces around each position.
+    pub fn smooth_together(primitives: &mut [Self]) {
+        let mut sums: FxHashMap<[u32; 3], Vec3> = FxHashMap::default();
+        for primitive in primitives.iter() {
+            for [a, b, c] in primitive.triangles.iter().map(|&triangle| primitive.corners(triangle)) {
+                for corner in [a, b, c] {
+                    *sums.entry(position_key(corner)).or_default() += (b - a).cross(c - a);
+                }
             }
         }
-        self.positions
-            .iter()
-            .map(|&position| sums.get(&position_key(position)).map_or(Vec3::Y, |sum| sum.normalize_or(Vec3::Y)))
-            .collect()
+        let normal =
+            |&position: &Vec3| sums.get(&position_key(position)).map_or(Vec3::Y, |sum| sum.normalize_or(Vec3::Y));
+        primitives
+            .iter_mut()
+            .for_each(|primitive| primitive.normals = primitive.positions.iter().map(normal).collect());
     }
 
     /// 0 if every edge is also walked the other way, as in a closed surface. It adds up over primitives.
@@ -176,7 +184,7 @@ impl Primitive {
 
     /// Drops what no ray can hit and what stalls the BVH builder: collapsed, non-finite and repeated triangles.
     /// Rebuilds normals that have no direction. Returns how many triangles were not finite.
-    fn clean(&mut self) -> usize {
+    pub(super) fn clean(&mut self) -> usize {
         let mut triangles = std::mem::take(&mut self.triangles);
         let before = triangles.len();
         triangles.retain(|&triangle| {
@@ -192,12 +200,9 @@ impl Primitive {
         self.triangles = triangles;
 
         if self.normals.iter().any(|normal| normal.try_normalize().is_none()) {
-            self.normals = self
-                .normals
-                .iter()
-                .zip(self.smooth_normals())
-                .map(|(normal, rebuilt)| normal.normalize_or(rebuilt))
-                .collect();
+            let given = std::mem::take(&mut self.normals);
+            Self::smooth_together(std::slice::from_mut(self));
+            self.normals.iter_mut().zip(given).for_each(|(rebuilt, given)| *rebuilt = given.normalize_or(*rebuilt));
         }
         not_finite
     }

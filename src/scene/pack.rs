@@ -6,14 +6,16 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::bvh::Tree;
-use super::model::{Model, Primitive, union_of};
-use crate::abi::{self, BvhNode, Face, Instance, Material, NONE, Part, SceneFeatures, Texture, Triangle, Vertex};
+use super::model::{Model, Object, Primitive, bounds_of, union_of};
+use crate::abi::{
+    self, BvhNode, Face, Instance, Material, NONE, Part, SceneFeatures, Texture, Transform, Triangle, Vertex,
+};
 use crate::pod_bytes;
 use crate::settings::Camera;
 
 /// Copying a repeated mesh into the world's tree makes rays faster. This bounds what the copies add.
 const MOST_COPIED_TRIANGLES: u64 = 200_000;
-const MAX_STORED_TRIANGLES: u64 = 100_000_000;
+pub(super) const MAX_STORED_TRIANGLES: u64 = 100_000_000;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ObjectInfo {
@@ -22,13 +24,8 @@ pub struct ObjectInfo {
     pub size: f32,
     /// Whether its surface has no border.
     pub is_closed: bool,
-}
-
-/// Where a part's faces are.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct PartSource {
-    pub faces: u32,
-    pub instance: Option<u32>,
+    /// All through the exposure.
+    pub bounds: [Vec3; 2],
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -45,6 +42,8 @@ pub struct Scene {
     #[serde(with = "pod_bytes")]
     pub instances: Vec<Instance>,
     #[serde(with = "pod_bytes")]
+    pub poses: Vec<Transform>,
+    #[serde(with = "pod_bytes")]
     pub textures: Vec<Texture>,
     #[serde(with = "pod_bytes")]
     pub texels: Vec<u32>,
@@ -52,7 +51,8 @@ pub struct Scene {
     pub materials: Vec<Material>,
     #[serde(with = "pod_bytes")]
     pub(super) parts: Vec<Part>,
-    pub(super) part_sources: Vec<PartSource>,
+    /// How many faces each part has.
+    pub(super) part_faces: Vec<u32>,
     /// For each face, one of its triangles.
     #[serde(with = "pod_bytes")]
     pub(super) face_triangles: Vec<u32>,
@@ -64,6 +64,8 @@ pub struct Scene {
     /// With each instance counted.
     pub triangle_count: u64,
     pub bounds: [Vec3; 2],
+    /// If not, it is the same at any time.
+    pub is_animated: bool,
     pub(super) own_camera: Option<Camera>,
     pub warnings: Vec<String>,
 }
@@ -75,7 +77,8 @@ impl Scene {
     }
 
     pub fn pack(mut model: Model) -> Result<Self> {
-        let mut scene = Self { triangle_count: model.triangle_count(), ..Self::default() };
+        let mut scene =
+            Self { triangle_count: model.triangle_count(), is_animated: model.is_animated(), ..Self::default() };
         let is_closed: Vec<bool> = model
             .meshes
             .par_iter()
@@ -86,13 +89,14 @@ impl Scene {
 
         scene.bounds = union_of(&bounds).unwrap_or_default();
         (scene.material_names, scene.materials) = model.materials.iter().cloned().unzip();
-        let describe = |(object, [low, high]): (&super::Object, &[Vec3; 2])| ObjectInfo {
+        let describe = |(object, [low, high]): (&Object, &[Vec3; 2])| ObjectInfo {
             name: object.name.clone(),
             size: (high - low).max_element(),
             is_closed: is_closed[object.mesh],
+            bounds: swept_bounds(&model, object).unwrap_or([*low, *high]),
         };
         scene.objects = model.objects.iter().zip(&bounds).map(describe).collect();
-        scene.add_geometry(&model, &bounds, &is_instanced)?;
+        scene.add_geometry(&model, &is_instanced)?;
         Ok(Self {
             textures: model.textures,
             texels: model.texels,
@@ -102,7 +106,7 @@ impl Scene {
         })
     }
 
-    fn add_geometry(&mut self, model: &Model, bounds: &[[Vec3; 2]], is_instanced: &[bool]) -> Result<()> {
+    fn add_geometry(&mut self, model: &Model, is_instanced: &[bool]) -> Result<()> {
         // List 0 is the world's. Each instanced mesh has a list, and the first face of each of its primitives.
         let mut lists: Vec<Vec<Triangle>> = vec![Vec::new()];
         let mut shared: Vec<Option<(usize, Vec<u32>)>> = vec![None; model.meshes.len()];
@@ -111,7 +115,8 @@ impl Scene {
         for (index, object) in model.objects.iter().enumerate() {
             let (mesh, first_part, transform) =
                 (&model.meshes[object.mesh], self.parts.len() as u32, object.world_from_object);
-            let instance = is_instanced[object.mesh].then_some(self.instances.len() as u32);
+            let instance =
+                (is_instanced[object.mesh] || !object.poses.is_empty()).then_some(self.instances.len() as u32);
             let first_faces = if let Some(face) = instance {
                 let (list, first_faces) = shared[object.mesh].get_or_insert_with(|| {
                     let mut list = Vec::new();
@@ -119,7 +124,7 @@ impl Scene {
                     lists.push(list);
                     (lists.len() - 1, first_faces)
                 });
-                let [low, high] = bounds[index];
+                let [low, high] = self.objects[index].bounds;
                 let margin = low.abs().max(high.abs()) * 1e-6;
                 instance_boxes.push(Triangle {
                     a: low - margin,
@@ -135,8 +140,11 @@ impl Scene {
                     world_from_object: transform.into(),
                     handedness: transform.matrix3.determinant().signum(),
                     first_part,
+                    first_pose: if object.poses.is_empty() { NONE } else { self.poses.len() as u32 },
                     ..Instance::default()
                 });
+                self.poses.extend(object.poses.iter().map(|&pose| Transform::from(pose)));
+                self.features.set(SceneFeatures::MOTION, !self.poses.is_empty());
                 self.features |= SceneFeatures::INSTANCES;
                 first_faces.clone()
             } else {
@@ -150,9 +158,10 @@ impl Scene {
                     first_face,
                     first_emitter: NONE,
                     smooth,
-                    hidden: 0,
+                    instance: instance.unwrap_or(NONE),
+                    ..Part::default()
                 });
-                self.part_sources.push(PartSource { faces: primitive.triangles.len() as u32, instance });
+                self.part_faces.push(primitive.triangles.len() as u32);
             }
         }
         lists[0].extend(instance_boxes);
@@ -236,6 +245,15 @@ impl Scene {
             self.features |= SceneFeatures::VERTEX_COLORS | SceneFeatures::ATTRIBUTES;
         }
     }
+}
+
+/// Points move in straight lines between poses, so the box around every pose holds the whole motion.
+fn swept_bounds(model: &Model, object: &Object) -> Option<[Vec3; 2]> {
+    (!object.poses.is_empty()).then(|| {
+        let own = bounds_of(model.meshes[object.mesh].iter().flat_map(Primitive::used_positions));
+        let corner = move |index: usize| Vec3::new(own[index & 1].x, own[index >> 1 & 1].y, own[index >> 2].z);
+        bounds_of(object.poses.iter().flat_map(|pose| (0..8).map(move |index| pose.transform_point3(corner(index)))))
+    })
 }
 
 /// Meshes are copied, the cheapest first, while the budget lasts. A transform with no inverse needs a copy anyway.

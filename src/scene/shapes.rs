@@ -19,7 +19,8 @@ pub fn surface([columns, rows]: [u32; 2], wraps: [bool; 2], point: impl Fn(f32, 
             shape.triangles.extend([[here, here + 1, above + 1], [here, above + 1, above]]);
         }
     }
-    Primitive { normals: shape.smooth_normals(), ..shape }
+    Primitive::smooth_together(std::slice::from_mut(&mut shape));
+    shape
 }
 
 pub fn faceted(shape: Primitive) -> Primitive {

@@ -2,30 +2,27 @@
 
 use toml::Table;
 
-use super::{Applies, Kind, Schema};
+use super::{Applies, Kind, Schema, Settings};
 use crate::abi::SceneFeatures;
 
-/// What a specialised build takes as constant.
-#[derive(Clone, Copy)]
-pub struct Specialisation<'a> {
-    pub constants: &'a Table,
-    pub features: SceneFeatures,
-}
-
-/// With no specialisation, every setting and scene feature is read at run time.
-pub fn options_header(schema: &Schema, specialisation: Option<Specialisation>) -> String {
+/// `constants` are the settings that apply to the build and to tuning. A general build has no `features`,
+/// and reads those and all but the tuning at run time.
+pub fn options_header(schema: &Schema, constants: &Table, features: Option<SceneFeatures>) -> String {
     let mut header = String::from("/* Generated from options.toml. Edits here have no effect. */\n#pragma once\n\n");
-    let features =
-        specialisation.map_or("(kg->params.scene_features)".to_owned(), |known| format!("{}u", known.features.bits()));
-    header += &format!("#define KS_SCENE_FEATURES {features}\n");
+    let bits = features.map_or("(kg->params.scene_features)".to_owned(), |known| format!("{}u", known.bits()));
+    header += &format!("#define KS_SCENE_FEATURES {bits}\n");
 
     for (index, setting) in schema.iter().enumerate().filter(|(_, setting)| setting.applies != Applies::Host) {
-        let constant = specialisation.and_then(|known| known.constants.get(&setting.name));
-        let word = constant.map_or(format!("kg->params.options[{index}]"), |value| format!("{}u", setting.word(value)));
-        let value = match setting.kind {
-            Kind::Bool => format!("({word} != 0)"),
-            Kind::Int | Kind::Choice => format!("((int){word})"),
-            Kind::Float => format!("as_float({word})"),
+        let is_tuning = setting.applies == Applies::Tuning;
+        let constant = constants.get(&setting.name).filter(|_| is_tuning || features.is_some());
+        let constant = constant.map(|value| setting.word(value));
+        let word = constant.map_or(format!("kg->params.options[{index}]"), |word| format!("{word}u"));
+        let value = match (setting.kind, constant) {
+            (Kind::Float, _) => format!("as_float({word})"),
+            // Bare, for the preprocessor and for attributes.
+            (_, Some(number)) if is_tuning => number.cast_signed().to_string(),
+            (Kind::Bool, _) => format!("({word} != 0)"),
+            (Kind::Int | Kind::Choice, _) => format!("((int){word})"),
         };
         header += &format!("#define KS_OPTION_{} {value}\n", setting.name);
         for (number, choice) in setting.choices.iter().enumerate() {
@@ -33,4 +30,11 @@ pub fn options_header(schema: &Schema, specialisation: Option<Specialisation>) -
         }
     }
     header
+}
+
+/// The header that is checked in, from which the linked CPU kernels are built.
+pub fn linked_options_header() -> String {
+    let schema = Schema::shipped();
+    let settings = Settings::on_device(&schema, &Table::new(), schema.device_defaults(&["cpu".to_owned()], None));
+    options_header(&schema, &settings.constants(), None)
 }

@@ -8,16 +8,18 @@ mod preferences;
 mod preset;
 mod reference;
 mod schema;
+mod shaping;
 mod values;
 
 pub use asset::Asset;
 pub use camera::Camera;
-pub use header::{Specialisation, options_header};
-pub use overrides::{Look, MaterialOverride, ObjectOverride, Overrides};
+pub use header::{linked_options_header, options_header};
+pub use overrides::{Look, MaterialOverride, ObjectOverride, Overrides, RayKind};
 pub use preferences::Preferences;
 pub use preset::Preset;
 pub use reference::reference_page;
-pub use schema::{Applies, Kind, Schema, Setting, Tier, value_text};
+pub use schema::{AUTO, Applies, Kind, Schema, Setting, Tier, value_text};
+pub use shaping::Shaping;
 pub use toml::{Table, Value};
 pub use values::Settings;
 

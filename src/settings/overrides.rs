@@ -1,10 +1,12 @@
 //! Changes to a scene's objects and materials, by name. They live in the preset, never in the scene's file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+
+use crate::abi;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overrides {
@@ -45,8 +47,48 @@ pub struct MaterialOverride {
 #[serde(default, deny_unknown_fields)]
 pub struct ObjectOverride {
     pub hidden: bool,
+    /// The kinds of ray that pass through it.
+    pub hidden_from: BTreeSet<RayKind>,
+    /// It shows only the shadows that fall on it, as alpha.
+    pub shadow_catcher: bool,
+    /// Each level makes four triangles of one. Experimental.
+    pub subdivision: u32,
     /// For this object's materials alone.
     pub material: Option<MaterialOverride>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RayKind {
+    Camera,
+    Shadow,
+    Diffuse,
+    Glossy,
+    Transmission,
+}
+
+impl RayKind {
+    pub const ALL: [Self; 5] = [Self::Camera, Self::Shadow, Self::Diffuse, Self::Glossy, Self::Transmission];
+
+    fn bit(self) -> u32 {
+        [abi::RAY_CAMERA, abi::RAY_SHADOW, abi::RAY_DIFFUSE, abi::RAY_GLOSSY, abi::RAY_TRANSMISSION][self as usize]
+    }
+}
+
+impl ObjectOverride {
+    /// One triangle becomes 17 million.
+    pub const MOST_SUBDIVISION: u32 = 12;
+
+    /// The kernels' bits for the kinds of ray that see it.
+    pub fn visibility(&self) -> u32 {
+        if self.hidden { 0 } else { self.hidden_from.iter().fold(abi::RAY_ANY, |bits, kind| bits & !kind.bit()) }
+    }
+
+    pub(super) fn validate(&self, name: &str) -> Result<()> {
+        let most = Self::MOST_SUBDIVISION;
+        ensure!(self.subdivision <= most, "subdivision of {name:?} must be from 0 to {most}");
+        Ok(())
+    }
 }
 
 impl MaterialOverride {

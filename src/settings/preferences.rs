@@ -1,5 +1,6 @@
-//! What the window remembers between runs.
+//! What is remembered between runs.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -11,6 +12,9 @@ use crate::files::{self, Folders};
 pub struct Preferences {
     /// The id of the device that was last picked.
     pub device: Option<String>,
+    /// The knobs' values that `tune` has kept, by device id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tuning: BTreeMap<String, toml::Table>,
     /// What a newer release stored.
     #[serde(flatten)]
     other: toml::Table,

@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use super::{Asset, Camera, MaterialOverride, ObjectOverride, Overrides, Settings, line_of};
+use super::{AUTO, Asset, Camera, MaterialOverride, ObjectOverride, Overrides, Settings, line_of};
 use crate::files;
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
@@ -124,6 +124,7 @@ impl Preset {
 
         let preset: Self = toml::from_str(text).map_err(located)?;
         preset.camera.as_ref().map_or(Ok(()), Camera::validate)?;
+        preset.objects.iter().try_for_each(|(name, object)| object.validate(name))?;
         let of_objects = preset.objects.iter().filter_map(|(name, object)| Some((name, object.material.as_ref()?)));
         preset.materials.iter().chain(of_objects).try_for_each(|(name, material)| material.validate(name))?;
         Ok(preset)
@@ -133,6 +134,8 @@ impl Preset {
     /// Files are named relative to the preset, so that they can move together.
     pub fn save(&self, path: &Path, settings: &Settings) -> Result<()> {
         let mut stored = Self { version: VERSION, settings: settings.table().clone(), ..self.clone() };
+        // Whoever opens it gets the tuning of their own device.
+        stored.settings.extend(settings.schema().knobs().map(|knob| (knob.name.clone(), AUTO.into())));
         // What was asked for is kept, also where these kernels or this feature set do not grant it.
         for (name, wish) in &self.settings {
             let tidied = settings.schema().get(name).and_then(|setting| setting.accept(wish));

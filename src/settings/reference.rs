@@ -6,6 +6,7 @@ const INTRODUCTION: &str = "\
 # Settings
 
 Give a setting as `--set name=value`, under `[settings]` in a preset, or in the window's left panel.
+A [knob](lab.md#tuning) also takes `auto`, for the device's own value.
 This page is generated from `kernels/options.toml`.
 ";
 
@@ -20,7 +21,7 @@ pub fn reference_page(schema: &Schema) -> String {
 
 fn row(setting: &Setting) -> String {
     let change = match setting.applies {
-        Applies::Build => "compiles",
+        Applies::Build | Applies::Tuning => "compiles",
         Applies::Render => "restarts",
         Applies::Schedule => "continues",
         Applies::Host => "",
@@ -31,10 +32,11 @@ fn row(setting: &Setting) -> String {
     }
     meaning.extend(setting.experimental_choices.iter().map(|choice| format!(" `{choice}` is experimental.")));
     meaning.extend(setting.needs.iter().map(|(other, value)| format!(" Needs `{other}={}`.", value_text(value))));
+    let on_devices = setting.per_device.iter().map(|(kind, value)| format!("; {kind}: {}", value_text(value)));
     format!(
         "| `{}` | {} | {} | {change} | {meaning} |\n",
         setting.name,
         setting.accepted_values(),
-        value_text(&setting.default)
+        value_text(&setting.default) + &on_devices.collect::<String>()
     )
 }

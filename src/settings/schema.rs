@@ -13,7 +13,7 @@ use crate::abi::MAX_OPTIONS;
 use crate::source::{Diagnostic, KernelTree};
 
 /// The settings that the host reads itself.
-const NEEDED_BY_THE_HOST: [(&str, Kind); 12] = [
+const NEEDED_BY_THE_HOST: &[(&str, Kind)] = &[
     ("feature_set", Kind::Choice),
     ("subsurface", Kind::Bool),
     ("samples", Kind::Int),
@@ -26,7 +26,21 @@ const NEEDED_BY_THE_HOST: [(&str, Kind); 12] = [
     ("fast_math", Kind::Bool),
     ("block_size", Kind::Int),
     ("kernel_timeout", Kind::Float),
+    ("kernel", Kind::Choice),
+    ("path_block_size", Kind::Int),
+    ("ray_block_size", Kind::Int),
+    ("shade_block_size", Kind::Int),
+    ("queue_block_size", Kind::Int),
+    ("split_paths", Kind::Int),
+    ("sort_by_material", Kind::Bool),
+    ("half_images", Kind::Bool),
+    ("frame", Kind::Float),
+    ("frame_rate", Kind::Float),
+    ("shutter", Kind::Float),
 ];
+
+/// What any knob takes for the device's own value.
+pub const AUTO: &str = "auto";
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -51,6 +65,8 @@ pub enum Tier {
 pub enum Applies {
     /// A compile-time constant: a new build.
     Build,
+    /// The same, but a constant in general builds too, as a block size must be.
+    Tuning,
     /// A run-time value that changes the samples: a restart.
     #[default]
     Render,
@@ -75,6 +91,8 @@ pub struct Setting {
     #[serde(default)]
     pub help: String,
     pub range: Option<[f64; 2]>,
+    /// What a whole number must be a multiple of.
+    pub step: Option<std::num::NonZeroU32>,
     #[serde(default)]
     pub logarithmic: bool,
     #[serde(default)]
@@ -92,6 +110,12 @@ pub struct Setting {
     pub needs: Table,
     /// What the device must be able to do for this one to matter.
     pub ability: Option<String>,
+    /// The values that `tune` tries. A setting that has some is a knob.
+    #[serde(default)]
+    pub sweep: Vec<Value>,
+    /// Defaults by architecture, back end or kind of device.
+    #[serde(default)]
+    pub per_device: Table,
 }
 
 fn default_group() -> String {
@@ -149,7 +173,21 @@ impl Schema {
             }
             _ => {}
         }
-        setting.default = setting.accept(&setting.default)?;
+        ensure!(
+            setting.is_knob() || setting.per_device.is_empty(),
+            "{name} has `per_device`, and so needs a `sweep` of values to try."
+        );
+        setting.default = setting.accept_value(&setting.default)?;
+        setting.sweep = setting.sweep.iter().map(|value| setting.accept_value(value)).collect::<Result<_>>()?;
+        for (kind, value) in setting.per_device.clone() {
+            let is_known = ["cuda", "opencl", "gpu", "cpu"].contains(&kind.as_str()) || kind.starts_with("sm_");
+            ensure!(
+                is_known,
+                "per_device takes an architecture such as sm_90, cuda, opencl, gpu or cpu, not {kind:?}."
+            );
+            let value = setting.accept_value(&value)?;
+            setting.per_device.insert(kind, value);
+        }
         for (other, value) in &mut setting.needs {
             *value = self
                 .get(other)
@@ -173,6 +211,19 @@ impl Schema {
         })
     }
 
+    pub fn knobs(&self) -> impl Iterator<Item = &Setting> {
+        self.iter().filter(|setting| setting.is_knob())
+    }
+
+    /// The knobs' values for a device, whose `kinds` come the most specific first. What `tune` has `kept` wins.
+    pub fn device_defaults(&self, kinds: &[String], kept: Option<&Table>) -> Table {
+        let value = |knob: &Setting| {
+            let kept = kept.and_then(|kept| knob.accept_value(kept.get(&knob.name)?).ok());
+            kept.or_else(|| kinds.iter().find_map(|kind| knob.per_device.get(kind)).cloned())
+        };
+        self.knobs().filter_map(|knob| Some((knob.name.clone(), value(knob)?))).collect()
+    }
+
     /// The groups, in the order of their first setting.
     pub fn groups(&self) -> Vec<&str> {
         self.iter().map(|setting| setting.group.as_str()).collect::<indexmap::IndexSet<_>>().into_iter().collect()
@@ -182,6 +233,16 @@ impl Schema {
 impl Setting {
     /// The value in its proper type and spelling, from however a file or the command line gave it.
     pub fn accept(&self, value: &Value) -> Result<Value> {
+        let is_auto = self.is_knob() && value_text(value).trim().eq_ignore_ascii_case(AUTO);
+        if is_auto { Ok(AUTO.into()) } else { self.accept_value(value) }
+    }
+
+    pub fn is_knob(&self) -> bool {
+        !self.sweep.is_empty()
+    }
+
+    fn accept_value(&self, value: &Value) -> Result<Value> {
+        let step = self.step.map_or(1.0, |step| step.get().into());
         let text = value_text(value).trim().to_lowercase();
         let number = text
             .parse::<f64>()
@@ -193,7 +254,7 @@ impl Setting {
                 "false" | "off" | "no" | "0" => Some(false.into()),
                 _ => None,
             },
-            Kind::Int => number.filter(|number| number.fract() == 0.0).map(|number| Value::Integer(number as i64)),
+            Kind::Int => number.filter(|number| number % step == 0.0).map(|number| Value::Integer(number as i64)),
             Kind::Float => number.map(Value::Float),
             Kind::Choice => self.choices.contains(&text).then(|| text.as_str().into()),
         };
@@ -210,7 +271,10 @@ impl Setting {
         let [low, high] = self.range.unwrap_or_default();
         match self.kind {
             Kind::Bool => "true or false".to_owned(),
-            Kind::Int => format!("a whole number from {low} to {high}"),
+            Kind::Int => match self.step {
+                Some(step) => format!("a multiple of {step} from {low} to {high}"),
+                None => format!("a whole number from {low} to {high}"),
+            },
             Kind::Float => format!("a number from {low} to {high}"),
             Kind::Choice => format!("one of {}", self.choices.join(", ")),
         }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::{Applies, Schema, Setting, value_text};
+use super::{AUTO, Applies, Schema, Setting, value_text};
+use crate::abi::{Kernel, PLAIN_BLOCK_SIZE};
 use crate::image::display::Display;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     schema: Arc<Schema>,
     values: Table,
+    device_defaults: Table,
     refusals: Vec<String>,
     withheld: Vec<Withheld>,
 }
@@ -43,13 +45,25 @@ impl fmt::Display for Withheld {
 impl Settings {
     /// A wish that cannot be granted gets the default, and a place in [`Self::refusals`] or [`Self::withheld`].
     pub fn resolve(schema: &Arc<Schema>, wishes: &Table) -> Self {
-        let mut settings =
-            Self { schema: schema.clone(), values: Table::new(), refusals: Vec::new(), withheld: Vec::new() };
+        Self::on_device(schema, wishes, Table::new())
+    }
+
+    /// The same, with the knobs' defaults from [`Schema::device_defaults`].
+    pub fn on_device(schema: &Arc<Schema>, wishes: &Table, device_defaults: Table) -> Self {
+        let mut settings = Self {
+            schema: schema.clone(),
+            values: Table::new(),
+            device_defaults,
+            refusals: Vec::new(),
+            withheld: Vec::new(),
+        };
         for setting in schema.iter() {
             let accepted = wishes
                 .get(&setting.name)
                 .and_then(|wish| setting.accept(wish).map_err(|error| settings.refusals.push(error.to_string())).ok());
-            settings.values.insert(setting.name.clone(), accepted.unwrap_or_else(|| setting.default.clone()));
+            let chosen = accepted.filter(|value| !setting.is_knob() || value.as_str() != Some(AUTO));
+            let value = chosen.unwrap_or_else(|| settings.default_of(setting).clone());
+            settings.values.insert(setting.name.clone(), value);
         }
         if !settings.is_experimental() {
             settings.withdraw_experimental();
@@ -78,6 +92,10 @@ impl Settings {
 
     pub fn schema(&self) -> &Arc<Schema> {
         &self.schema
+    }
+
+    pub fn default_of<'a>(&'a self, setting: &'a Setting) -> &'a Value {
+        self.device_defaults.get(&setting.name).unwrap_or(&setting.default)
     }
 
     pub fn table(&self) -> &Table {
@@ -109,6 +127,14 @@ impl Settings {
         self.choice("feature_set") == "experimental"
     }
 
+    pub fn is_split(&self) -> bool {
+        self.choice("kernel") == "split"
+    }
+
+    pub fn block_size(&self, kernel: Kernel) -> u32 {
+        kernel.block_size_setting().map_or(PLAIN_BLOCK_SIZE, |name| self.count(name))
+    }
+
     pub fn size(&self) -> [u32; 2] {
         [self.count("width"), self.count("height")]
     }
@@ -124,6 +150,11 @@ impl Settings {
             .filter(|setting| setting.applies == applies)
             .map(|setting| (setting.name.clone(), self.values[&setting.name].clone()))
             .collect()
+    }
+
+    /// Those that a specialised build is compiled with.
+    pub fn constants(&self) -> Table {
+        [Applies::Build, Applies::Tuning].into_iter().flat_map(|applies| self.subset(applies)).collect()
     }
 
     /// What `KernelParams::options` holds.

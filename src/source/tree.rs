@@ -46,6 +46,10 @@ impl KernelTree {
         TREE.clone()
     }
 
+    pub fn in_folder_or_shipped(folder: Option<&Path>) -> Result<Arc<Self>> {
+        folder.map_or_else(|| Ok(Self::shipped()), |folder| Self::read(folder).map(Arc::new))
+    }
+
     pub fn read(folder: &Path) -> Result<Self> {
         let way_out =
             || format!("Cannot read kernels from {folder:?}. `kernelscope kernels export DIR` makes a kernel folder");

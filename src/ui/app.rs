@@ -7,10 +7,12 @@ use eframe::egui::{self, CentralPanel, Context, Panel, Ui};
 use super::commands::{self, Command};
 use super::dialogs::{Dialogs, Purpose};
 use super::inspector::Inspector;
+use super::lab::Lab;
 use super::messages::Messages;
+use super::plots::Plots;
 use super::session::Session;
 use super::viewport::{SizeMode, Viewport};
-use super::{Log, plots, settings_panel, status_bar, theme, top_bar};
+use super::{Log, settings_panel, status_bar, theme, top_bar};
 use crate::explorer::{Action, Config, Request, Status};
 use crate::settings::Preset;
 
@@ -18,6 +20,8 @@ pub struct App {
     session: Session,
     viewport: Viewport,
     inspector: Inspector,
+    lab: Lab,
+    plots: Plots,
     messages: Messages,
     dialogs: Dialogs,
     shown: Shown,
@@ -28,6 +32,7 @@ pub struct App {
 #[derive(Clone, Copy)]
 pub(super) struct Shown {
     pub inspector: bool,
+    pub lab: bool,
     pub plots: bool,
     pub shortcuts: bool,
 }
@@ -40,9 +45,11 @@ impl App {
             session: Session::new(config, Request { size: (!uses_output_size).then_some([64, 64]), ..request }),
             viewport: Viewport::new(mode),
             inspector: Inspector::default(),
+            lab: Lab::default(),
+            plots: Plots::default(),
             messages: Messages::new(log),
             dialogs: Dialogs::default(),
-            shown: Shown { inspector: false, plots: true, shortcuts: false },
+            shown: Shown { inspector: false, lab: false, plots: true, shortcuts: false },
             title: String::new(),
         }
     }
@@ -88,6 +95,7 @@ impl App {
             Command::ResetCamera => session.request.preset.camera = None,
             Command::View(view) => session.request.view = view,
             Command::Inspector => self.shown.inspector ^= true,
+            Command::Lab => self.shown.lab ^= true,
             Command::Plots => self.shown.plots ^= true,
             Command::Shortcuts => self.shown.shortcuts ^= true,
         }
@@ -125,7 +133,7 @@ impl eframe::App for App {
                     .resizable(false)
                     .exact_size(ui.available_width() * 0.44)
                     .show(ui, |ui| self.messages.show(ui, session));
-                plots::show(ui, &session.status);
+                self.plots.show(ui, &session.status);
             });
         }
         if self.shown.inspector {
@@ -138,6 +146,7 @@ impl eframe::App for App {
         bar(Panel::bottom("view bar")).show(ui, |ui| self.viewport.show_bar(ui, session));
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session));
 
+        self.lab.show(&context, session, &mut self.shown.lab);
         self.dialogs.show(&context, session);
         commands::show_shortcuts(&context, &mut self.shown.shortcuts);
         for command in asked {

@@ -20,11 +20,13 @@ pub enum Command {
     ResetCamera,
     View(View),
     Inspector,
+    Lab,
     Plots,
     Shortcuts,
 }
 
-const VIEW_KEYS: [Key; View::ALL.len()] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7];
+const VIEW_KEYS: [Key; View::ALL.len()] =
+    [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
 const MOUSE: [(&str, &str); 3] =
     [("Orbit", "Drag"), ("Pan", "Right, middle or Shift drag"), ("Zoom", "Wheel or pinch")];
 
@@ -44,6 +46,7 @@ fn shortcuts() -> impl Iterator<Item = (Command, KeyboardShortcut)> {
         (Command::SwitchFeatureSet, plain, Key::X),
         (Command::ResetCamera, plain, Key::Home),
         (Command::Inspector, plain, Key::I),
+        (Command::Lab, plain, Key::L),
         (Command::Plots, plain, Key::P),
         (Command::Shortcuts, plain, Key::F1),
     ];
@@ -64,6 +67,7 @@ impl Command {
             Self::ResetCamera => "Reset camera",
             Self::View(view) => view_name(view),
             Self::Inspector => "Inspector",
+            Self::Lab => "Kernel lab",
             Self::Plots => "Plots and problems",
             Self::Shortcuts => "Keys and mouse",
         }
@@ -101,8 +105,7 @@ pub fn pressed(context: &Context) -> Vec<Command> {
 }
 
 pub fn show_shortcuts(context: &Context, is_open: &mut bool) {
-    let window = egui::Window::new(Command::Shortcuts.name()).open(is_open).collapsible(false).resizable(false);
-    window.pivot(egui::Align2::CENTER_CENTER).default_pos(context.content_rect().center()).show(context, |ui| {
+    super::widgets::floating(Command::Shortcuts.name(), context).open(is_open).resizable(false).show(context, |ui| {
         egui::Grid::new("shortcuts").min_row_height(0.0).min_col_width(160.0).show(ui, |ui| {
             let keys = shortcuts().map(|(command, _)| (command.name(), command.keys(context)));
             for (name, keys) in MOUSE.map(|(name, how)| (name, how.to_owned())).into_iter().chain(keys) {

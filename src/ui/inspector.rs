@@ -7,9 +7,8 @@ use thousands::Separable;
 use super::commands::Command;
 use super::dialogs::Purpose;
 use super::session::Session;
-use super::theme;
 use super::viewport::view_name;
-use super::widgets::{self, fact_row};
+use super::widgets::{TextWindow, fact_row};
 use crate::abi::View;
 use crate::device::Binary;
 
@@ -26,8 +25,7 @@ pub struct Inspector {
     tab: Tab,
     /// As they are being typed.
     flags: Option<String>,
-    /// A title and its lines.
-    text_window: Option<(&'static str, Vec<String>)>,
+    text_window: TextWindow,
 }
 
 /// One of a pixel's `values`, of which there is one for each view.
@@ -37,7 +35,7 @@ pub fn value_text(view: View, values: &[Vec3]) -> String {
         View::Combined | View::Normal | View::Albedo => format!("{:.4} {:.4} {:.4}", value.x, value.y, value.z),
         View::Active => ["asleep", "kept awake", "active"][((value.x * 2.0) as usize).min(2)].to_owned(),
         View::Samples | View::Invalid => value.x.to_string(),
-        View::Error => format!("{:.5}", value.x),
+        View::Error | View::Alpha => format!("{:.5}", value.x),
     }
 }
 
@@ -54,7 +52,7 @@ impl Inspector {
             Tab::Kernel => _ = egui::ScrollArea::vertical().show(ui, |ui| self.kernel(ui, session, asked)),
             Tab::Scene => scene(ui, session),
         }
-        self.show_text_window(ui.ctx());
+        self.text_window.show(ui.ctx());
     }
 
     fn kernel(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
@@ -115,9 +113,9 @@ impl Inspector {
         fact_row(ui, "Worker process", session.status.worker_process.map(|id| id.to_string()).unwrap_or_default());
 
         ui.horizontal(|ui| {
-            let mut offer = |title: &'static str, help: &str, text: &dyn Fn() -> String| {
+            let mut offer = |title: &str, help: &str, text: &dyn Fn() -> String| {
                 if ui.button(title).on_hover_text(help).clicked() {
-                    self.text_window = Some((title, text().lines().map(str::to_owned).collect()));
+                    self.text_window.open(title, &text());
                 }
             };
             offer("Expanded source", "Exactly what the compiler was given.", &|| recipe.job(device).source);
@@ -125,19 +123,6 @@ impl Inspector {
                 format!("{}\n\n{}", recipe.job(device).all_flags().join(" "), build.log)
             });
         });
-    }
-
-    fn show_text_window(&mut self, context: &egui::Context) {
-        let Some((title, lines)) = &self.text_window else { return };
-        let mut is_open = true;
-        let window = egui::Window::new(*title).open(&mut is_open).collapsible(false).default_size([860.0, 520.0]);
-        window.pivot(egui::Align2::CENTER_CENTER).default_pos(context.content_rect().center()).show(context, |ui| {
-            if ui.button("Copy all").on_hover_text("To the clipboard.").clicked() {
-                context.copy_text(lines.join("\n"));
-            }
-            widgets::lines(ui, title, false, lines.len(), |index| &lines[index]);
-        });
-        self.text_window.take_if(|_| !is_open);
     }
 }
 
@@ -152,32 +137,11 @@ fn pixel(ui: &mut Ui, session: &Session) {
     }
 }
 
-fn scene(ui: &mut Ui, session: &mut Session) {
+fn scene(ui: &mut Ui, session: &Session) {
     let Some((scene, _)) = session.status.scene.clone() else { return };
     let size = scene.bounds[1] - scene.bounds[0];
     fact_row(ui, "Scene", session.request.preset.scene.short_name());
     fact_row(ui, "Triangles", scene.triangle_count.separate_with_commas());
     fact_row(ui, "Size", format!("{:.3} × {:.3} × {:.3}", size.x, size.y, size.z));
     fact_row(ui, "Objects", scene.objects.len().separate_with_commas());
-    ui.separator();
-
-    egui::ScrollArea::vertical().auto_shrink(false).show_rows(
-        ui,
-        theme::ROW_HEIGHT,
-        scene.objects.len(),
-        |ui, visible| {
-            let changes = &mut session.request.preset.objects;
-            for object in &scene.objects[visible] {
-                let mut is_shown = changes.get(&object.name).is_none_or(|change| !change.hidden);
-                if ui
-                    .checkbox(&mut is_shown, &object.name)
-                    .on_hover_text("Shows or hides the objects with this name.")
-                    .changed()
-                {
-                    changes.entry(object.name.clone()).or_default().hidden = !is_shown;
-                    changes.retain(|_, change| *change != Default::default());
-                }
-            }
-        },
-    );
 }

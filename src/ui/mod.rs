@@ -1,11 +1,14 @@
 //! The window. It edits a request and draws a status, and never waits for anything.
 
 mod app;
+mod builds;
 mod commands;
 mod dialogs;
 mod inspector;
+mod lab;
 mod log;
 mod messages;
+mod objects;
 mod plots;
 mod presenter;
 mod scene_panel;
@@ -14,6 +17,7 @@ mod settings_panel;
 mod status_bar;
 mod theme;
 mod top_bar;
+mod tuner;
 mod viewport;
 mod widgets;
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use crossbeam_channel::{Receiver, Sender};
 use eframe::egui::{ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
 
+use super::theme;
 use crate::image::display::Display;
 use crate::worker::Frame;
 
@@ -25,6 +26,9 @@ impl Presenter {
             for (frame, display, context) in queued {
                 let size = [frame.picture.width as usize, frame.picture.height as usize];
                 let mut pixels = display.apply(&frame.picture);
+                if !frame.picture.alpha.is_empty() {
+                    lay_onto_checks(&mut pixels, size[0]);
+                }
                 // A picture that is too large for a texture is shown at a fraction of its size.
                 let step = size[0].max(size[1]).div_ceil(context.input(|input| input.max_texture_side));
                 if step > 1 {
@@ -66,5 +70,15 @@ impl Presenter {
             self.latest = Some((Arc::downgrade(frame), display));
         }
         self.texture.as_ref()
+    }
+}
+
+/// As an image editor shows a PNG with alpha.
+fn lay_onto_checks(pixels: &mut [[u8; 4]], width: usize) {
+    let side = (width / theme::CHECKS_ACROSS).max(1);
+    for (index, pixel) in pixels.iter_mut().enumerate() {
+        let [r, g, b, alpha] = *pixel;
+        let check = theme::CHECKS[(index % width / side + index / width / side) % 2];
+        *pixel = check.blend(eframe::egui::Color32::from_rgba_unmultiplied(r, g, b, alpha)).to_array();
     }
 }

@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, Sender};
 use eframe::egui::Context;
 
 use crate::explorer::{Action, Config, Explorer, ProblemKind, Request, Status};
-use crate::files::{self, Folders};
+use crate::files;
 use crate::image;
 use crate::settings::{Asset, Camera, Preferences, Preset, Settings, Value};
 use crate::source::KernelTree;
@@ -23,7 +23,7 @@ pub struct Note {
 
 pub struct Session {
     explorer: Explorer,
-    folders: Folders,
+    pub config: Config,
     /// Set once the window exists. Other threads wake it through this.
     pub window: Arc<OnceLock<Context>>,
     pub request: Request,
@@ -40,20 +40,20 @@ pub struct Session {
 
 impl Session {
     pub fn new(config: Config, mut request: Request) -> Self {
-        let (folders, window) = (config.folders.clone(), Arc::<OnceLock<Context>>::default());
-        let preferences = Preferences::load(&folders);
+        let (window, preferences) = (Arc::<OnceLock<Context>>::default(), Preferences::load(&config.folders));
+        request.kept_tuning = preferences.as_ref().map(|preferences| preferences.tuning.clone()).unwrap_or_default();
         request.preset.device = request.preset.device.or_else(|| preferences.as_ref().ok()?.device.clone());
 
         let to_wake = window.clone();
-        let explorer = Explorer::start(config, request.clone(), move || {
+        let explorer = Explorer::start(config.clone(), request.clone(), move || {
             to_wake.get().into_iter().for_each(Context::request_repaint)
         });
         let status = explorer.status();
-        let settings = Settings::resolve(&status.schema, &request.preset.settings);
+        let settings = request.settings(&status.schema, None);
         let (sent, outcomes) = (request.clone(), crossbeam_channel::unbounded());
         let mut session = Self {
             explorer,
-            folders,
+            config,
             window,
             request,
             sent,
@@ -89,7 +89,7 @@ impl Session {
                 self.report(Err(anyhow::Error::msg(failure.message)));
             }
         }
-        self.settings = Settings::resolve(&self.status.schema, &self.request.preset.settings);
+        self.settings = self.request.settings(&self.status.schema, self.status.device.as_ref());
     }
 
     /// At the end of a frame.
@@ -129,8 +129,16 @@ impl Session {
 
     pub fn pick_device(&mut self, id: &str) {
         self.request.preset.device = Some(id.to_owned());
-        let remembered = Preferences::change(&self.folders, |preferences| preferences.device = Some(id.to_owned()));
+        let remembered =
+            Preferences::change(&self.config.folders, |preferences| preferences.device = Some(id.to_owned()));
         self.report_failure(remembered);
+    }
+
+    /// Call this with the outcome of a change to the tuning in the preferences.
+    pub fn adopt_kept_tuning(&mut self, changed: Result<()>) {
+        let loaded = changed.and_then(|()| Preferences::load(&self.config.folders));
+        let adopted = loaded.map(|preferences| self.request.kept_tuning = preferences.tuning);
+        self.report_failure(adopted);
     }
 
     /// The device stays, unless the preset names one.

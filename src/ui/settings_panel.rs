@@ -4,13 +4,13 @@ use eframe::egui::{self, DragValue, Response, RichText, Slider, SliderClamping, 
 
 use super::commands::Command;
 use super::session::Session;
-use super::{scene_panel, theme, widgets};
-use crate::settings::{Kind, Setting, Tier, Value};
+use super::{objects, scene_panel, theme, widgets};
+use crate::settings::{AUTO, Kind, Setting, Tier, Value};
 
 /// These have their controls in the bars.
 const ELSEWHERE: [&str; 2] = ["feature_set", "exposure"];
 /// An artist does not need these to begin with.
-const FOLDED: [&str; 3] = ["Light paths", "Film", "Kernel tuning"];
+const FOLDED: [&str; 4] = ["Light paths", "Animation", "Film", "Kernel tuning"];
 
 pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
     let schema = session.settings.schema().clone();
@@ -32,7 +32,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
                 }
             });
             match group {
-                "Features" => widgets::section(ui, "Materials", true, |ui| scene_panel::materials(ui, session)),
+                "Features" => {
+                    widgets::section(ui, "Materials", true, |ui| scene_panel::materials(ui, session));
+                    widgets::section(ui, "Objects", false, |ui| objects::show(ui, session));
+                }
                 "World" => widgets::section(ui, "Camera", false, |ui| scene_panel::camera(ui, session)),
                 _ => {}
             }
@@ -46,12 +49,18 @@ fn row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
         return;
     }
     let wish = session.request.preset.settings.get(&setting.name);
-    let before = wish.and_then(|wish| setting.accept(wish).ok()).unwrap_or_else(|| setting.default.clone());
-    let is_changed = wish.is_some_and(|wish| setting.accept(wish).ok().as_ref() != Some(&setting.default));
+    // A knob shows the device's value, unless Auto is one of its choices.
+    let auto = Value::from(AUTO);
+    let default = if setting.default == auto { &auto } else { session.settings.default_of(setting) };
+    let accepted = wish.map(|wish| {
+        setting.accept(wish).ok().map(|value| if value == auto && setting.is_knob() { default.clone() } else { value })
+    });
+    let is_changed = accepted.as_ref().is_some_and(|accepted| accepted.as_ref() != Some(default));
+    let before = accepted.flatten().unwrap_or_else(|| default.clone());
     let lacked = setting
         .ability
         .as_ref()
-        .filter(|ability| session.status.device.as_ref().is_some_and(|device| !device.abilities.has(ability)));
+        .filter(|ability| session.status.device.as_ref().is_some_and(|device| !device.has(ability)));
     let help = match lacked {
         Some(ability) => format!("This device has no {ability}. Choose another device to use this."),
         None => format!("{}\n\nIn presets and --set: {}", setting.help, setting.name),
@@ -91,7 +100,11 @@ pub fn compact_row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
 fn control(ui: &mut Ui, setting: &Setting, value: &mut Value) -> Response {
     match value {
         Value::Boolean(on) => ui.checkbox(on, ""),
-        Value::Integer(number) => slider(ui, setting, number),
+        Value::Integer(number) => {
+            let (response, step) = (slider(ui, setting, number), setting.step.map_or(1, |step| i64::from(step.get())));
+            *number = (*number + step / 2) / step * step;
+            response
+        }
         Value::Float(number) => slider(ui, setting, number),
         _ => widgets::choice(ui, &setting.name, setting.choice_label(value.as_str().unwrap_or_default()), |ui| {
             for choice in &setting.choices {
@@ -118,7 +131,9 @@ fn slider<T: egui::emath::Numeric>(ui: &mut Ui, setting: &Setting, number: &mut 
     let is_whole = setting.kind == Kind::Int;
     ui.add(rail.smallest_positive(if is_whole { 1.0 } else { (high * 1e-4).min(0.1) })).on_hover_text(&setting.help);
 
-    let speed = if setting.logarithmic {
+    let speed = if let Some(step) = setting.step {
+        f64::from(step.get()) / 8.0
+    } else if setting.logarithmic {
         (number.to_f64() * 0.01).max(if is_whole { 0.1 } else { high * 1e-5 })
     } else {
         (high - low) / 500.0

@@ -16,6 +16,7 @@ pub const LINE: Color32 = Color32::from_gray(44);
 pub const TEXT: Color32 = Color32::from_gray(214);
 pub const TEXT_STRONG: Color32 = Color32::from_gray(245);
 pub const TEXT_WEAK: Color32 = Color32::from_gray(146);
+pub const TEXT_FAINT: Color32 = Color32::from_gray(104);
 pub const ACCENT: Color32 = Color32::from_rgb(96, 165, 250);
 pub const ACCENT_FILL: Color32 = Color32::from_rgb(42, 92, 160);
 pub const EXPERIMENTAL: Color32 = Color32::from_rgb(245, 184, 74);
@@ -23,6 +24,20 @@ pub const EXPERIMENTAL_FILL: Color32 = Color32::from_rgb(140, 92, 14);
 pub const GOOD: Color32 = Color32::from_rgb(110, 205, 150);
 pub const ERROR: Color32 = Color32::from_rgb(250, 128, 118);
 pub const ERROR_FILL: Color32 = Color32::from_rgb(92, 30, 28);
+/// Behind a picture with alpha. Light, so that caught shadows show.
+pub const CHECKS: [Color32; 2] = [Color32::from_gray(190), Color32::from_gray(172)];
+pub const CHECKS_ACROSS: usize = 64;
+/// For lines that share a plot.
+pub const SERIES: [Color32; 8] = [
+    TEXT,
+    ACCENT,
+    Color32::from_rgb(94, 220, 220),
+    Color32::from_rgb(176, 148, 250),
+    GOOD,
+    ERROR,
+    EXPERIMENTAL,
+    Color32::from_rgb(236, 132, 200),
+];
 
 pub const GAP: f32 = 8.0;
 pub const ROW_HEIGHT: f32 = 22.0;
@@ -33,6 +48,7 @@ pub const INSPECTOR_WIDTH: f32 = 310.0;
 pub const PLOTS_HEIGHT: f32 = 176.0;
 pub const BAR_HEIGHT: f32 = 36.0;
 pub const PROGRESS_WIDTH: f32 = 150.0;
+pub const LAB_SIZE: [f32; 2] = [940.0, 480.0];
 pub const DIALOG_WIDTH: f32 = 520.0;
 
 pub fn panel() -> Frame {

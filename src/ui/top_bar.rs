@@ -47,6 +47,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, asked: &mut Vec<Co
                 "Shows the pixel, the kernels and the scene in detail",
                 asked,
             );
+            Command::Lab.button(
+                ui,
+                Button::new(Command::Lab.name()).selected(shown.lab),
+                "Shows what each build costs, and tunes the kernels",
+                asked,
+            );
         });
     });
 }
@@ -74,6 +80,7 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, asked: &mut Vec<Command>)
         for (command, is_on) in [
             (Command::ResetCamera, false),
             (Command::Inspector, shown.inspector),
+            (Command::Lab, shown.lab),
             (Command::Plots, shown.plots),
             (Command::Shortcuts, shown.shortcuts),
         ] {

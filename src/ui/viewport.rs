@@ -43,6 +43,7 @@ pub fn view_name(view: View) -> &'static str {
         View::Normal => "Normal",
         View::Albedo => "Albedo",
         View::Invalid => "Invalid samples",
+        View::Alpha => "Alpha",
     }
 }
 
@@ -115,7 +116,7 @@ impl Viewport {
                         .into_iter()
                         .for_each(|view| _ = ui.selectable_value(&mut session.request.view, view, view_name(view)));
                 });
-            picker.response.labelled_by(label.id).on_hover_text("What the picture shows (keys 1 to 7).");
+            picker.response.labelled_by(label.id).on_hover_text("What the picture shows (keys 1 to 8).");
 
             let sizes = ComboBox::from_id_salt("size").width(120.0).selected_text(self.mode.name()).show_ui(ui, |ui| {
                 for mode in [SizeMode::Window, SizeMode::OutputFitted, SizeMode::OutputActual] {
@@ -150,6 +151,7 @@ fn legend(ui: &mut Ui, session: &mut Session) {
         }
         (View::Active, _) => _ = ui.weak("White is active, grey is kept awake by a neighbour"),
         (View::Invalid, _) => _ = ui.weak("White has had a NaN or infinite sample"),
+        (View::Alpha, _) => _ = ui.weak("Black lets a photograph through. It needs a shadow catcher"),
         (_, Some(Display::Heat { high })) => {
             ui.weak("0");
             let (bar, _) = ui.allocate_exact_size(vec2(96.0, theme::GAP), Sense::hover());

@@ -80,3 +80,33 @@ pub fn lines<'a>(ui: &mut Ui, id: &str, follows_the_end: bool, count: usize, lin
         },
     );
 }
+
+/// A floating window of long text.
+#[derive(Default)]
+pub struct TextWindow(Option<(String, Vec<String>)>);
+
+impl TextWindow {
+    pub fn open(&mut self, title: &str, text: &str) {
+        self.0 = Some((title.to_owned(), text.lines().map(str::to_owned).collect()));
+    }
+
+    pub fn show(&mut self, context: &egui::Context) {
+        let Some((title, text)) = &self.0 else { return };
+        let mut is_open = true;
+        floating(title, context).open(&mut is_open).default_size([860.0, 520.0]).show(context, |ui| {
+            if ui.button("Copy all").on_hover_text("To the clipboard.").clicked() {
+                context.copy_text(text.join("\n"));
+            }
+            lines(ui, title, false, text.len(), |index| &text[index]);
+        });
+        self.0.take_if(|_| !is_open);
+    }
+}
+
+/// A window that first opens in the middle.
+pub fn floating<'a>(title: &str, context: &egui::Context) -> egui::Window<'a> {
+    egui::Window::new(title.to_owned())
+        .collapsible(false)
+        .pivot(egui::Align2::CENTER_CENTER)
+        .default_pos(context.content_rect().center())
+}

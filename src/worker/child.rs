@@ -23,6 +23,8 @@ const LONGEST_LOG_LINE: u64 = 4096;
 pub struct Launcher {
     /// This program.
     pub executable: PathBuf,
+    /// Prebuilt kernels, which CUDA cards are to use in place of a compiler.
+    pub cubins: Option<PathBuf>,
     /// Gets each line that a child prints, a kernel's `printf` included.
     pub log: Arc<dyn Fn(&str) + Send + Sync>,
 }

@@ -15,15 +15,15 @@ use crate::image::Picture;
 use crate::image::display::Display;
 use crate::render::{Check, Job, Progress, Schedule};
 use crate::scene::{Environment, Scene};
-use crate::settings::{Asset, Overrides, Settings};
+use crate::settings::{Asset, Overrides, Settings, Shaping};
 
 /// The first message to a child. All but the last two have one answer, a `Result<_, String>` of the type named.
 #[derive(Serialize, Deserialize)]
 pub enum Role {
     /// `Vec<DeviceInfo>`
-    List(Backend),
+    List { backend: Backend, cubins: Option<PathBuf> },
     /// [`Scene`]
-    ImportScene(Asset),
+    ImportScene(Asset, Shaping),
     /// [`SceneSummary`]
     InspectScene(Asset),
     /// [`Environment`]
@@ -84,7 +84,7 @@ impl Frame {
             View::Combined => settings.display(),
             View::Albedo => Display::SRGB,
             View::Normal => Display::Data { low: -1.0, high: 1.0 },
-            View::Active | View::Invalid => Display::Data { low: 0.0, high: 1.0 },
+            View::Active | View::Invalid | View::Alpha => Display::Data { low: 0.0, high: 1.0 },
             View::Samples => Display::Heat { high: self.progress.most_samples.max(1) as f32 },
             // The threshold is half way up the scale.
             View::Error => Display::Heat { high: 2.0 * Schedule::new(settings).threshold().unwrap_or(0.01) },

@@ -62,7 +62,8 @@ pub fn run(
 struct Loaded {
     binary: Option<Binary>,
     has_geometry: bool,
-    has_environment: bool,
+    /// Whether it is there as half floats.
+    environment: Option<bool>,
     overrides: Option<Overrides>,
     /// The film's number, and its job.
     film: Option<(u64, Job)>,
@@ -118,7 +119,7 @@ impl<'a> RenderLoop<'a> {
                         (self.scene, self.loaded.has_geometry, unfinished) = (Some(scene), false, None)
                     }
                     Command::Environment(new) => {
-                        (self.environment, self.loaded.has_environment, unfinished) = (new, false, None)
+                        (self.environment, self.loaded.environment, unfinished) = (new, None, None)
                     }
                     Command::Render(order) => (unfinished, is_new) = (Some(*order), true),
                     Command::Watch(pixel) => self.watched_pixel = pixel,
@@ -163,9 +164,10 @@ impl<'a> RenderLoop<'a> {
             stage.set_geometry(scene)?;
             loaded.has_geometry = true;
         }
-        if !loaded.has_environment {
-            stage.set_environment(&self.environment)?;
-            loaded.has_environment = true;
+        if loaded.environment != Some(order.job.half_images) {
+            loaded.environment = None;
+            stage.set_environment(&self.environment, order.job.half_images)?;
+            loaded.environment = Some(order.job.half_images);
         }
         if loaded.overrides.as_ref() != Some(&order.overrides) {
             loaded.overrides = None;
@@ -173,7 +175,7 @@ impl<'a> RenderLoop<'a> {
             loaded.overrides = Some(order.overrides.clone());
         }
         if is_new_binary {
-            stage.warm_up(order.job.schedule.block_size)?;
+            stage.warm_up(&order.job)?;
         }
 
         let last = self.loaded.film.take();

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::child::PANIC_PREFIX;
 use super::protocol::{self, Role, SceneSummary};
 use super::render_loop;
-use crate::scene::{self, Environment, Scene};
+use crate::scene::{self, Environment};
 use crate::settings::Asset;
 use crate::{check, device};
 
@@ -42,8 +42,12 @@ pub fn serve() -> Result<()> {
     });
 
     match role {
-        Role::List(backend) => answer(&mut output, Ok(device::list(backend))),
-        Role::ImportScene(asset) => answer(&mut output, import(&asset)),
+        Role::List { backend, cubins } => {
+            let mut devices = device::list(backend);
+            devices.iter_mut().for_each(|card| device::cubins::offer_to(card, cubins.as_deref()));
+            answer(&mut output, Ok(devices))
+        }
+        Role::ImportScene(asset, shaping) => answer(&mut output, scene::load(&asset, &shaping)),
         Role::InspectScene(asset) => answer(&mut output, inspect(&asset)),
         Role::ImportEnvironment(asset) => answer(&mut output, Environment::load(&asset)),
         Role::Compile { job, cache } => answer(&mut output, Ok(job.run(&cache))),
@@ -56,11 +60,6 @@ pub fn serve() -> Result<()> {
 
 fn answer<T: Serialize>(output: &mut File, answer: Result<T>) -> Result<()> {
     Ok(protocol::send(output, &answer.map_err(|error| format!("{error:#}")))?)
-}
-
-fn import(asset: &Asset) -> Result<Scene> {
-    Scene::pack(scene::import(asset)?)
-        .map_err(|cause| anyhow::anyhow!("Cannot open the scene {:?}: {cause}.", asset.to_string()))
 }
 
 fn inspect(asset: &Asset) -> Result<SceneSummary> {

@@ -25,8 +25,8 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
     pub fn start(launcher: &Launcher, role: Role, wake: impl Fn() + Send + 'static) -> Self {
         let (reply, answer) = crossbeam_channel::unbounded();
         let (on_crash, way_out) = match &role {
-            Role::List(backend) => (format!("The {backend} driver crashed"), "Update it, or install it again."),
-            Role::ImportScene(asset) | Role::InspectScene(asset) | Role::ImportEnvironment(asset) => (
+            Role::List { backend, .. } => (format!("The {backend} driver crashed"), "Update it, or install it again."),
+            Role::ImportScene(asset, _) | Role::InspectScene(asset) | Role::ImportEnvironment(asset) => (
                 format!("Reading {:?} failed", asset.to_string()),
                 "The file is damaged or too large. Export it again.",
             ),
@@ -67,7 +67,10 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
 pub fn listing_task(launcher: &Launcher, backend: Backend, wake: impl Fn() + Send + 'static) -> Task<Vec<DeviceInfo>> {
     let reason =
         format!("The {backend} driver did not answer in {} s. Update it, or install it again.", LISTING_TIME.as_secs());
-    Task { limit: Some((Instant::now() + LISTING_TIME, reason)), ..Task::start(launcher, Role::List(backend), wake) }
+    Task {
+        limit: Some((Instant::now() + LISTING_TIME, reason)),
+        ..Task::start(launcher, Role::List { backend, cubins: launcher.cubins.clone() }, wake)
+    }
 }
 
 /// Waits for the devices of `backends`.

@@ -1,14 +1,14 @@
 use std::path::Path;
 
 use kernelscope::abi;
-use kernelscope::settings::{Schema, options_header, reference_page};
+use kernelscope::settings::{Schema, linked_options_header, reference_page};
 
 #[test]
 fn generated_files_are_current() {
     let schema = Schema::shipped();
     let files = [
         ("kernels/generated/abi.h", abi::header()),
-        ("kernels/generated/options.h", options_header(&schema, None)),
+        ("kernels/generated/options.h", linked_options_header()),
         ("docs/settings.md", reference_page(&schema)),
     ];
     for (name, expected) in files {

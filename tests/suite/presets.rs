@@ -42,6 +42,9 @@ fn a_preset_moves_with_its_files() {
         ObjectOverride {
             hidden: true,
             material: Some(MaterialOverride { look: Some(Look::Jade), ..Default::default() }),
+            hidden_from: [kernelscope::settings::RayKind::Glossy].into(),
+            shadow_catcher: true,
+            subdivision: 2,
         },
     );
     let path = sandbox.write("job/presets/mine.toml", "");

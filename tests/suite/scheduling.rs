@@ -71,7 +71,7 @@ fn start(renderer: &mut Renderer, scene: &str, size: [u32; 2], wishes: &str) -> 
     let scene = Scene::pack(builtin::scene(scene)?)?;
     renderer.stage.set_geometry(&scene)?;
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default()))?;
-    renderer.stage.set_environment(&Environment::default())?;
+    renderer.stage.set_environment(&Environment::default(), false)?;
     renderer.start(&Job::new(&settings(&format!("feature_set = 'experimental'\n{wishes}")), size, scene.camera()))
 }
 

@@ -24,7 +24,7 @@ pub const PATIENCE: Duration = Duration::from_secs(120);
 pub fn skip<T>(needs: &str) -> Option<T> {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     assert!(std::env::var_os("CI").is_none(), "{test} needs {needs}");
-    writeln!(std::io::stderr(), "SKIPPED {test}: it needs {needs}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {test}: it needs {needs}\n").as_bytes()).unwrap();
     None
 }
 
@@ -35,7 +35,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 }
 
 pub fn usable(backend: Backend) -> Option<DeviceInfo> {
-    let launcher = Launcher { executable: PROGRAM.into(), log: Arc::new(|_| ()) };
+    let launcher = Launcher { executable: PROGRAM.into(), cubins: None, log: Arc::new(|_| ()) };
     list_devices(&launcher, &[backend]).into_iter().find(DeviceInfo::is_usable)
 }
 
@@ -101,6 +101,7 @@ impl Sandbox {
         let log = self.log.clone();
         let launcher = Launcher {
             executable: PROGRAM.into(),
+            cubins: None,
             log: Arc::new(move |line| log.lock().unwrap().push(line.to_owned())),
         };
         Config { mode, launcher, folders: Folders::inside(&self.path("home")), debug_worker: false }

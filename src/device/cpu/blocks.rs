@@ -1,6 +1,7 @@
 //! Runs a kernel's threads on the cores. Threads that wait for one another run as fibers, a block to a core.
 
 use std::cell::RefCell;
+use std::mem::MaybeUninit;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, Yielder};
@@ -37,7 +38,7 @@ unsafe extern "C" fn pause(fiber: *const Yielder<(), ()>) {
 /// `entry` is the user's code. It is called in a worker process, which is replaced if it does harm.
 pub unsafe fn run_apart(entry: EntryPoint, globals: &Globals, threads: u32) {
     (0..threads).into_par_iter().for_each(|index| {
-        let mut scratch = 0;
+        let mut scratch = MaybeUninit::<[u32; MAX_BLOCK_SIZE as usize]>::uninit();
         unsafe {
             entry(
                 globals,
@@ -45,7 +46,7 @@ pub unsafe fn run_apart(entry: EntryPoint, globals: &Globals, threads: u32) {
                     index,
                     in_block: 0,
                     block_size: 1,
-                    scratch: &raw mut scratch,
+                    scratch: scratch.as_mut_ptr().cast(),
                     pause,
                     fiber: std::ptr::null(),
                 },

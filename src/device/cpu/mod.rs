@@ -103,7 +103,7 @@ impl Device for Cpu {
                 Kernels::Linked(linked_copy(*experimental).context("No kernels are linked into this program.")?)
             }
             // SAFETY: the library is the user's kernels, which this worker process is there to run.
-            Binary::File(path) => {
+            Binary::File(path) | Binary::Prebuilt(path) => {
                 Kernels::Library(unsafe { Library::new(path) }.context("Cannot load the compiled kernels")?)
             }
         });
@@ -140,7 +140,7 @@ impl Device for Cpu {
         };
         // SAFETY: the renderer sizes the buffers as the kernels ask, and nothing else touches them meanwhile.
         unsafe {
-            if kernel.cooperates() {
+            if kernel.cooperates() && block_size > 1 {
                 blocks::run_in_blocks(entry, &globals, threads, block_size.min(MAX_BLOCK_SIZE));
             } else {
                 blocks::run_apart(entry, &globals, threads);

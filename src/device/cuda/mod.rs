@@ -1,5 +1,6 @@
 //! CUDA, through the driver API, which is loaded at run time.
 
+pub mod cubins;
 mod nvrtc;
 mod target;
 
@@ -54,6 +55,7 @@ fn cards() -> Result<Vec<(DeviceInfo, CUdevice)>> {
             // SAFETY: the driver gave us `device`.
             memory_bytes: unsafe { driver::device::total_mem(device) }.explained()? as u64,
             is_gpu: true,
+            architecture: Some(architecture(device)?),
             abilities: Abilities {
                 half: architecture(device)? >= 53,
                 subgroups: true,

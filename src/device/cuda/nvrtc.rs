@@ -11,7 +11,8 @@ use cudarc::nvrtc::sys::{nvrtcProgram, nvrtcResult};
 use libloading::Library;
 
 use super::{CudaTarget, Version};
-use crate::device::build::Compiled;
+use crate::device::build::{Compiled, CompilerOutput};
+use crate::device::figures::entries_in_ptxas_log;
 use crate::device::{CompileError, Toolchain};
 
 const NOT_FOUND: &str = "NVRTC, the CUDA compiler library, was not found. Install the CUDA toolkit or run \
@@ -64,14 +65,28 @@ impl Nvrtc {
         Err(refusal)
     }
 
-    fn toolchain(&self, card: i32, driver: Version) -> Result<Toolchain> {
+    /// The first install, whatever it can build.
+    pub fn find() -> Result<Self> {
+        candidates().find_map(|path| Self::load(&path).ok()).context(NOT_FOUND)
+    }
+
+    /// Its version, and the architectures that it knows.
+    pub fn abilities(&self) -> Result<(Version, Vec<i32>)> {
         let (mut version, mut count) = (Version(0, 0), 0);
         call!(self, nvrtcVersion(&mut version.0 => *mut c_int, &mut version.1 => *mut c_int))?;
         call!(self, nvrtcGetNumSupportedArchs(&mut count => *mut c_int))?;
         let mut architectures = vec![0; count as usize];
         call!(self, nvrtcGetSupportedArchs(architectures.as_mut_ptr() => *mut c_int))?;
-        let target = CudaTarget::choose(card, driver, version, &architectures)?;
-        Ok(Toolchain::Nvrtc { library: self.path.clone(), version: version.to_string(), target })
+        Ok((version, architectures))
+    }
+
+    pub fn toolchain_for(&self, target: CudaTarget) -> Result<Toolchain> {
+        Ok(Toolchain::Nvrtc { library: self.path.clone(), version: self.abilities()?.0.to_string(), target })
+    }
+
+    fn toolchain(&self, card: i32, driver: Version) -> Result<Toolchain> {
+        let (version, architectures) = self.abilities()?;
+        self.toolchain_for(CudaTarget::choose(card, driver, version, &architectures)?)
     }
 
     pub(in crate::device) fn compile(&self, source: &str, flags: &[String], target: CudaTarget) -> Compiled {
@@ -98,13 +113,15 @@ impl Nvrtc {
                 bytes
             }};
         }
-        let log = String::from_utf8_lossy(&fetch!(nvrtcGetProgramLogSize, nvrtcGetProgramLog))
-            .trim_end_matches('\0')
-            .to_owned();
-        let compiled = match (outcome, target) {
-            (Err(_), _) => Err(CompileError::Source(log)),
-            (Ok(()), CudaTarget::Cubin(_)) => Ok((fetch!(nvrtcGetCUBINSize, nvrtcGetCUBIN), log)),
-            (Ok(()), CudaTarget::Ptx(_)) => Ok((fetch!(nvrtcGetPTXSize, nvrtcGetPTX), log)),
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned();
+        let log = text(&fetch!(nvrtcGetProgramLogSize, nvrtcGetProgramLog));
+        let compiled = if outcome.is_ok() {
+            let ptx = fetch!(nvrtcGetPTXSize, nvrtcGetPTX);
+            let listing = Some(text(&ptx));
+            let binary = if let CudaTarget::Cubin(_) = target { fetch!(nvrtcGetCUBINSize, nvrtcGetCUBIN) } else { ptx };
+            Ok(CompilerOutput { binary, listing, entries: entries_in_ptxas_log(&log), log })
+        } else {
+            Err(CompileError::Source(log))
         };
         call!(self, nvrtcDestroyProgram(&mut program => *mut nvrtcProgram))?;
         compiled

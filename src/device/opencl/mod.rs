@@ -1,5 +1,6 @@
 //! OpenCL 1.2, on whichever platforms are installed. The loader is opened at run time.
 
+mod nvidia;
 mod platforms;
 
 use std::collections::HashMap;
@@ -13,8 +14,8 @@ use opencl3::memory::{CL_MEM_READ_WRITE, ClMem};
 use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
 
-use super::build::Compiled;
-use super::{Binary, CompileError, Device, DeviceInfo, Limits, missing_entry_point};
+use super::build::{Compiled, CompilerOutput};
+use super::{Binary, CompileError, Device, DeviceInfo, EntryFigures, Limits, Toolchain, missing_entry_point};
 use crate::abi::{Buffer, Kernel, KernelParams, MAX_BLOCK_SIZE};
 
 /// `kernels/compat/opencl.h` says why this stops short of `-cl-fast-relaxed-math`.
@@ -40,10 +41,26 @@ pub fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled 
     let outcome = program.build(&[device.id()], &quoted.collect::<Vec<_>>().join(" "));
 
     let log = program.get_build_log(device.id()).unwrap_or_default();
-    match outcome.and_then(|()| program.get_binaries()) {
-        Ok(mut binaries) => Ok((binaries.swap_remove(0), log)),
-        Err(code) => Err(CompileError::Source(format!("{log}\n{code}"))),
+    let binaries = outcome.and_then(|()| program.get_binaries());
+    let binary = binaries.map_err(|code| CompileError::Source(format!("{log}\n{code}")))?.swap_remove(0);
+    if is_nvidia(wanted) {
+        return nvidia::finish(&context, &device, &binary, &log);
     }
+
+    let entry = |kernel: Kernel| {
+        let entry = opencl3::kernel::Kernel::create(&program, kernel.name()).ok()?;
+        let figures = EntryFigures {
+            local_bytes: entry.get_private_mem_size(device.id()).ok(),
+            shared_bytes: entry.get_local_mem_size(device.id()).ok(),
+            ..EntryFigures::default()
+        };
+        Some((kernel.name().to_owned(), figures))
+    };
+    Ok(CompilerOutput { binary, log, listing: None, entries: Kernel::of_a_render().filter_map(entry).collect() })
+}
+
+fn is_nvidia(device: &DeviceInfo) -> bool {
+    matches!(device.toolchain, Toolchain::OpenCl { is_nvidia: true, .. })
 }
 
 pub struct OpenCl {
@@ -54,6 +71,7 @@ pub struct OpenCl {
     context: Context,
     device: opencl3::device::Device,
     is_gpu: bool,
+    load_flags: &'static str,
 }
 
 impl OpenCl {
@@ -68,6 +86,7 @@ impl OpenCl {
             context,
             device,
             is_gpu: wanted.is_gpu,
+            load_flags: if is_nvidia(wanted) { nvidia::LOAD_FLAGS } else { "" },
         })
     }
 }
@@ -90,7 +109,8 @@ impl Device for OpenCl {
     fn load(&mut self, binary: &Binary) -> Result<()> {
         self.queue.finish()?;
         self.kernels.clear();
-        self.program = Some(Program::create_and_build_from_binary(&self.context, &[&binary.bytes()?], "")?);
+        self.program =
+            Some(Program::create_and_build_from_binary(&self.context, &[&binary.bytes()?], self.load_flags)?);
         Ok(())
     }
 

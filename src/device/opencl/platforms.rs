@@ -45,6 +45,7 @@ fn describe(platform: &Platform, device: &Device) -> DeviceInfo {
         hardware_id: hardware_id(device, has("cl_khr_device_uuid")).unwrap_or_default(),
         memory_bytes: device.global_mem_size().unwrap_or(0),
         is_gpu,
+        architecture: is_nvidia.then(|| nvidia_architecture(device)).flatten(),
         abilities: Abilities {
             half: has("cl_khr_fp16"),
             subgroups: is_nvidia || has("cl_khr_subgroups"),
@@ -62,6 +63,10 @@ fn describe(platform: &Platform, device: &Device) -> DeviceInfo {
         reason,
         ..DeviceInfo::new(Backend::OpenCl, &name)
     }
+}
+
+fn nvidia_architecture(device: &Device) -> Option<i32> {
+    Some((10 * device.compute_capability_major_nv().ok()? + device.compute_capability_minor_nv().ok()?) as i32)
 }
 
 /// Some makers' UUIDs start alike, so one is hashed rather than cut short.

@@ -1,5 +1,6 @@
 //! The project's own scenes and skies, generated when they are opened.
 
+mod effects;
 mod props;
 mod scenes;
 mod skies;
@@ -19,6 +20,11 @@ pub const SCENES: &Generators<Model> = &[
     ("lanterns", scenes::lanterns),
     ("alcove", scenes::alcove),
     ("metals", scenes::metals),
+    ("mist", effects::mist),
+    ("veils", effects::veils),
+    ("orrery", effects::orrery),
+    ("tabletop", effects::tabletop),
+    ("cages", effects::cages),
 ];
 
 pub const SKIES: &Generators<Picture> = &[("studio", skies::studio), ("sunset", skies::sunset)];

@@ -9,11 +9,11 @@ use crate::abi::Material;
 use crate::scene::{Model, shapes};
 use crate::settings::{Camera, Look};
 
-const GOLD: Vec3 = vec3(1.0, 0.76, 0.33);
-const COPPER: Vec3 = vec3(0.95, 0.58, 0.45);
-const SILVER: Vec3 = vec3(0.93, 0.93, 0.9);
+pub(super) const GOLD: Vec3 = vec3(1.0, 0.76, 0.33);
+pub(super) const COPPER: Vec3 = vec3(0.95, 0.58, 0.45);
+pub(super) const SILVER: Vec3 = vec3(0.93, 0.93, 0.9);
 
-fn seen_from(position: Vec3, target: Vec3, field_of_view: f32) -> Model {
+pub(super) fn seen_from(position: Vec3, target: Vec3, field_of_view: f32) -> Model {
     Model { camera: Some(Camera::looking(position, target, field_of_view)), ..Model::default() }
 }
 

@@ -19,22 +19,12 @@ pub fn read(file: &File, model: &mut Model) -> Result<()> {
         // As plain JSON, every texture reference has the same shape, and draft extensions are within reach.
         let json = serde_json::to_value(json)?;
         let mut converted = with_textures(factors(&material), &json, &mut textures);
-        if let Some((share, color, radius)) = subsurface(&material, &json["extensions"]) {
-            converted = Material {
-                subsurface: share,
-                subsurface_color: color,
-                subsurface_radius: radius,
-                transmission: 0.0,
-                ..converted
-            };
-        } else if material
-            .volume()
-            .is_some_and(|volume| volume.attenuation_distance().is_finite() && volume.attenuation_color() != [1.0; 3])
-        {
-            model.warnings.push(format!("The absorption inside {name:?} is ignored."));
-        } else if json["extensions"]["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"].as_f64()
-            > Some(0.0)
-        {
+        let extensions = &json["extensions"];
+        let diffuse_share = number(&extensions["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"]);
+        if let Some(volume) = Volume::read(&material, extensions) {
+            converted = volume.fill(converted, diffuse_share);
+        }
+        if diffuse_share > 0.0 && converted.subsurface == 0.0 {
             model
                 .warnings
                 .push(format!("The diffuse transmission of {name:?} is ignored, as it has no scattering volume."));
@@ -93,22 +83,70 @@ fn with_textures(material: Material, json: &Value, textures: &mut TextureTable) 
     }
 }
 
-/// The share, colour and radius of subsurface scattering, from either draft of the scatter extension.
-fn subsurface(material: &gltf::Material, extensions: &Value) -> Option<(f32, Vec3, Vec3)> {
-    let number = |value: &Value| unit(value.as_f64().unwrap_or(0.0) as f32);
-    let color = |scatter: &Value| {
-        Vec3::deserialize(scatter.get("multiscatterColor").or(scatter.get("multiscatterColorFactor"))?).ok()
-    };
-    let (share, color) = match extensions.get("KHR_materials_scatter") {
-        Some(scatter) => (number(&scatter["scatterStrengthFactor"]), color(scatter).unwrap_or(Vec3::ONE)),
-        None => (
-            number(&extensions["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"]),
-            color(extensions.get("KHR_materials_volume_scatter")?)?,
-        ),
-    };
-    let volume = material.volume().filter(|volume| share > 0.0 && volume.attenuation_distance().is_finite())?;
-    // A channel that is not attenuated at all would have no end to its steps.
-    let radius = Vec3::from(volume.attenuation_color())
-        .map(|left| -volume.attenuation_distance().max(0.0) / left.min(0.9999).ln());
-    Some((share, color.map(unit), radius))
+fn number(value: &Value) -> f32 {
+    value.as_f64().unwrap_or(0.0) as f32
+}
+
+/// The inside of an object, from the volume extension and either draft of the scatter extension.
+struct Volume {
+    extinction: Vec3,
+    /// The colour that light has after scattering many times, if it scatters.
+    color: Option<Vec3>,
+    anisotropy: f32,
+    /// Only the later draft has it.
+    strength: Option<f32>,
+}
+
+impl Volume {
+    fn read(material: &gltf::Material, extensions: &Value) -> Option<Self> {
+        let volume = material.volume().filter(|volume| volume.attenuation_distance().is_finite())?;
+        let later = extensions.get("KHR_materials_scatter");
+        let scatter = later.unwrap_or(&extensions["KHR_materials_volume_scatter"]);
+        let color = scatter.get("multiscatterColor").or(scatter.get("multiscatterColorFactor"));
+        let distance = volume.attenuation_distance().max(1e-12);
+        Some(Self {
+            extinction: Vec3::from(volume.attenuation_color())
+                .map(|left| left.clamp(1e-30, 1.0).recip().ln() / distance),
+            color: color
+                .and_then(|color| Vec3::deserialize(color).ok())
+                .or(later.map(|_| Vec3::ONE))
+                .map(|color| color.map(unit)),
+            anisotropy: number(&scatter["scatterAnisotropy"]).clamp(-0.99, 0.99),
+            strength: later.map(|later| unit(number(&later["scatterStrengthFactor"]))),
+        })
+    }
+
+    /// Behind a surface that refracts it is a medium, and behind a diffuse one it is subsurface scattering.
+    fn fill(&self, material: Material, diffuse_share: f32) -> Material {
+        let share = self.strength.unwrap_or(unit(diffuse_share));
+        match self.color.filter(|_| share > 0.0 && (diffuse_share > 0.0 || material.transmission == 0.0)) {
+            Some(subsurface_color) => Material {
+                subsurface: share,
+                subsurface_color,
+                // A channel that is not attenuated at all would have no end to its steps.
+                subsurface_radius: self
+                    .extinction
+                    .max(Vec3::splat(1e-4 * self.extinction.max_element()).max(Vec3::splat(1e-9)))
+                    .recip(),
+                transmission: 0.0,
+                ..material
+            },
+            None => {
+                let scattering = self.extinction * self.color.unwrap_or_default().map(|color| self.albedo(color));
+                Material {
+                    absorption: self.extinction - scattering,
+                    scattering,
+                    anisotropy: self.anisotropy,
+                    ..material
+                }
+            }
+        }
+    }
+
+    /// Of one scattering event, by van de Hulst's relation. The later draft allows for the anisotropy.
+    fn albedo(&self, color: f32) -> f32 {
+        let (color, anisotropy) = self.strength.map_or((color, 0.0), |strength| (color * strength, self.anisotropy));
+        let s = 4.09712 + 4.20863 * color - (9.59217 + 41.6808 * color + 17.7126 * color * color).sqrt();
+        if color > 0.0 { unit((1.0 - s * s) / (1.0 - anisotropy * s * s)) } else { 0.0 }
+    }
 }

@@ -95,7 +95,10 @@ pub fn copies(file: &File, node: &gltf::Node) -> Result<Vec<Affine3A>> {
     Ok((0..translations.len().max(rotations.len()).max(scales.len())).map(copy).collect())
 }
 
-fn items<'a, T: Item + 'a>(file: &'a File, accessor: &Accessor) -> Result<impl Iterator<Item = T> + use<'a, T>> {
+pub(super) fn items<'a, T: Item + 'a>(
+    file: &'a File,
+    accessor: &Accessor,
+) -> Result<impl Iterator<Item = T> + use<'a, T>> {
     let index = accessor.index();
     ensure!(
         accessor.count() <= MAX_ELEMENTS,
@@ -111,7 +114,7 @@ fn items<'a, T: Item + 'a>(file: &'a File, accessor: &Accessor) -> Result<impl I
 }
 
 /// Empty if there is no such attribute.
-fn vectors<const N: usize, V: From<[f32; N]>>(file: &File, accessor: Option<Accessor>) -> Result<Vec<V>>
+pub(super) fn vectors<const N: usize, V: From<[f32; N]>>(file: &File, accessor: Option<Accessor>) -> Result<Vec<V>>
 where
     [f32; N]: Item,
     [i8; N]: Item,

@@ -1,5 +1,6 @@
 //! Imports glTF and GLB files.
 
+mod animation;
 mod materials;
 mod meshes;
 mod textures;
@@ -9,11 +10,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::Engine;
-use glam::{Affine3A, DMat4, Mat4, Vec3};
+use glam::{Affine3A, DMat4, Vec3};
 use gltf::camera::Projection;
 use gltf::{Document, Gltf};
 use rayon::prelude::*;
 
+use self::animation::{Animation, Placement, rest_matrix};
 use super::Model;
 use crate::files;
 use crate::settings::Camera;
@@ -66,7 +68,9 @@ pub fn import(path: &Path) -> Result<Model> {
         model.warnings.push(format!("{skipped} sets of points or lines have no surface, and are left out."));
     }
     materials::read(&file, &mut model)?;
-    model.camera = camera.and_then(|(camera, transform)| convert_camera(&camera, transform, &mut model));
+    if let Some((camera, placement)) = camera {
+        add_camera(&camera, placement, &mut model);
+    }
     Ok(model)
 }
 
@@ -118,13 +122,18 @@ impl<'a> File<'a> {
     }
 }
 
-type PlacedCamera<'a> = (gltf::Camera<'a>, Affine3A);
+type PlacedCamera<'a> = (gltf::Camera<'a>, Placement);
+
+fn affine(matrix: DMat4) -> Affine3A {
+    Affine3A::from_mat4(matrix.as_mat4())
+}
 
 /// Adds the default scene's objects. Returns the meshes that they use, in the model's order, and the first camera.
 fn place_nodes<'a>(file: &'a File, model: &mut Model) -> Result<(Vec<gltf::Mesh<'a>>, Option<PlacedCamera<'a>>)> {
     let document = &file.document;
     let roots = document.default_scene().or(document.scenes().next()).into_iter().flat_map(|scene| scene.nodes());
-    let mut pending: Vec<(gltf::Node, DMat4)> = roots.map(|node| (node, DMat4::IDENTITY)).collect();
+    let mut pending: Vec<(gltf::Node, Placement)> = roots.map(|node| (node, Placement::default())).collect();
+    let mut animation = Animation::read(file, &mut model.warnings);
     pending.reverse();
     let mut is_placed = vec![false; document.nodes().len()];
     let (mut meshes, mut mesh_indices, mut camera) = (Vec::new(), HashMap::new(), None);
@@ -135,25 +144,31 @@ fn place_nodes<'a>(file: &'a File, model: &mut Model) -> Result<(Vec<gltf::Mesh<
             "node {} has two parents, or is its own ancestor. Export it again",
             node.index()
         );
-        let world = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
-        let transform = Affine3A::from_mat4(world.as_mat4());
+        let world =
+            Placement { at_rest: parent.at_rest * rest_matrix(&node), track: animation.take_track(&node, &parent) };
         if let Some(mesh) = node.mesh() {
             let name = node.name().or(mesh.name()).map_or_else(|| format!("Object {}", node.index()), str::to_owned);
             let index = *mesh_indices.entry(mesh.index()).or_insert_with(|| {
                 meshes.push(mesh);
                 meshes.len() - 1
             });
-            meshes::copies(file, &node)?.into_iter().for_each(|copy| model.place(&name, index, transform * copy));
+            for copy in meshes::copies(file, &node)? {
+                model.place(&name, index, affine(world.at_rest) * copy);
+                if let Some(track) = world.track.clone() {
+                    model.animate_last(move |time| affine(track(time)) * copy);
+                }
+            }
         }
-        camera = camera.or(node.camera().map(|camera| (camera, transform)));
+        camera = camera.or(node.camera().map(|camera| (camera, world.clone())));
         let first_child = pending.len();
-        pending.extend(node.children().map(|child| (child, world)));
+        pending.extend(node.children().map(|child| (child, world.clone())));
         pending[first_child..].reverse();
     }
     Ok((meshes, camera))
 }
 
-fn convert_camera(camera: &gltf::Camera, transform: Affine3A, model: &mut Model) -> Option<Camera> {
+fn add_camera(camera: &gltf::Camera, placement: Placement, model: &mut Model) {
+    let transform = affine(placement.at_rest);
     let (position, forward) = (Vec3::from(transform.translation), -Vec3::from(transform.z_axis).normalize());
     // glTF has no target, so orbit about the middle of the objects ahead.
     let centers = model.objects.iter().filter_map(|object| {
@@ -167,17 +182,22 @@ fn convert_camera(camera: &gltf::Camera, transform: Affine3A, model: &mut Model)
     // Too near a target would lose the direction to rounding.
     let depth = depths.get(depths.len() / 2).copied().unwrap_or(1.0).max(position.length() * 0.1);
 
-    let mut converted = Camera {
-        up: Vec3::from(transform.y_axis).normalize(),
-        ..Camera::looking(position, position + forward * depth, 35.0)
+    let (field_of_view, orthographic_height) = match camera.projection() {
+        Projection::Perspective(perspective) => (perspective.yfov().to_degrees(), None),
+        Projection::Orthographic(orthographic) => (35.0, Some(2.0 * orthographic.ymag().abs())),
     };
-    match camera.projection() {
-        Projection::Perspective(perspective) => converted.field_of_view = perspective.yfov().to_degrees(),
-        Projection::Orthographic(orthographic) => converted.orthographic_height = Some(2.0 * orthographic.ymag().abs()),
+    let placed = move |transform: Affine3A| Camera {
+        position: transform.translation.into(),
+        target: (transform.translation - transform.z_axis.normalize() * depth).into(),
+        up: transform.y_axis.normalize().into(),
+        field_of_view,
+        orthographic_height,
+    };
+    match placed(transform).validate() {
+        Ok(()) => model.camera = Some(placed(transform)),
+        Err(cause) => model.warnings.push(format!("The file's camera is ignored: {cause}.")),
     }
-    converted
-        .validate()
-        .map_err(|cause| model.warnings.push(format!("The file's camera is ignored: {cause}.")))
-        .ok()
-        .map(|()| converted)
+    if let Some(track) = placement.track {
+        model.camera_track = Some(std::sync::Arc::new(move |time| placed(affine(track(time)))));
+    }
 }

@@ -1,0 +1,113 @@
+//! glTF's animation of nodes. All of a file's animations play at once, and the first to move a property wins.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use glam::{DMat4, Mat4, Quat, Vec3, Vec4};
+use gltf::animation::{Interpolation, Property};
+
+use super::File;
+use super::meshes::{items, vectors};
+use crate::scene::Track;
+
+struct Curve {
+    times: Vec<f32>,
+    /// A cubic spline has a slope before and after each value.
+    values: Vec<Vec4>,
+    interpolation: Interpolation,
+}
+
+impl Curve {
+    fn read(file: &File, sampler: &gltf::animation::Sampler, is_rotation: bool) -> Result<Self> {
+        let (times, output): (Vec<f32>, _) = (items::<f32>(file, &sampler.input())?.collect(), Some(sampler.output()));
+        let values = if is_rotation {
+            vectors::<4, Vec4>(file, output)?
+        } else {
+            vectors::<3, Vec3>(file, output)?.iter().map(|value| value.extend(0.0)).collect()
+        };
+        let for_each_time = if sampler.interpolation() == Interpolation::CubicSpline { 3 } else { 1 };
+        ensure!(
+            !times.is_empty() && times.is_sorted() && values.len() == times.len() * for_each_time,
+            "its keys are missing or out of order"
+        );
+        Ok(Self { times, values, interpolation: sampler.interpolation() })
+    }
+
+    /// Before the first key and after the last, it holds still.
+    fn at(&self, time: f32, blend: impl Fn(Vec4, Vec4, f32) -> Vec4) -> Vec4 {
+        let passed = self.times.partition_point(|&key| key <= time);
+        let (before, after) = (passed.saturating_sub(1), passed.min(self.times.len() - 1));
+        let span = self.times[after] - self.times[before];
+        let t = if span > 0.0 { (time - self.times[before]) / span } else { 0.0 };
+        match self.interpolation {
+            Interpolation::Step => self.values[before],
+            Interpolation::Linear => blend(self.values[before], self.values[after], t),
+            Interpolation::CubicSpline => {
+                let (from, to) = (&self.values[3 * before..], &self.values[3 * after..]);
+                let slopes = (from[2] * (1.0 - t) - to[0] * t) * (span * t * (1.0 - t));
+                from[1].lerp(to[1], t * t * (3.0 - 2.0 * t)) + slopes
+            }
+        }
+    }
+}
+
+/// For each animated node: its translation, rotation and scale.
+pub struct Animation(HashMap<usize, [Option<Curve>; 3]>);
+
+impl Animation {
+    /// A curve that cannot be read is named in a warning, and its node does without it.
+    pub fn read(file: &File, warnings: &mut Vec<String>) -> Self {
+        let mut nodes: HashMap<usize, [Option<Curve>; 3]> = HashMap::new();
+        for channel in file.document.animations().flat_map(|animation| animation.channels()) {
+            let slot = match channel.target().property() {
+                Property::Translation => 0,
+                Property::Rotation => 1,
+                Property::Scale => 2,
+                Property::MorphTargetWeights => continue,
+            };
+            let node = channel.target().node().index();
+            match Curve::read(file, &channel.sampler(), slot == 1)
+                .with_context(|| format!("An animation of node {node} is ignored"))
+            {
+                Ok(curve) => _ = nodes.entry(node).or_default()[slot].get_or_insert(curve),
+                Err(cause) => warnings.push(format!("{cause:#}.")),
+            }
+        }
+        Self(nodes)
+    }
+
+    /// The node's place in the world over time, unless neither it nor its `parent` is animated.
+    pub fn take_track(&mut self, node: &gltf::Node, parent: &Placement) -> Option<Track<DMat4>> {
+        let curves = self.0.remove(&node.index());
+        if curves.is_none() && parent.track.is_none() {
+            return None;
+        }
+        let (parent, at_rest, (translation, rotation, scale)) =
+            (parent.clone(), rest_matrix(node), node.transform().decomposed());
+        let own = move |time: f32| {
+            let Some([moves, turns, grows]) = &curves else { return at_rest };
+            let vector = |curve: &Option<Curve>, rest: [f32; 3]| {
+                curve.as_ref().map_or(rest.into(), |curve| curve.at(time, Vec4::lerp).truncate())
+            };
+            let unit = |value: Vec4| Quat::from_vec4(value.normalize_or(Vec4::W));
+            let turn = turns
+                .as_ref()
+                .map_or(rotation.into(), |curve| curve.at(time, |a, b, t| unit(a).slerp(unit(b), t).into()));
+            Mat4::from_scale_rotation_translation(vector(grows, scale), unit(turn), vector(moves, translation))
+                .as_dmat4()
+        };
+        Some(Arc::new(move |time| parent.track.as_ref().map_or(parent.at_rest, |track| track(time)) * own(time)))
+    }
+}
+
+/// Where a node is in the world.
+#[derive(Clone, Default)]
+pub struct Placement {
+    pub at_rest: DMat4,
+    pub track: Option<Track<DMat4>>,
+}
+
+pub fn rest_matrix(node: &gltf::Node) -> DMat4 {
+    Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4()
+}

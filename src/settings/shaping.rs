@@ -1,0 +1,28 @@
+//! The part of a preset that changes a scene's geometry, and so its BVH.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Preset, Settings};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shaping {
+    /// In seconds: the middle of the exposure, and its length.
+    pub time: f32,
+    pub shutter: f32,
+    /// By the objects' names.
+    pub subdivision: BTreeMap<String, u32>,
+}
+
+impl Shaping {
+    pub fn new(preset: &Preset, settings: &Settings) -> Self {
+        let seconds = |frames: &str| settings.number(frames) / settings.number("frame_rate");
+        let levels = preset.objects.iter().map(|(name, object)| (name.clone(), object.subdivision));
+        Self {
+            time: seconds("frame"),
+            shutter: seconds("shutter"),
+            subdivision: levels.filter(|&(_, level)| level > 0 && settings.is_experimental()).collect(),
+        }
+    }
+}
