@@ -30,10 +30,10 @@ KS_INLINE LightSample visit_light_sample(const KernelGlobals *kg, const Visit *v
   return light_sample(kg, receiver, u);
 }
 
-/* For a ray that leaves in the direction `local`, which may lie through the surface. */
-KS_INLINE void media_leave_surface(const KernelGlobals *kg, Media *media, const Surface *surface, const float3 local)
+/* For a ray that leaves in the direction `in_frame`, which may lie through the surface. */
+KS_INLINE void media_leave_surface(const KernelGlobals *kg, Media *media, const Surface *surface, const float3 in_frame)
 {
-  if (SCENE_HAS(MEDIA) && local.z < 0.0f) {
+  if (SCENE_HAS(MEDIA) && in_frame.z < 0.0f) {
     media_cross(kg, media, surface->part_index, !surface->from_behind && surface->part.medium_visibility != 0);
   }
 }
@@ -45,11 +45,11 @@ KS_INLINE void sample_direct_light(const KernelGlobals *kg, const Path *path, co
   if (light.arrival.pdf == 0.0f) {
     return;
   }
-  const float3 local = frame_to_local(&at->frame, light.arrival.direction);
-  const Scattering scattering = bsdf_evaluate(kg, &at->bsdf, local, light.visibility);
+  const float3 in_frame = frame_to_local(&at->frame, light.arrival.direction);
+  const Scattering scattering = bsdf_evaluate(kg, &at->bsdf, in_frame, light.visibility);
   const Ray ray = surface_ray(&at->surface, light.arrival.direction, ray_kind(kg, path, RAY_SHADOW));
   *shadow = shadow_to_light(kg, path, &light, visit->light_samples, ray, scattering.value, scattering.pdf);
-  media_leave_surface(kg, &shadow->media, &at->surface, local);
+  media_leave_surface(kg, &shadow->media, &at->surface, in_frame);
 }
 
 KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, const Visit *visit)

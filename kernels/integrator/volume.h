@@ -77,8 +77,9 @@ KS_INLINE void stage_volume(const KernelGlobals *kg, Path *path, Shadow *shadow)
 {
   /* One channel sets the distance, and all three weigh it by the mixture of their densities. */
   const float3 share = path->throughput * (1.0f / sum_components(path->throughput));
-  float2 u = sampler_point(kg, path->sampler, path->vertex, DRAW_MEDIUM);
-  const Flight flight = volume_fly(kg, path, sample_one_of_three(share, &u.y), -log(1.0f - u.x));
+  const float2 u = sampler_point(kg, path->sampler, path->vertex, DRAW_MEDIUM);
+  float u_channel = u.y;
+  const Flight flight = volume_fly(kg, path, sample_one_of_three(share, &u_channel), -log(1.0f - u.x));
 
   const float3 density = exp(-flight.scattering_depth) * (flight.scatters ? flight.medium.scattering : splat(1.0f));
   path->throughput *= exp(-flight.absorption_depth) * density * (1.0f / dot(share, density));

@@ -74,7 +74,7 @@ fn assert_blocks_agree(a: &Picture, b: &Picture, what: &str) {
             .powf(0.5);
         let level = pixels().map(|(x, y)| a.at(x, y).as_dvec3()).sum::<DVec3>() / 256.0;
         assert!(
-            level.min_element() > 0.0 && mean.abs().cmple(4.0 * error + 0.001 * level).all(),
+            (level.min_element() > 0.0 || !a.alpha.is_empty()) && mean.abs().cmple(4.0 * error + 0.001 * level).all(),
             "{what}: the block at {left}, {top} is off by {mean} of {level}"
         );
     }

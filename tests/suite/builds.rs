@@ -9,9 +9,9 @@ use kernelscope::source::{KernelTree, parse_diagnostics};
 use crate::support::*;
 
 /// No card is needed to compile for one.
-fn cuda_card(architecture: i32) -> Option<DeviceInfo> {
+pub fn cuda_card(architecture: i32) -> Option<DeviceInfo> {
     let toolchain = Nvrtc::find_toolchain(architecture, Version(99, 0)).ok().or_else(|| skip("NVRTC"))?;
-    Some(DeviceInfo { toolchain, ..DeviceInfo::new(Backend::Cuda, "Card") })
+    Some(DeviceInfo { toolchain, architecture: Some(architecture), ..DeviceInfo::new(Backend::Cuda, "Card") })
 }
 
 fn plain_job(tree: &Arc<KernelTree>, wishes: &str, device: &DeviceInfo) -> CompileJob {
@@ -27,15 +27,10 @@ fn every_cuda_variant_compiles() {
     let (Some(hopper), Some(turing)) = (cuda_card(90), cuda_card(75)) else { return };
     let (sandbox, tree) = (Sandbox::new(), KernelTree::shipped());
     let mut jobs = Vec::new();
-    for feature_set in ["supported", "experimental"] {
-        let general = |fast_math: bool| {
-            Recipe::new(&tree, &settings(&format!("feature_set = '{feature_set}'\nfast_math = {fast_math}")), None)
-        };
-        jobs.extend([
-            general(true).with_entry(Entry::Check).job(&hopper),
-            general(false).with_flags(&[], true).job(&turing),
-        ]);
-    }
+    // The tests of `build` compile the plain general builds.
+    let exact = Recipe::new(&tree, &settings("feature_set = 'experimental'\nfast_math = false"), None);
+    jobs.push(exact.with_entry(Entry::Check).with_flags(&[], true).job(&turing));
+    jobs.push(Recipe::new(&tree, &settings("kernel = 'split'"), Some(SceneFeatures::all())).job(&hopper));
     for choices in 0..8 {
         let [subsurface, cmj, branched] = [1, 2, 4].map(|bit| choices & bit != 0);
         let (sampler, integrator) = (if cmj { "cmj" } else { "sobol" }, if branched { "branched" } else { "path" });
@@ -52,7 +47,7 @@ fn every_cuda_variant_compiles() {
 
     for job in jobs {
         let build = job.run(&sandbox.path("cache")).unwrap_or_else(|error| panic!("{error}"));
-        assert_mentions(&build.log, &["trace_paths", "registers"]);
+        assert_mentions(&build.log, &["add_samples", "registers"]);
         assert_eq!(parse_diagnostics(&build.log, &tree), []);
         assert!(matches!(&build.binary, Binary::File(path) if std::fs::read(path).unwrap().starts_with(b"\x7fELF")));
     }

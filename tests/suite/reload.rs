@@ -363,3 +363,12 @@ mod processes {
         );
     }
 }
+
+#[test]
+fn the_split_kernel_reloads_too() {
+    let mut rig = Rig::new();
+    rig.set("kernel", "split");
+    rig.sandbox.write("kernels/playground.h", constant(3));
+    let status = rig.shows(3.0);
+    assert!(status.kernel.running.unwrap().0.split && status.progress.stages.is_some());
+}

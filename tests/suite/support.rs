@@ -119,6 +119,10 @@ impl Sandbox {
         succeeded(self.command(arguments).output().unwrap())
     }
 
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.succeeds(arguments)).unwrap()
+    }
+
     pub fn fails(&self, arguments: &str, status: i32, mentions: &[&str]) {
         let output = self.command(arguments).output().unwrap();
         let message = String::from_utf8_lossy(&output.stderr);

@@ -156,6 +156,30 @@ fn forcing_shows_both_counts_and_more_samples_continue() {
     assert!(window.finished().film > film);
 }
 
+#[test]
+fn the_lab_compares_the_feature_sets_and_tunes() {
+    let sandbox = sandbox();
+    let mut window = Window::open(&sandbox, Asset::File(write_glow(&sandbox)));
+    window.finished();
+    window.press(Modifiers::NONE, Key::L);
+    window.until(|_, status| status.kernel.comparison.latest.iter().all(Option::is_some));
+    assert!(window.shows("trace_paths") && window.shows("unknown") && window.shows("KiB"));
+    window.click(Role::Button, "Experimental assembly");
+    assert!(window.shows("Copy all"));
+    window.0.get_all_by_label("Close window").last().unwrap().click();
+    window.0.run_steps(4);
+
+    window.click(Role::Button, "Tune");
+    for knob in ["Work batch", "Inline traversal", "Fast math", "Half-float images"] {
+        window.click(Role::CheckBox, knob);
+    }
+    window.click(Role::Button, "Start the sweep");
+    window.until_it_shows("Samples a second, by kernel");
+    assert!(window.shows("Resume"));
+    window.click(Role::Button, "Stop");
+    assert!(window.shows("The sweep was stopped") && window.shows("Pause"));
+}
+
 #[derive(Debug)]
 struct Dropped(std::path::PathBuf);
 
