@@ -2,9 +2,9 @@
  *
  *   return radiance * make_float3(1.0f, 0.6f, 0.3f);
  *   return splat(luminance(radiance));
- *   if (x == 10 && y == 10 && sample == 0) printf("red is %f\n", radiance.x);
+ *   DEBUG_COUNT("Bright samples", radiance.x > 10.0f);
  *
- * docs/kernels.md shows how to add a slider for it. */
+ * docs/tutorial.md adds a slider, and debug/tools.h lists the debugging tools. */
 #pragma once
 
 #include "util/math.h"

@@ -22,6 +22,8 @@ pub mod device;
 
 pub mod render;
 
+pub mod trace;
+
 pub mod check;
 
 pub mod worker;
@@ -29,6 +31,8 @@ pub mod worker;
 pub mod explorer;
 
 pub mod tune;
+
+pub mod compare;
 
 pub mod ui;
 

@@ -34,3 +34,12 @@ pub fn peak_memory_of_children() -> Option<u64> {
     #[cfg(not(unix))]
     None
 }
+
+/// By `steps` of niceness, for this thread and whatever it starts later.
+pub fn lower_own_priority(steps: i32) {
+    #[cfg(unix)]
+    // SAFETY: a plain system call.
+    unsafe {
+        libc::nice(steps);
+    }
+}

@@ -54,6 +54,10 @@ KS_INLINE bool bvh_traverse(const KernelGlobals *kg, const Query query, const Ra
       if (children.y & INNER_CHILDREN) {
         stack[stack_size++] = children;
       }
+      DEBUG_COUNT("BVH steps", 1);
+#if KS_LOCKSTEP
+      DEBUG_MEAN("Active lanes", (float)active_lanes() / 32.0f);
+#endif
       const BvhNode node = SCENE_LOAD(stored);
       const uint mask = node_hit_mask(stored, &node, &ray, hit->distance);
       children = make_uint2(node.first_child, (mask & INNER_CHILDREN) | (node.exponents_and_inner_mask >> 24));

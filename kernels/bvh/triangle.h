@@ -18,6 +18,7 @@ KS_INLINE float edge_side(const float3 a, const float3 b, const float3 direction
 /* Whether the ray hits nearer than `*distance`, which it then shortens. */
 KS_INLINE bool triangle_intersect(const Triangle *triangle, const TreeRay *ray, float *distance, float2 *barycentric)
 {
+  DEBUG_COUNT("Triangle tests", 1);
   const float3 a = unpack3(triangle->a) - ray->origin;
   const float3 b = unpack3(triangle->b) - ray->origin;
   const float3 c = unpack3(triangle->c) - ray->origin;

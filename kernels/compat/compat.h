@@ -3,11 +3,12 @@
  *
  *   KS_FUNC, KS_INLINE     a function, and one that must be inlined
  *   KS_PLAIN_FUNC          a function whose inlining is left to the compiler
+ *   KS_OVERLOADED          one of several functions with the same name
  *   KS_GLOBAL, KS_SHARED   the address spaces of buffers and of a block's scratch memory
- *   KS_KERNEL(name)        an entry point, whose body sees `kg` and `thread`
- *   KS_BOUNDED_KERNEL      the same, for a fixed block size and a register cap
+ *   KS_PLAIN_KERNEL        an entry point, whose body sees `kg` and `thread`
+ *   KS_KERNEL_WITHIN       the same, for a fixed block size and a register cap
  *   KS_HAS_WARPS           1 where `native_ballot` and `native_lane` exist
- *   KS_LOCKSTEP            1 where lanes that diverge wait for one another, and may vote at any time
+ *   KS_LOCKSTEP            1 where lanes that diverge wait for one another, and may vote at any time, and `active_lanes` exists
  *   block_barrier, atomic_*_uint, reverse_bits, byte_as_float, load_half4, make_float2/3/4 */
 #pragma once
 
@@ -20,8 +21,9 @@
 /* Whether the scene uses a feature, such as INSTANCES. A specialised build leaves out the rest. */
 #define SCENE_HAS(feature) ((KS_SCENE_FEATURES & SCENE_##feature) != 0)
 
-/* Lets one macro, such as PATH_BOUNDS, give both numbers. */
-#define KS_BOUNDED_KERNEL(name, bounds) KS_KERNEL_WITHIN(name, bounds)
+/* Entry points. One macro, such as PATH_BOUNDS, gives both bounds. */
+#define KS_KERNEL(name) KS_WATCHED(name, KS_PLAIN_KERNEL(name))
+#define KS_BOUNDED_KERNEL(name, bounds) KS_WATCHED(name, KS_KERNEL_WITHIN(name, bounds))
 
 #if defined(__CUDACC_RTC__)
 #  include "compat/cuda.h"
@@ -30,3 +32,5 @@
 #else
 #  include "compat/cpu.h"
 #endif
+
+#include "debug/tools.h"

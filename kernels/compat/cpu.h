@@ -5,6 +5,7 @@
 #define KS_FUNC static inline
 #define KS_INLINE static inline __attribute__((always_inline))
 #define KS_PLAIN_FUNC static inline
+#define KS_OVERLOADED KS_INLINE
 #define KS_GLOBAL
 #define KS_SHARED
 #define KS_UNROLL
@@ -109,6 +110,6 @@ KS_INLINE void block_barrier(const Thread *thread) { thread->pause(thread->fiber
 #define KS_JOIN(prefix, name) prefix##name
 #define KS_SYMBOL(prefix, name) KS_JOIN(prefix, name)
 
-#define KS_KERNEL(name) \
+#define KS_PLAIN_KERNEL(name) \
   extern "C" void KS_SYMBOL(KS_SYMBOL_PREFIX, name)(const KernelGlobals *__restrict kg, const Thread *thread)
-#define KS_KERNEL_WITHIN(name, block_size, registers) KS_KERNEL(name)
+#define KS_KERNEL_WITHIN(name, block_size, registers) KS_PLAIN_KERNEL(name)

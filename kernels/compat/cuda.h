@@ -5,6 +5,7 @@
 #define KS_FUNC static __device__ __forceinline__
 #define KS_INLINE KS_FUNC
 #define KS_PLAIN_FUNC static __device__
+#define KS_OVERLOADED KS_INLINE
 #define KS_GLOBAL
 #define KS_SHARED
 #define KS_UNROLL _Pragma("unroll")
@@ -60,6 +61,7 @@ KS_FUNC void atomic_max_uint(uint *target, const uint x) { atomicMax(target, x);
 KS_FUNC void atomic_min_uint(uint *target, const uint x) { atomicMin(target, x); }
 
 KS_FUNC Ballot native_ballot(const bool vote) { return __ballot_sync(0xffffffffu, vote); }
+KS_FUNC uint active_lanes() { return __popc(__activemask()); }
 KS_FUNC uint native_lane() { return threadIdx.x & 31; }
 KS_FUNC uint native_first_lane_value(const uint x) { return __shfl_sync(0xffffffffu, x, 0); }
 
@@ -89,7 +91,7 @@ KS_FUNC void block_barrier(const Thread *) { __syncthreads(); }
   } \
   KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread)
 
-#define KS_KERNEL(name) KS_ENTRY(name, )
+#define KS_PLAIN_KERNEL(name) KS_ENTRY(name, )
 
 /* Before CUDA 12.4, a cap can only be implied by the number of blocks that must fit. */
 #if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204

@@ -7,6 +7,7 @@
 #define KS_FUNC static inline __attribute__((always_inline))
 #define KS_INLINE KS_FUNC
 #define KS_PLAIN_FUNC static
+#define KS_OVERLOADED KS_INLINE __attribute__((overloadable))
 #define KS_GLOBAL __global
 #define KS_SHARED __local
 #define KS_UNROLL _Pragma("unroll")
@@ -105,6 +106,6 @@ KS_FUNC void block_barrier(const Thread *thread) { barrier(CLK_LOCAL_MEM_FENCE);
   } \
   KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread)
 
-#define KS_KERNEL(name) KS_ENTRY(name, , )
+#define KS_PLAIN_KERNEL(name) KS_ENTRY(name, , )
 #define KS_KERNEL_WITHIN(name, block_size, registers) \
   KS_ENTRY(name, __attribute__((reqd_work_group_size(block_size, 1, 1))), KS_CAP_REGISTERS(registers))

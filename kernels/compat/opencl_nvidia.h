@@ -20,6 +20,13 @@ KS_FUNC Ballot native_ballot(const bool vote)
   return ballot;
 }
 
+KS_FUNC uint active_lanes()
+{
+  uint mask;
+  asm volatile("activemask.b32 %0;" : "=r"(mask));
+  return popcount(mask);
+}
+
 KS_FUNC uint native_first_lane_value(const uint x)
 {
   uint value;

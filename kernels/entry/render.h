@@ -9,6 +9,9 @@
 #ifndef KS_WITHOUT_SPLIT
 #  include "entry/split.h"
 #endif
+#ifdef KS_DEBUG
+#  include "entry/debug.h"
+#endif
 
 /* Tells the host what to allocate, so that the layouts belong to the kernels alone. */
 KS_KERNEL(describe_layout)
@@ -73,6 +76,7 @@ KS_KERNEL(filter_y)
 KS_KERNEL(read_view)
 {
   if (thread->index < kg->params.items) {
-    ((KS_GLOBAL Packed3 *)kg->output)[thread->index] = pack3(film_view(kg, kg->params.first_item + thread->index, kg->params.subject));
+    const uint index = kg->params.first_item + thread->index * kg->params.item_step;
+    ((KS_GLOBAL Packed3 *)kg->output)[thread->index] = pack3(film_view(kg, index, kg->params.subject));
   }
 }

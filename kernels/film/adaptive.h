@@ -48,6 +48,7 @@ KS_INLINE void adaptive_check(const KernelGlobals *kg, const Thread *thread)
 {
   bool active = false;
   if (thread->index < pixel_count(kg)) {
+    debug_at_pixel(kg, thread->index);
     active = adaptive_is_active(kg, thread->index);
     flag_plane(kg, PLANE_ACTIVE)[thread->index] = active;
   }

@@ -17,6 +17,7 @@ typedef struct KS_ALIGNED {
   uint invalid;
   Packed3 half_sum; /* Of half the samples, for the error estimate. */
   Packed3 normal, albedo;
+  uint first_invalid; /* That sample's number, if there is one. */
 } FilmPixel;
 
 /* 16-bit fixed point: the normal in the low halves, the albedo in the high ones. */
@@ -44,6 +45,13 @@ KS_INLINE uint launch_size(const KernelGlobals *kg) { return kg->params.launch_p
 /* A pixel's samples are neighbours in a launch, so the rays of a warp start out alike. */
 KS_INLINE SampleAddress sample_address(const KernelGlobals *kg, const uint work)
 {
+#ifdef KS_DEBUG
+  if (kg->params.replayed_pixel != NONE) {
+    const uint pixel = kg->params.replayed_pixel;
+    const SampleAddress replayed = {pixel % kg->params.width, pixel / kg->params.width, kg->params.first_replayed_sample + work};
+    return replayed;
+  }
+#endif
   const uint entry = kg->pixel_list[kg->params.launch_first_pixel + work / kg->params.launch_samples];
   const uint taken = film_pixel(kg, listed_pixel_index(kg, entry))->samples;
   const SampleAddress address = {entry & 0xffffu, entry >> 16, taken + work % kg->params.launch_samples};
@@ -83,6 +91,7 @@ KS_INLINE bool is_in_first_half(const uint sample) { return popcount(sample & 0x
 KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
 {
   const uint index = listed_pixel_index(kg, kg->pixel_list[kg->params.launch_first_pixel + slot]);
+  debug_at_pixel(kg, index);
   KS_GLOBAL FilmPixel *stored = film_pixel(kg, index);
   FilmPixel pixel = *stored;
   AlphaPixel alpha = {opaque_sample()};
@@ -102,8 +111,8 @@ KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
         alpha.half_sum += see_through;
       }
     }
-    else {
-      pixel.invalid++;
+    else if (pixel.invalid++ == 0) {
+      pixel.first_invalid = pixel.samples;
     }
     if (pixel.samples < FILM_GUIDE_SAMPLES) {
       film_add_guides(&pixel, ((KS_GLOBAL const GuideRecord *)kg->sample_guides)[work]);

@@ -22,6 +22,8 @@ KS_FUNC float3 film_view(const KernelGlobals *kg, const uint index, const uint v
       return unpack3(pixel.albedo) * guide_weight;
     case VIEW_INVALID:
       return splat((float)pixel.invalid);
+    case FIRST_INVALID_SAMPLE:
+      return splat(pixel.invalid > 0 ? (float)pixel.first_invalid : FAR_AWAY);
     case VIEW_ALPHA:
       return splat(film_alpha(kg, index, &pixel));
     default:

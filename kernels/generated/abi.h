@@ -38,6 +38,10 @@ typedef struct {
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u
 #define WRAP_MIRROR 2u
+#define FIRST_INVALID_SAMPLE 8u
+#define MOST_RECORDS 65536u
+#define FORMAT_INT 5u
+#define FORMAT_UINT 6u
 #define PROBE_PATTERN 0u
 #define PROBE_BSDF_SAMPLE 1u
 #define PROBE_BSDF_DENSITY 2u
@@ -274,6 +278,27 @@ typedef struct {
 } Counters;
 KS_ASSERT_SIZE(Counters, 36)
 
+/* One value on a replayed path. */
+typedef struct KS_ALIGNED {
+  float4 numbers;
+  uint integer;
+  uint format;
+  uint site; /* The use of a tool that made it, or NONE at the start of a stage. */
+  uint stage;
+  uint sample;
+  uint padding[3];
+} DebugRecord;
+KS_ASSERT_SIZE(DebugRecord, 48)
+
+/* A counter's total, or how often an assertion has failed and where it first did. */
+typedef struct KS_ALIGNED {
+  uint low;
+  uint high;
+  uint pixel;
+  uint sample;
+} DebugTally;
+KS_ASSERT_SIZE(DebugTally, 16)
+
 /* The sizes that the kernels choose. */
 typedef struct {
   uint film_pixel_bytes;
@@ -305,10 +330,16 @@ typedef struct KS_ALIGNED {
   uint launch_samples;
   uint first_item; /* For the other kernels: which items, of which view, probe or stage. */
   uint items;
+  uint item_step;
   uint subject;
+  uint replayed_pixel; /* For a debug build. A launch that replays a pixel takes its samples in turn; otherwise this is NONE. */
+  uint first_replayed_sample;
+  uint records_paths;
+  uint painted_site; /* The use of a tool whose values take the place of the light, or NONE. */
+  uint padding[3];
   uint options[128]; /* Read these through OPTION(name). */
 } KernelParams;
-KS_ASSERT_SIZE(KernelParams, 640)
+KS_ASSERT_SIZE(KernelParams, 672)
 
 #define KS_BUFFERS(X) \
   X(const BvhNode, nodes) \
@@ -339,7 +370,9 @@ KS_ASSERT_SIZE(KernelParams, 640)
   X(uint, path_queue) \
   X(uint, key_counts) \
   X(Counters, counters) \
-  X(float4, output)
+  X(float4, output) \
+  X(DebugRecord, debug_records) \
+  X(DebugTally, debug_tallies)
 
 #define KS_BUFFER_FIELD(type, name) KS_GLOBAL type *name;
 typedef struct {

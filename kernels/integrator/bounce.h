@@ -20,13 +20,22 @@ KS_INLINE void bounce(const KernelGlobals *kg, Path *path, const float pdf, cons
   path->ray_pdf = OPTION(light_sampling) ? pdf : 0.0f;
   path->receiver_normal = receiver_normal;
   path->bounce++;
+  DEBUG_PROBE("pdf", pdf);
+  DEBUG_COUNT("Path length", 1);
 
   /* Roulette would hide a NaN, and a ray made of them would visit every node. Hand it to the film to count. */
   const float all_values = sum_components(path->throughput + path->ray.direction);
   if (!is_finite(all_values)) {
     path->radiance = splat(all_values);
+    DEBUG_END("an invalid value");
   }
-  else if (!is_black(path->throughput) && survives_roulette(kg, path)) {
+  else if (is_black(path->throughput)) {
+    DEBUG_END("the sample carries no light");
+  }
+  else if (!survives_roulette(kg, path)) {
+    DEBUG_END("roulette");
+  }
+  else {
     path->stage = STAGE_INTERSECT;
   }
 }

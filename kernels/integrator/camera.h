@@ -48,17 +48,21 @@ KS_INLINE Media media_around(const KernelGlobals *kg, Ray ray)
   return around;
 }
 
-/* Leaves the path at this stage if the pixel already has all its samples. */
-KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path, const uint work)
+KS_INLINE Sampler camera_sampler(const KernelGlobals *kg, const SampleAddress address)
 {
-  const SampleAddress address = sample_address(kg, work);
+  const Sampler sampler = {hash_pair(hash_pair(hash_uint(OPTION(seed)), address.y), address.x), address.sample};
+  return sampler;
+}
+
+/* Starts the sample `path->work`. Leaves the path at this stage if the pixel already has all its samples. */
+KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path)
+{
+  const SampleAddress address = sample_address(kg, path->work);
   if (address.sample >= kg->params.sample_limit) {
     return;
   }
   path->stage = STAGE_INTERSECT;
-  path->work = work;
-  path->sampler.seed = hash_pair(hash_pair(hash_uint(OPTION(seed)), address.y), address.x);
-  path->sampler.index = address.sample;
+  path->sampler = camera_sampler(kg, address);
   path->vertex = path->bounce = 0;
   path->throughput = splat(1.0f);
   path->radiance = splat(0.0f);

@@ -23,8 +23,13 @@ KS_INLINE float light_choice_probability(const KernelGlobals *kg, const Path *pa
 /* `pdf` is the density of the ray's direction once that light is chosen. */
 KS_INLINE void add_found_light(const KernelGlobals *kg, Path *path, float3 radiance, const uint emitter, const float pdf)
 {
+  DEBUG_PROBE("emission", radiance);
   if (path->ray_pdf > 0.0f) {
-    radiance *= power_heuristic(path->ray_pdf, pdf * light_choice_probability(kg, path, emitter));
+    const float light_pdf = pdf * light_choice_probability(kg, path, emitter);
+    const float weight = power_heuristic(path->ray_pdf, light_pdf);
+    DEBUG_PROBE("emission_light_pdf", light_pdf);
+    DEBUG_PROBE("emission_mis_weight", weight);
+    radiance *= weight;
   }
   path->radiance += clamp_indirect(kg, path->throughput * radiance, (int)path->bounce - 1);
 }
@@ -53,4 +58,5 @@ KS_INLINE void stage_background(const KernelGlobals *kg, Path *path)
     record_guides(kg, path->work, path->sampler.index, splat(0.0f), splat(0.0f));
   }
   path->stage = STAGE_FINISH;
+  DEBUG_END("it left the scene");
 }

@@ -12,25 +12,25 @@ KS_INLINE void megakernel(const KernelGlobals *kg)
   Path path = {STAGE_CAMERA};
 
   do {
+    Shadow shadow = no_shadow();
     if (path.stage == STAGE_CAMERA && work_claim(&queue)) {
-      stage_camera(kg, &path, queue.claimed);
+      path.work = queue.claimed;
+      run_stage(kg, STAGE_CAMERA, &path, &shadow);
     }
     if (path.stage == STAGE_INTERSECT) {
-      stage_intersect(kg, &path);
+      run_stage(kg, STAGE_INTERSECT, &path, &shadow);
     }
-
-    Shadow shadow = no_shadow();
     if (SCENE_HAS(MEDIA) && path.stage == STAGE_VOLUME) {
-      stage_volume(kg, &path, &shadow);
+      run_stage(kg, STAGE_VOLUME, &path, &shadow);
     }
     if (path.stage == STAGE_BACKGROUND) {
-      stage_background(kg, &path);
+      run_stage(kg, STAGE_BACKGROUND, &path, &shadow);
     }
     if (path.stage == STAGE_SURFACE) {
-      stage_surface(kg, &path, &shadow);
+      run_stage(kg, STAGE_SURFACE, &path, &shadow);
     }
     if (!is_black(shadow.radiance)) {
-      stage_shadow(kg, &path, &shadow);
+      run_stage(kg, STAGE_SHADOW, &path, &shadow);
     }
 
 #if KS_EXPERIMENTAL
@@ -38,14 +38,14 @@ KS_INLINE void megakernel(const KernelGlobals *kg)
     if (OPTION(subsurface) && SCENE_HAS(SUBSURFACE)) {
       do {
         if (path.stage == STAGE_SUBSURFACE) {
-          stage_subsurface(kg, &path);
+          run_stage(kg, STAGE_SUBSURFACE, &path, &shadow);
         }
       } while (lanes_that_want(path.stage == STAGE_SUBSURFACE) >= OPTION(walking_lanes));
     }
 #endif
 
     if (path.stage == STAGE_FINISH) {
-      stage_finish(kg, &path);
+      run_stage(kg, STAGE_FINISH, &path, &shadow);
     }
   } while (lanes_that_want(path.stage != STAGE_CAMERA || !queue.is_empty) > 0);
 }

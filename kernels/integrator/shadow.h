@@ -16,12 +16,20 @@ KS_INLINE Shadow shadow_to_light(const KernelGlobals *kg, const Path *path, cons
                                  const Ray ray, const float3 value, const float pdf)
 {
   const float light_pdf = light->arrival.pdf * samples;
-  const float3 radiance = light->arrival.radiance * value * (power_heuristic(light_pdf, pdf) / light_pdf);
+  const float weight = power_heuristic(light_pdf, pdf);
+  const float3 radiance = light->arrival.radiance * value * (weight / light_pdf);
+  DEBUG_PROBE("light_direction", light->arrival.direction);
+  DEBUG_PROBE("light_pdf", light_pdf);
+  DEBUG_PROBE("light_bsdf_pdf", pdf);
+  DEBUG_PROBE("light_mis_weight", weight);
+  DEBUG_PROBE("light_estimate", radiance);
+
   Shadow shadow = {ray, FAR_AWAY, clamp_indirect(kg, path->throughput * radiance, path->bounce), path->media};
   if (!light->is_distant) {
     /* In units of the whole way, and stopping just short of the light. */
     shadow.ray.direction = light->target - ray.origin;
     shadow.distance = 0.9999f;
+    DEBUG_PROBE("light_position", light->target);
   }
   return shadow;
 }
@@ -65,6 +73,7 @@ KS_INLINE float3 shadow_transmittance(const KernelGlobals *kg, const Shadow *sha
 KS_INLINE void stage_shadow(const KernelGlobals *kg, Path *path, const Shadow *shadow)
 {
   const float3 transmittance = shadow_transmittance(kg, shadow);
+  DEBUG_PROBE("light_transmittance", transmittance);
   if (!is_black(transmittance)) {
     path->radiance += shadow->radiance * transmittance;
   }

@@ -9,12 +9,13 @@
 #include "parallel/work.h"
 
 /* A slot whose path has ended takes the launch's next sample. */
-KS_INLINE void split_start_path(const KernelGlobals *kg, Path *path)
+KS_INLINE void split_start_path(const KernelGlobals *kg, Path *path, Shadow *shadow)
 {
   WorkQueue samples = work_queue(&kg->counters->next_sample, launch_size(kg), 1);
   path->stage = STAGE_IDLE;
   while (path->stage == STAGE_IDLE && work_claim(&samples)) {
-    stage_camera(kg, path, samples.claimed);
+    path->work = samples.claimed;
+    run_stage(kg, STAGE_CAMERA, path, shadow);
   }
 }
 
@@ -25,17 +26,11 @@ KS_INLINE uint split_advance(const KernelGlobals *kg, const uint stage, Path *pa
   if (may_sample_light) {
     shadow->radiance = splat(0.0f);
   }
-  switch (stage) {
-    case STAGE_CAMERA: split_start_path(kg, path); break;
-    case STAGE_INTERSECT: stage_intersect(kg, path); break;
-    case STAGE_VOLUME: stage_volume(kg, path, shadow); break;
-    case STAGE_BACKGROUND: stage_background(kg, path); break;
-    case STAGE_SURFACE: stage_surface(kg, path, shadow); break;
-    case STAGE_SHADOW: stage_shadow(kg, path, shadow); break;
-#if KS_EXPERIMENTAL
-    case STAGE_SUBSURFACE: stage_subsurface(kg, path); break;
-#endif
-    case STAGE_FINISH: stage_finish(kg, path); break;
+  if (stage == STAGE_CAMERA) {
+    split_start_path(kg, path, shadow);
+  }
+  else {
+    run_stage(kg, stage, path, shadow);
   }
   return may_sample_light && !is_black(shadow->radiance) ? STAGE_SHADOW : path->stage;
 }

@@ -67,6 +67,7 @@ KS_INLINE void stage_subsurface(const KernelGlobals *kg, Path *path)
   const float survival = fmin(max_component(path->throughput) / walk->roulette_below, 1.0f);
   if (unit_float(hash_pair(seed, 2)) >= survival) {
     path->stage = STAGE_FINISH;
+    DEBUG_END("roulette");
     return;
   }
   path->throughput *= 1.0f / survival;

@@ -62,6 +62,7 @@ KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, c
     lobe = visit->lobe != NONE ? visit->lobe : sample_one_of_four(at->bsdf.effort, &u_lobe);
   }
   path->vertex++;
+  DEBUG_PROBE("lobe", lobe);
 
 #if KS_EXPERIMENTAL
   path->sampled_each_light = visit->light != NONE;
@@ -79,7 +80,6 @@ KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, c
   bounce(kg, path, sample.pdf / visit->light_samples, at->receiver.normal);
 }
 
-/* `shadow` is filled in if a light sample awaits its ray. */
 KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow)
 {
   const bool returning = is_branched(kg) && path->vertex == 0 && path->fork.branch > 0;
@@ -95,6 +95,9 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   Shading at;
   at.surface = surface_at(kg, &path->hit, to_viewer, path->ray.time);
   at.look = from_inside ? look_lambert(splat(1.0f)) : look_at(kg, &at.surface);
+  DEBUG_PROBE("part", at.surface.part_index);
+  DEBUG_PROBE("position", at.surface.position);
+  DEBUG_PROBE("normal", at.surface.normal);
 
   if (!from_inside && !returning) {
     add_surface_emission(kg, path, &at.surface);
@@ -109,6 +112,7 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
     }
   }
   if (path->bounce > (uint)OPTION(max_bounces)) {
+    DEBUG_END("max_bounces");
     return;
   }
 
@@ -117,6 +121,7 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   view.z = fmax(view.z, 1e-4f);
   at.bsdf = bsdf_create(kg, &at.look, view, at.surface.from_behind);
   if (bsdf_is_black(&at.bsdf) || (SCENE_HAS(MEDIA) && is_black(path->throughput))) {
+    DEBUG_END("all light is absorbed");
     return;
   }
   at.receiver.position = at.surface.position + at.surface.geometric_normal * at.surface.margin;
@@ -134,5 +139,8 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   }
   if (visit.scatters) {
     scatter(kg, path, &at, &visit);
+  }
+  else {
+    DEBUG_END("this branch only samples a light");
   }
 }

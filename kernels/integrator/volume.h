@@ -72,7 +72,6 @@ KS_INLINE void volume_scatter(const KernelGlobals *kg, Path *path, const Flight 
   bounce(kg, path, phase_evaluate(before, after, g), receiver.normal);
 }
 
-/* `shadow` is filled in if a light sample awaits its ray. */
 KS_INLINE void stage_volume(const KernelGlobals *kg, Path *path, Shadow *shadow)
 {
   /* One channel sets the distance, and all three weigh it by the mixture of their densities. */
@@ -89,10 +88,14 @@ KS_INLINE void stage_volume(const KernelGlobals *kg, Path *path, Shadow *shadow)
   }
 
   path->stage = STAGE_FINISH;
+  DEBUG_PROBE("position", path->ray.origin + path->ray.direction * flight.distance);
   if (path->vertex == 0) {
     record_guides(kg, path->work, path->sampler.index, splat(0.0f), path->throughput);
   }
   if (path->bounce <= (uint)OPTION(max_bounces)) {
     volume_scatter(kg, path, &flight, shadow);
+  }
+  else {
+    DEBUG_END("max_bounces");
   }
 }

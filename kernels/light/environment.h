@@ -71,6 +71,7 @@ KS_INLINE float distribution_sample(KS_GLOBAL const DistributionStep *steps, con
 KS_FUNC Arrival environment_sample(const KernelGlobals *kg, const float2 u)
 {
   const int width = kg->params.environment_width, height = kg->params.environment_height;
+  DEBUG_PROBE("light", NONE);
   int row, column;
   float2 uv;
   uv.y = distribution_sample(kg->environment_steps, height, u.y, &row);

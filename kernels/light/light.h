@@ -56,6 +56,7 @@ KS_INLINE Emitter emitter_at(const KernelGlobals *kg, const uint index, const fl
 KS_INLINE LightSample emitter_sample(const KernelGlobals *kg, const uint index, const Receiver *receiver, const float2 u)
 {
   const Emitter emitter = emitter_at(kg, index, receiver->time);
+  DEBUG_PROBE("light", emitter.part);
   const float2 at = sample_triangle(u);
   const float3 point = INTERPOLATE(unpack3(emitter.a), unpack3(emitter.b), unpack3(emitter.c), at);
   const float3 front = unpack3(emitter.normal), offset = point - receiver->position;

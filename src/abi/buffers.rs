@@ -12,6 +12,7 @@ macro_rules! buffers {
         impl Buffer {
             /// Each buffer's element type and name in the kernels.
             pub(super) const DECLARATIONS: &[(&str, &str)] = &[$(($type, $name)),*];
+            pub const ALL: [Self; Self::COUNT] = [$(Self::$variant),*];
         }
     };
 }
@@ -46,10 +47,16 @@ buffers! {
     KeyCounts: "uint" "key_counts",
     Counters: "Counters" "counters",
     Output: "float4" "output",
+    DebugRecords: "DebugRecord" "debug_records",
+    DebugTallies: "DebugTally" "debug_tallies",
 }
 
 impl Buffer {
     pub const COUNT: usize = Self::DECLARATIONS.len();
+
+    pub fn name(self) -> &'static str {
+        Self::DECLARATIONS[self as usize].1
+    }
 }
 
 /// The kernels' `KernelGlobals`, on the devices that take it as one struct.
@@ -79,6 +86,8 @@ pub enum Kernel {
     /// These two are only in `entry/check.h`.
     Probe,
     ProbeWork,
+    /// Only in a debug build.
+    ReadPattern,
 }
 
 pub const PLAIN_BLOCK_SIZE: u32 = 64;
@@ -127,6 +136,7 @@ impl Kernel {
             Self::ReadView => "read_view",
             Self::Probe => "probe",
             Self::ProbeWork => "probe_work",
+            Self::ReadPattern => "read_pattern",
         }
     }
 
@@ -143,7 +153,8 @@ impl Kernel {
             Self::Split(PathStage::Intersect | PathStage::Shadow | PathStage::Subsurface) => "ray_block_size",
             Self::Split(_) => "shade_block_size",
             Self::QueuePaths | Self::CountMaterials | Self::SumCounts | Self::SortPaths => "queue_block_size",
-            Self::DescribeLayout | Self::FillTables | Self::ReadView | Self::Probe | Self::ProbeWork => return None,
+            Self::DescribeLayout | Self::FillTables | Self::ReadView | Self::ReadPattern => return None,
+            Self::Probe | Self::ProbeWork => return None,
             _ => "block_size",
         })
     }

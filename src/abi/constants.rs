@@ -53,6 +53,13 @@ kernel_constants! {
     WRAP_CLAMP = 1;
     WRAP_MIRROR = 2;
 
+    /// Read as a view is.
+    FIRST_INVALID_SAMPLE = View::ALL.len() as u32;
+    MOST_RECORDS = 1 << 16;
+    /// A recorded value's format is one of these, or else its number of floats.
+    FORMAT_INT = 5;
+    FORMAT_UINT = 6;
+
     PROBE_PATTERN = 0;
     PROBE_BSDF_SAMPLE = 1;
     PROBE_BSDF_DENSITY = 2;
@@ -126,7 +133,8 @@ impl View {
 }
 
 /// The stages of a path, in the order in which both kernels run them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum PathStage {
     Camera,
     Intersect,
@@ -139,6 +147,10 @@ pub enum PathStage {
 }
 
 impl PathStage {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
     pub const ALL: [Self; 8] = [
         Self::Camera,
         Self::Intersect,

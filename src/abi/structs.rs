@@ -205,6 +205,26 @@ kernel_structs! {
         pub least_samples: u32,
     }
 
+    /// One value on a replayed path.
+    pub struct DebugRecord {
+        pub numbers: Vec4,
+        pub integer: u32,
+        pub format: u32,
+        /// The use of a tool that made it, or NONE at the start of a stage.
+        pub site: u32,
+        pub stage: u32,
+        pub sample: u32,
+        pub padding: [u32; 3],
+    }
+
+    /// A counter's total, or how often an assertion has failed and where it first did.
+    pub struct DebugTally {
+        pub low: u32,
+        pub high: u32,
+        pub pixel: u32,
+        pub sample: u32,
+    }
+
     /// The sizes that the kernels choose.
     pub struct Layout {
         pub film_pixel_bytes: u32,
@@ -239,7 +259,15 @@ kernel_structs! {
         /// For the other kernels: which items, of which view, probe or stage.
         pub first_item: u32,
         pub items: u32,
+        pub item_step: u32,
         pub subject: u32,
+        /// For a debug build. A launch that replays a pixel takes its samples in turn; otherwise this is NONE.
+        pub replayed_pixel: u32,
+        pub first_replayed_sample: u32,
+        pub records_paths: u32,
+        /// The use of a tool whose values take the place of the light, or NONE.
+        pub painted_site: u32,
+        pub padding: [u32; 3],
         /// Read these through OPTION(name).
         pub options: [u32; MAX_OPTIONS],
     }

@@ -99,7 +99,7 @@ impl Bench {
 
         let wanted = usize::from(settings.is_experimental());
         if self.loaded.replace(wanted) != Some(wanted) {
-            self.renderer.stage.load(&self.builds[wanted])?;
+            self.renderer.stage.load(&self.builds[wanted], None)?;
         }
         let job = Job::new(&settings, settings.size(), self.camera);
         self.renderer.stage.set_environment(&self.environment, job.half_images)?;

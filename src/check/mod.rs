@@ -48,6 +48,8 @@ pub struct Plan {
     pub cache: PathBuf,
     /// Part of the names of the tests to run.
     pub only: String,
+    /// To a render on the same machine.
+    pub gives_way: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +71,9 @@ pub fn names_with(text: &str) -> impl Iterator<Item = &'static str> {
 
 /// It runs kernels, so call it in a child process.
 pub fn run(plan: &Plan, mut report: impl FnMut(Outcome) -> Result<()>) -> Result<()> {
+    if plan.gives_way {
+        crate::system::lower_own_priority(19);
+    }
     let mut bench = match Bench::open(plan) {
         Ok(bench) => bench,
         Err(error) => return report(Outcome::CannotRun(format!("{error:#}"))),

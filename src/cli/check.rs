@@ -2,17 +2,14 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::options::Target;
 use super::{launcher, print, print_to_stderr, usage};
-use crate::check::{self, Outcome, Plan};
+use crate::check::{self, Plan};
 use crate::device::{self, Backend};
 use crate::files::Folders;
-use crate::worker::{Child, Message, Role, list_devices};
-
-/// For one test, which may have to compile first.
-const TIME_LIMIT: Duration = Duration::from_secs(300);
+use crate::worker::{CheckRun, list_devices};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,23 +42,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         kernels: arguments.target.kernels.clone(),
         cache: Folders::for_user()?.cache,
         only: arguments.only.clone(),
+        gives_way: false,
     };
-    let (forward, messages) = crossbeam_channel::unbounded();
-    let _child = Child::spawn(&launcher, Role::Check(plan), move |message| _ = forward.send(message))?;
-
-    let mut failures = 0;
-    for name in &names {
-        match messages.recv_timeout(TIME_LIMIT) {
-            Ok(Message::Reply(Outcome::Passed(figures))) => print(format_args!("ok      {name}: {figures}"))?,
-            Ok(Message::Reply(Outcome::Failed(reason))) => {
-                failures += 1;
-                print(format_args!("FAILED  {name}: {reason}"))?;
-            }
-            Ok(Message::Reply(Outcome::CannotRun(reason))) => bail!(reason),
-            Ok(Message::Exit(exit)) => bail!("The kernels crashed in the test {name:?} ({exit})."),
-            Err(_) => bail!("The kernels hung in the test {name:?}."),
-        }
+    let mut run = CheckRun::start(&launcher, plan, || ())?;
+    for (index, name) in names.iter().enumerate() {
+        while !run.advance(Duration::MAX)? {}
+        print(match &run.outcomes[index] {
+            Ok(figures) => format!("ok      {name}: {figures}"),
+            Err(reason) => format!("FAILED  {name}: {reason}"),
+        })?;
     }
+    let failures = run.outcomes.iter().filter(|outcome| outcome.is_err()).count();
     print(format_args!("{} of {} tests passed.", names.len() - failures, names.len()))?;
     ensure!(failures == 0, "{failures} tests failed.");
     Ok(())

@@ -2,11 +2,13 @@
 
 mod build;
 mod check;
+mod compare;
 mod devices;
 mod inspect;
 mod kernels;
 mod options;
 mod render;
+mod trace;
 mod tune;
 mod window;
 
@@ -42,6 +44,10 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Run the self-tests with known answers on a device
     Check(check::Arguments),
+    /// Replay one sample of one pixel, vertex by vertex
+    Trace(Box<trace::Arguments>),
+    /// Measure how two pictures differ, or judge one preset against another
+    Compare(Box<compare::Arguments>),
     /// Find the fastest values of the tuning knobs for a scene and a device
     Tune(Box<tune::Arguments>),
     /// Compile general CUDA builds ahead of time. It needs NVRTC, and no GPU
@@ -69,6 +75,8 @@ pub fn main() -> ExitCode {
         Some(Command::Kernels(command)) => kernels::run(&command),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Trace(arguments)) => trace::run(&arguments),
+        Some(Command::Compare(arguments)) => compare::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
         Some(Command::Build(arguments)) => build::run(&arguments),
         Some(Command::Worker) => worker::serve(),
@@ -100,6 +108,15 @@ fn launcher(cubins: Option<&Path>, log: impl Fn(&str) + Send + Sync + 'static) -
 fn progress_bar() -> Result<indicatif::ProgressBar> {
     Ok(indicatif::ProgressBar::new(1)
         .with_style(indicatif::ProgressStyle::with_template("{bar:24} {pos}/{len} {wide_msg}")?))
+}
+
+/// How many runs are done, and how many there are.
+fn show_runs(bar: &indicatif::ProgressBar, runs: Option<[usize; 2]>) -> Result<()> {
+    if let Some([done, all]) = runs {
+        bar.set_length(all as u64);
+        bar.set_position(done as u64);
+    }
+    Ok(())
 }
 
 fn print_to_stderr(line: &str) {

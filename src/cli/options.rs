@@ -14,7 +14,7 @@ use crate::image::Picture;
 use crate::settings::{Asset, Preferences, Preset, Schema, Settings, Value, suggestion};
 use crate::source::KernelTree;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Options {
     /// A .gltf or .glb scene, a .toml preset, or the name of a shipped preset [default: studio]
     #[arg(value_name = "SCENE or PRESET")]
@@ -24,7 +24,7 @@ pub struct Options {
     pub size: Option<[u32; 2]>,
     /// The most samples that a pixel gets
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    samples: Option<String>,
+    pub samples: Option<String>,
     /// Another seed gives other noise
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     seed: Option<String>,
@@ -33,7 +33,7 @@ pub struct Options {
     environment: Option<String>,
     /// Change a setting; docs/settings.md lists them. May be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
-    settings: Vec<String>,
+    pub settings: Vec<String>,
     #[command(flatten)]
     pub target: Target,
     /// Pass a flag to the kernel compiler. May be repeated
@@ -45,11 +45,11 @@ pub struct Options {
 }
 
 /// Which kernels run, and where.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Target {
     /// An id from `devices`, or cpu, cuda or opencl [default: the best usable]
     #[arg(long, value_name = "D", value_parser = parse_device)]
-    device: Option<String>,
+    pub device: Option<String>,
     /// A folder of kernels to use in place of the shipped ones
     #[arg(long, value_name = "DIR")]
     pub kernels: Option<PathBuf>,
@@ -79,7 +79,7 @@ fn parse_size(text: &str) -> Result<[u32; 2]> {
     Picture::check_size(width.into(), height.into()).map(|()| [width, height])
 }
 
-fn parse_device(text: &str) -> Result<String> {
+pub fn parse_device(text: &str) -> Result<String> {
     let hint = || suggestion(text, ["cpu", "cuda", "opencl"]);
     Backend::of_wish(text)
         .map(|_| text.to_owned())

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
 
 use super::options::Options;
@@ -13,6 +13,7 @@ use crate::device::DeviceInfo;
 use crate::explorer::{Explorer, Mode, ProblemKind, Request, Status};
 use crate::files;
 use crate::image::{self, Format};
+use crate::source::KernelTree;
 use crate::worker::Frame;
 
 const REFRESH: Duration = Duration::from_millis(100);
@@ -27,6 +28,9 @@ pub struct Arguments {
     /// What to write
     #[arg(long, value_enum, default_value_t)]
     view: View,
+    /// Write the values of a DEBUG_VIEW, DEBUG_MEAN or DEBUG_COUNT in place of the light, such as "BVH steps"
+    #[arg(long, value_name = "NAME")]
+    paint: Option<String>,
     /// Write the render's figures as JSON
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -48,12 +52,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             "--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.",
         ));
     }
+    if let Some(name) = &arguments.paint {
+        let tree = KernelTree::in_folder_or_shipped(kernel_folder.as_deref())?;
+        let views = tree.tools().views().collect::<Vec<_>>().join(", ");
+        tree.tools()
+            .view_number(name)
+            .ok_or_else(|| usage(format!("The kernels have no view {name:?}. They have: {views}.")))?;
+    }
     let (request, _) = arguments.options.batch_request(kernel_folder)?;
     std::iter::once(&arguments.out).chain(&arguments.report).try_for_each(|path| files::check_writable(path))?;
 
     let bar = progress_bar()?;
     let config = arguments.options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, &bar)?;
-    let request = Request { view: arguments.view, ..request };
+    let request = Request { view: arguments.view, painted: arguments.paint.clone(), ..request };
     let explorer = Explorer::start(config, request.clone(), || ());
     let outcome = follow(&explorer, &request, arguments, &bar);
     bar.finish_and_clear();
@@ -90,10 +101,15 @@ fn follow(explorer: &Explorer, request: &Request, arguments: &Arguments, bar: &P
             write(frame, &status, request, arguments)?;
             bar.suspend(|| announce(frame, &status, arguments));
             if !arguments.watch {
+                ensure!(faults(&status).is_empty(), "The debug build found a fault.");
                 return Ok(());
             }
         }
     }
+}
+
+fn faults(status: &Status) -> Vec<&str> {
+    status.observations.iter().flat_map(|seen| &seen.faults).map(|fault| fault.message.as_str()).collect()
 }
 
 fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Arguments) -> Result<()> {
@@ -103,10 +119,12 @@ fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Argument
     let (Some(path), Some(running)) = (&arguments.report, &status.kernel.running) else { return Ok(()) };
     let (build, progress) = (&running.1, frame.progress);
     let kernels = Kernel::of_a_render().filter(|kernel| kernel.is_in(running.0.split));
-    let stage_names = PathStage::ALL.map(|stage| format!("{stage:?}").to_lowercase());
+    let stage_names = PathStage::ALL.map(PathStage::name);
     let report = serde_json::json!({
         "kernel": if running.0.split { "split" } else { "mega" },
         "stages": progress.stages.map(|stages| stage_names.into_iter().zip(stages).collect::<std::collections::BTreeMap<_, _>>()),
+        "counters": status.observations.as_ref().map(|seen| seen.counters.iter().map(|counter| (&counter.name, counter.total)).collect::<std::collections::BTreeMap<_, _>>()),
+        "faults": faults(status),
         "possible_splits": progress.possible_splits,
         "figures": build.figures.as_ref().map(|figures| figures.json(kernels, &settings)),
         "device": status.device.as_ref().map(|device| &device.id),
@@ -127,13 +145,25 @@ fn announce(frame: &Frame, status: &Status, arguments: &Arguments) {
     let progress = frame.progress;
     if progress.invalid_samples > 0 {
         eprintln!(
-            "warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where.",
+            "warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where, and `trace --first-invalid` why.",
             progress.invalid_samples
         );
     }
     if !frame.picture.alpha.is_empty() && Format::of(&arguments.out).is_ok_and(|format| format == Format::Pfm) {
         eprintln!(
             "warning: PFM has no alpha, which holds the caught shadows. Write .png or .exr, or add --view alpha."
+        );
+    }
+    if let Some(active) = progress.active_text() {
+        eprintln!("At the last check: {active}.");
+    }
+    faults(status).iter().for_each(|fault| eprintln!("error: {fault}"));
+    for counter in status.observations.iter().flat_map(|seen| &seen.counters) {
+        eprintln!(
+            "{}: {}, or {:.3} a sample",
+            counter.name,
+            counter.total,
+            counter.total as f64 / progress.total_samples as f64
         );
     }
     let device = status.device.as_ref().map(DeviceInfo::label).unwrap_or_default();

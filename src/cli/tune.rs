@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::options::Options;
-use super::{plain_table, print, progress_bar, usage};
+use super::{plain_table, print, progress_bar, show_runs, usage};
 use crate::explorer::Mode;
 use crate::settings::{Preferences, Schema, Value, value_text};
 use crate::tune::{self, Plan, Report, Trial};
@@ -48,12 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         arguments.knobs.iter().map(|knob| parse_knob(knob, settings.schema()).map_err(usage)).collect::<Result<_>>()?;
     let plan = Plan { knobs, repeats: arguments.repeats, seconds: arguments.seconds };
 
-    let outcome = tune::run(config.clone(), request, &plan, |report| {
-        let [done, all] = report.map_or([0, 1], |report| report.runs);
-        bar.set_length(all as u64);
-        bar.set_position(done as u64);
-        Ok(())
-    });
+    let outcome = tune::run(&config, &request, &plan, &mut |report| show_runs(&bar, report.map(|report| report.runs)));
     bar.finish_and_clear();
     let report = outcome?;
     print(if arguments.json { format!("{:#}", to_json(&report)) } else { to_text(&report) })?;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
@@ -60,7 +61,13 @@ impl Build {
         format!(
             "{}-{}-{}",
             if recipe.experimental { "experimental" } else { "supported" },
-            if is_general { "general" } else { "specialised" },
+            if recipe.is_debug {
+                "debug"
+            } else if is_general {
+                "general"
+            } else {
+                "specialised"
+            },
             self.id
         )
     }
@@ -107,9 +114,9 @@ pub struct CompileJob {
     pub flags: Vec<String>,
     pub fast_math: bool,
     pub line_information: bool,
-    /// What a prebuilt cubin must match.
+    /// What a prebuilt cubin must match. None matches a debug build.
     pub experimental: bool,
-    pub stamp: String,
+    pub stamp: Option<String>,
 }
 
 impl CompileJob {
@@ -124,7 +131,8 @@ impl CompileJob {
 
     pub fn run(&self, cache_folder: &Path) -> Result<Build, CompileError> {
         if let Toolchain::Cubins { folder, architecture } = &self.device.toolchain {
-            return Ok(cubins::open(&folder.join(cubins::file_name(self.experimental, *architecture)), &self.stamp)?);
+            let stamp = self.stamp.as_ref().context("The debugging tools need a compiler. Install NVRTC.")?;
+            return Ok(cubins::open(&folder.join(cubins::file_name(self.experimental, *architecture)), stamp)?);
         }
         let (id, cache) = (self.key()?, Cache::open(cache_folder)?);
         if let Some(build) = cache.find(&id) {

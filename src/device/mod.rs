@@ -17,6 +17,8 @@ pub use figures::{EntryFigures, Figure, Figures};
 pub use info::{Abilities, Backend, DeviceInfo, Toolchain, assign_ids, choose, plain_name};
 pub use recipe::{Entry, Recipe};
 
+use std::ops::Range;
+
 use anyhow::Result;
 
 use crate::abi::{Buffer, Kernel, KernelParams};
@@ -40,9 +42,9 @@ pub trait Device {
 
     fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()>;
 
-    fn fill(&mut self, buffer: Buffer, value: u8, bytes: usize) -> Result<()>;
+    fn fill(&mut self, buffer: Buffer, value: u8, bytes: Range<usize>) -> Result<()>;
 
-    fn read(&mut self, buffer: Buffer, into: &mut [u8]) -> Result<()>;
+    fn read(&mut self, buffer: Buffer, offset: usize, into: &mut [u8]) -> Result<()>;
 
     /// Runs at least `threads` threads, in blocks of `block_size` or of the most that the kernel allows.
     fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()>;

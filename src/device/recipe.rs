@@ -30,6 +30,8 @@ pub struct Recipe {
     pub line_information: bool,
     pub experimental: bool,
     pub split: bool,
+    /// With the debugging tools compiled in.
+    pub is_debug: bool,
     fast_math: bool,
 }
 
@@ -45,6 +47,7 @@ impl Recipe {
             line_information: false,
             experimental: settings.is_experimental(),
             split: settings.is_split(),
+            is_debug: false,
             fast_math: settings.flag("fast_math"),
         }
     }
@@ -55,6 +58,10 @@ impl Recipe {
 
     pub fn with_flags(self, flags: &[String], line_information: bool) -> Self {
         Self { flags: flags.to_vec(), line_information, ..self }
+    }
+
+    pub fn with_tools(self, is_debug: bool) -> Self {
+        Self { is_debug, ..self }
     }
 
     pub fn job(&self, device: &DeviceInfo) -> CompileJob {
@@ -68,16 +75,22 @@ impl Recipe {
         let mut source = format!("#define KS_EXPERIMENTAL {}\n", u8::from(self.experimental));
         source.extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("#define {name} 1\n")));
 
+        let instrumented = self.is_debug.then(|| self.tree.instrumented());
+        if self.is_debug {
+            source +=
+                &format!("#define KS_DEBUG 1\n#define KS_DEBUG_COUNTERS {}\n", self.tree.tools().counters().len());
+        }
+        let tree = instrumented.as_ref().unwrap_or(&self.tree);
         let options = options_header(&self.schema, &self.constants, self.features);
         let entry = if self.entry == Entry::Check { "entry/check.h" } else { "entry/render.h" };
-        source += &source::expand(&self.tree, entry, &[(ABI_HEADER, &abi::header()), (OPTIONS_HEADER, &options)]);
+        source += &source::expand(tree, entry, &[(ABI_HEADER, &abi::header()), (OPTIONS_HEADER, &options)]);
         let stamp = format!("kernelscope source {}", blake3::hash((abi::header() + self.tree.hash()).as_bytes()));
         if self.features.is_none() && device.backend == Backend::Cuda {
             source += &format!("extern \"C\" {{ __device__ char ks_stamp[] = \"{stamp}\"; }}\n");
         }
         CompileJob {
             experimental: self.experimental,
-            stamp,
+            stamp: (!self.is_debug).then_some(stamp),
             device: device.clone(),
             source,
             flags: self.flags.clone(),
@@ -93,7 +106,8 @@ impl Recipe {
             && self.tree.file(OPTIONS_HEADER) == Some(&linked_options_header());
         let is_tuned_alike =
             self.tree.file(OPTIONS_HEADER) == Some(&options_header(&self.schema, &self.constants, None));
-        let is_as_built = is_tuned_alike && self.fast_math && self.flags.is_empty() && !self.line_information;
+        let is_as_built =
+            is_tuned_alike && self.fast_math && self.flags.is_empty() && !self.line_information && !self.is_debug;
         (device.backend == Backend::Cpu && is_current && is_as_built && cpu::linked_copy(self.experimental).is_some())
             .then(|| Build::ready_made(Binary::Linked { experimental: self.experimental }, "linked"))
     }

@@ -22,6 +22,9 @@ impl Comparison {
 
     /// Nothing for a set that does not compile.
     pub(super) fn note(&mut self, experimental: bool, build: Option<&Runnable>) {
+        if build.is_some_and(|build| build.0.is_debug) {
+            return;
+        }
         let (latest, previous) =
             (&mut self.latest[usize::from(experimental)], &mut self.previous[usize::from(experimental)]);
         if latest.as_ref().map(|known| &known.1.id) != build.map(|build| &build.1.id) {

@@ -1,6 +1,7 @@
 //! The explorer's thread. After each input it compares what there is with what is wanted, and acts on the gap.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
@@ -10,6 +11,7 @@ use super::devices::Devices;
 use super::kernels::Kernels;
 use super::notices::notices;
 use super::rendering::Rendering;
+use super::saves::{self, Save};
 use super::{Action, Activity, Config, KernelStatus, Mode, Problem, ProblemKind, Request, Status};
 use crate::device::DeviceInfo;
 use crate::image::Picture;
@@ -27,9 +29,9 @@ pub enum Input {
     Request(Box<Request>),
     Action(Action),
     /// A snapshot of that folder.
-    Saved(PathBuf, anyhow::Result<KernelTree>),
+    Saved(PathBuf, anyhow::Result<Arc<KernelTree>>),
     /// From the worker with that number.
-    Worker(u64, Message<Event>),
+    Worker(u64, Box<Message<Event>>),
     /// A task has its answer.
     Wake,
     Stop,
@@ -58,6 +60,7 @@ pub struct Engine {
     kernel_timeout: Duration,
     revivals: u32,
     reload_time: Option<Duration>,
+    saves: Arc<Vec<Save>>,
 }
 
 impl Engine {
@@ -73,6 +76,7 @@ impl Engine {
             kernel_timeout: Duration::ZERO,
             revivals: 0,
             reload_time: None,
+            saves: Arc::default(),
         }
     }
 
@@ -88,7 +92,7 @@ impl Engine {
                     Input::Request(request) => (self.request, self.revision) = (*request, self.revision + 1),
                     Input::Action(action) => self.act(action),
                     Input::Saved(folder, tree) => self.kernels.saved(&folder, tree),
-                    Input::Worker(number, message) if number == self.rendering.worker_number => self.hear(message),
+                    Input::Worker(number, message) if number == self.rendering.worker_number => self.hear(*message),
                     Input::Worker(..) | Input::Wake => {}
                 }
             }
@@ -144,6 +148,9 @@ impl Engine {
                     // A preview comes before the film that may be too large for memory.
                     if !frame.is_preview {
                         self.revivals = 0;
+                    }
+                    if frame.noise.is_some() {
+                        saves::note(Arc::make_mut(&mut self.saves), running, &frame);
                     }
                     self.reload_time =
                         self.kernels.proved(&running.0).map(|saved| saved.elapsed()).or(self.reload_time);
@@ -215,6 +222,8 @@ impl Engine {
             scene: self.assets.shown_scene(),
             kernel: KernelStatus {
                 running: rendering.running().cloned(),
+                saved: Some(self.kernels.saved_tree().clone()),
+                saves: self.saves.clone(),
                 comparison: self.kernels.comparison.clone(),
                 is_stale,
                 compiles: self.kernels.compiles,
@@ -228,6 +237,9 @@ impl Engine {
             history: rendering.history.clone(),
             frame: rendering.frame.clone(),
             pixel: rendering.pixel.clone(),
+            observations: rendering.observations.clone(),
+            replay: rendering.replay.clone().filter(|_| self.request.focus.is_some()),
+            earlier_replay: rendering.earlier_replay.clone(),
             is_settled: activity.is_none() && is_idle,
         }
     }

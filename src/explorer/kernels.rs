@@ -48,6 +48,7 @@ pub struct Selection {
 
 pub struct Kernels {
     folder: Option<PathBuf>,
+    snapshot: Option<Arc<KernelTree>>,
     watcher: Option<TreeWatcher>,
     /// The newest snapshot whose options are valid, and what is wrong with any newer one.
     saved: Source,
@@ -68,6 +69,7 @@ impl Kernels {
     pub fn new() -> Self {
         Self {
             folder: None,
+            snapshot: None,
             watcher: None,
             saved: Source::shipped(),
             unreadable: None,
@@ -91,31 +93,42 @@ impl Kernels {
 
     pub fn follow(&mut self, request: &Request, context: &Context) {
         self.saved.flags.clone_from(&request.compiler_flags);
-        if self.folder == request.kernel_folder {
+        if self.folder == request.kernel_folder && self.snapshot == request.kernel_snapshot {
             return;
         }
-        self.folder.clone_from(&request.kernel_folder);
+        (self.folder, self.snapshot) = (request.kernel_folder.clone(), request.kernel_snapshot.clone());
         self.watcher = None;
         let Some(folder) = self.folder.clone() else {
-            (self.saved, self.unreadable) =
-                (Source { flags: request.compiler_flags.clone(), ..Source::shipped() }, None);
+            self.take_saved(Ok(self.snapshot.clone().unwrap_or_else(KernelTree::shipped)));
+            self.saved_at = None;
             return;
         };
 
         // Watch first, so that no save falls between the reading and the watching.
         let (inputs, watched) = (context.inputs.clone(), folder.clone());
         let watcher = (context.config.mode != Mode::Once)
-            .then(|| TreeWatcher::start(&folder, move |tree| _ = inputs.send(Input::Saved(watched.clone(), tree))))
+            .then(|| {
+                TreeWatcher::start(&folder, move |tree| {
+                    _ = inputs.send(Input::Saved(watched.clone(), tree.map(Arc::new)))
+                })
+            })
             .transpose();
         let tree = watcher.map(|watcher| self.watcher = watcher).and_then(|()| KernelTree::read(&folder));
-        self.saved(&folder, tree);
+        self.take_saved(tree.map(Arc::new));
         self.saved_at = None;
     }
 
-    pub fn saved(&mut self, folder: &Path, tree: anyhow::Result<KernelTree>) {
-        if self.folder.as_deref() != Some(folder) {
-            return;
+    pub fn saved(&mut self, folder: &Path, tree: anyhow::Result<Arc<KernelTree>>) {
+        if self.folder.as_deref() == Some(folder) {
+            self.take_saved(tree);
         }
+    }
+
+    pub fn saved_tree(&self) -> &Arc<KernelTree> {
+        &self.saved.tree
+    }
+
+    fn take_saved(&mut self, tree: anyhow::Result<Arc<KernelTree>>) {
         let read = tree.map_err(|error| Problem::new(ProblemKind::Kernel, format!("{error:#}"))).and_then(|tree| {
             match Schema::read(&tree) {
                 Ok(schema) => Ok((tree, schema)),
@@ -127,8 +140,7 @@ impl Kernels {
         });
         self.unreadable = read.as_ref().err().cloned();
         if let Some((tree, schema)) = read.ok().filter(|(tree, _)| tree.hash() != self.saved.tree.hash()) {
-            (self.saved.tree, self.saved.schema, self.saved_at) =
-                (Arc::new(tree), Arc::new(schema), Some(Instant::now()));
+            (self.saved.tree, self.saved.schema, self.saved_at) = (tree, Arc::new(schema), Some(Instant::now()));
         }
     }
 
@@ -152,11 +164,11 @@ impl Kernels {
 
         for source in sources {
             let target_for = |request: &Request| {
-                let recipe = Recipe::new(&source.tree, &request.settings(&source.schema, Some(device)), Some(features));
-                Target {
-                    device: device.id.clone(),
-                    recipe: recipe.with_flags(&source.flags, context.config.debug_worker),
-                }
+                let settings = request.settings(&source.schema, Some(device));
+                let recipe = Recipe::new(&source.tree, &settings, Some(features))
+                    .with_flags(&source.flags, context.config.debug_worker)
+                    .with_tools(request.needs_debug_build(&settings, &source.tree));
+                Target { device: device.id.clone(), recipe }
             };
             let target = target_for(request);
             match self.outcome(&target, context) {

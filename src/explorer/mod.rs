@@ -10,9 +10,13 @@ mod engine;
 mod kernels;
 mod notices;
 mod rendering;
+mod runner;
+mod saves;
 mod status;
 
 pub use comparison::Comparison;
+pub use runner::{Pulse, Runner};
+pub use saves::Save;
 pub use status::{Activity, History, KernelStatus, Problem, ProblemKind, Status};
 
 use std::collections::BTreeMap;
@@ -27,7 +31,9 @@ use self::engine::{Engine, Input};
 use crate::abi::View;
 use crate::device::DeviceInfo;
 use crate::files::Folders;
+use crate::render::Focus;
 use crate::settings::{Preset, Schema, Settings, Table};
+use crate::source::KernelTree;
 use crate::worker::Launcher;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +67,11 @@ pub struct Request {
     pub watched_pixel: Option<[u32; 2]>,
     /// In place of the shipped kernels.
     pub kernel_folder: Option<PathBuf>,
+    /// The same, if there is no folder.
+    pub kernel_snapshot: Option<Arc<KernelTree>>,
+    /// Each of these two needs a debug build: what to replay, and the name of a tool's values to show in place of the light.
+    pub focus: Option<Focus>,
+    pub painted: Option<String>,
     /// They can run code, so presets never hold them.
     pub compiler_flags: Vec<String>,
     /// As in the preferences.
@@ -79,6 +90,9 @@ impl Request {
             is_paused: false,
             watched_pixel: None,
             kernel_folder: None,
+            kernel_snapshot: None,
+            focus: None,
+            painted: None,
             compiler_flags: Vec::new(),
             kept_tuning: BTreeMap::new(),
             compares_feature_sets: false,
@@ -91,6 +105,14 @@ impl Request {
             || Settings::resolve(schema, wishes),
             |device| device.settings(schema, wishes, &self.kept_tuning),
         )
+    }
+
+    fn needs_debug_build(&self, settings: &Settings, tree: &KernelTree) -> bool {
+        let is_wished = match settings.choice("debug_build") {
+            "auto" => *tree != *KernelTree::shipped() && tree.tools().checks_more_than(KernelTree::shipped().tools()),
+            choice => choice == "on",
+        };
+        is_wished || self.focus.is_some() || self.painted.is_some()
     }
 
     /// The same, with some settings changed.

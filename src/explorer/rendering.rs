@@ -10,9 +10,10 @@ use super::engine::{Context, Input};
 use super::kernels::Runnable;
 use super::{History, Mode, Request};
 use crate::device::DeviceInfo;
-use crate::render::{Job, Progress, scene_features};
+use crate::render::{Findings, Job, Progress, Recording, scene_features};
 use crate::settings::{Applies, Camera, Overrides, Table};
-use crate::worker::{Event, Frame, Order, Worker};
+use crate::trace::{Observations, Replay};
+use crate::worker::{Event, Frame, Order, ToolOrder, Worker};
 
 /// A moving camera waits this long at most for a picture of its last position, so that some get shown.
 const CAMERA_PATIENCE: Duration = Duration::from_millis(250);
@@ -25,6 +26,7 @@ struct Subject {
     kernels: (String, Vec<String>),
     settings: [Table; 2],
     size: [u32; 2],
+    painted_site: Option<u32>,
     overrides: Overrides,
     /// The addresses of the scene and the environment, which `Rendering::world` keeps from being reused.
     world: [usize; 2],
@@ -50,6 +52,10 @@ pub struct Rendering {
     pub history: Arc<History>,
     pub frame: Option<Arc<Frame>>,
     pub pixel: Option<([u32; 2], Vec<Vec3>)>,
+    pub observations: Option<Arc<Observations>>,
+    pub replay: Option<Arc<Replay>>,
+    replayed_film: u64,
+    pub earlier_replay: Option<Arc<Replay>>,
 }
 
 impl Rendering {
@@ -58,7 +64,7 @@ impl Rendering {
         if self.worker.as_ref().is_none_or(|worker| worker.device.id != device.id) {
             self.drop_worker();
             let (number, inputs, config) = (self.worker_number, context.inputs.clone(), &context.config);
-            let forward = move |message| _ = inputs.send(Input::Worker(number, message));
+            let forward = move |message| _ = inputs.send(Input::Worker(number, Box::new(message)));
             self.worker = Some(Worker::start(
                 &config.launcher,
                 device,
@@ -118,10 +124,16 @@ impl Rendering {
         // The build's own constants, in case it is standing in for one with others.
         let settings = request.with(recipe.constants.clone()).settings(&recipe.schema, Some(device));
         let camera = request.preset.camera.unwrap_or_else(|| world.scene.camera());
+        let tools = recipe.is_debug.then(|| ToolOrder {
+            sites: recipe.tree.tools().sites.len(),
+            painted_site: request.painted.as_ref().and_then(|name| recipe.tree.tools().view_number(name)),
+            focus: request.focus,
+        });
         let subject = Subject {
             kernels: (recipe.tree.hash().to_owned(), recipe.flags.clone()),
             settings: [settings.constants(), settings.subset(Applies::Render)],
             size,
+            painted_site: tools.and_then(|tools| tools.painted_site),
             overrides: request.preset.overrides(),
             world: [Arc::as_ptr(&world.scene).addr(), Arc::as_ptr(&world.environment).addr()],
         };
@@ -144,8 +156,9 @@ impl Rendering {
             self.film += 1;
             self.progress =
                 Progress { sample_limit: job.schedule.samples, pixels: job.pixels(), ..Progress::default() };
-            (self.history, self.pixel) = (Arc::default(), None);
+            (self.history, self.pixel, self.observations) = (Arc::default(), None, None);
         }
+        self.observations.take_if(|_| tools.is_none());
         if let Some(worker) = &mut self.worker {
             worker.provide(&world.scene, &world.environment);
             worker.watch(request.watched_pixel);
@@ -160,6 +173,7 @@ impl Rendering {
                 job,
                 view: request.view,
                 is_paused: request.is_paused,
+                tools,
             },
             runnable,
         );
@@ -199,10 +213,42 @@ impl Rendering {
                 self.progress = progress;
             }
             Event::Preparing { generation } => self.orders.retain(|(sent, _)| *sent >= generation),
+            Event::Findings { film, findings } if film == self.film => self.take_in_findings(&findings)?,
+            Event::Replayed { generation, recording } if generation == self.generation => {
+                self.take_in_replay(recording)?
+            }
             Event::Pixel { at, values } => self.pixel = Some((at, values)),
             Event::Refused { generation, reason } if generation == self.generation => self.refusal = Some(reason),
             _ => {}
         }
         None
+    }
+
+    fn take_in_findings(&mut self, findings: &Findings) -> Option<()> {
+        let width = self.subject.as_ref()?.0.size[0];
+        let observations = Arc::new(Observations::new(findings, self.taken()?.0.tree.tools(), width));
+        let (counts, seconds) = (&mut Arc::make_mut(&mut self.history).counts, self.progress.seconds);
+        if counts.last().is_none_or(|(last, _)| seconds > last + seconds / MOST_SPEEDS as f64) {
+            counts.push((seconds, observations.clone()));
+        }
+        self.observations = Some(observations);
+        Some(())
+    }
+
+    fn take_in_replay(&mut self, recording: Option<Box<Recording>>) -> Option<()> {
+        let last = self.replay.take();
+        let replay = Replay::new(
+            *recording?,
+            self.taken()?.0.tree.tools(),
+            &self.world.as_ref()?.scene,
+            self.subject.as_ref()?.1,
+        );
+        if std::mem::replace(&mut self.replayed_film, self.film) != self.film {
+            self.earlier_replay = last;
+        }
+        let place = |replay: &Replay| (replay.pixel, replay.path.sample, replay.camera);
+        self.earlier_replay.take_if(|earlier| place(earlier) != place(&replay));
+        self.replay = Some(Arc::new(replay));
+        Some(())
     }
 }

@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 
 use glam::Vec3;
 
-use super::Comparison;
+use super::{Comparison, Save};
 use crate::abi::PathStage;
 use crate::device::{Build, DeviceInfo, Recipe};
 use crate::render::{Check, Progress, StageWork};
 use crate::scene::{Dressing, Scene};
 use crate::settings::Schema;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, KernelTree};
+use crate::trace::{Observations, Replay};
 use crate::worker::Frame;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,6 +70,10 @@ impl fmt::Display for Activity {
 pub struct KernelStatus {
     /// What is rendering.
     pub running: Option<Arc<(Recipe, Build)>>,
+    /// The newest source whose settings can be read.
+    pub saved: Option<Arc<KernelTree>>,
+    /// Each source that has given the window a picture, the latest last.
+    pub saves: Arc<Vec<Save>>,
     pub comparison: Comparison,
     /// The saved kernels failed, so earlier ones stand in.
     pub is_stale: bool,
@@ -86,6 +91,8 @@ pub struct History {
     pub speeds: Vec<[f64; 2]>,
     /// Seconds, and what the split kernel's stages had done by then.
     pub stages: Vec<(f64, [StageWork; PathStage::ALL.len()])>,
+    /// Seconds, and what a debug build had counted by then.
+    pub counts: Vec<(f64, Arc<Observations>)>,
 }
 
 #[derive(Clone)]
@@ -112,6 +119,11 @@ pub struct Status {
     pub frame: Option<Arc<Frame>>,
     /// The watched pixel, and its value in each view.
     pub pixel: Option<([u32; 2], Vec<Vec3>)>,
+    /// With a debug build.
+    pub observations: Option<Arc<Observations>>,
+    pub replay: Option<Arc<Replay>>,
+    /// The same sample before the last change of the kernels or the settings.
+    pub earlier_replay: Option<Arc<Replay>>,
     /// Nothing more will happen until something is asked or saved.
     pub is_settled: bool,
 }
@@ -134,6 +146,9 @@ impl Default for Status {
             history: Arc::default(),
             frame: None,
             pixel: None,
+            observations: None,
+            replay: None,
+            earlier_replay: None,
             is_settled: false,
         }
     }

@@ -63,6 +63,27 @@ pub fn read(path: &Path) -> Result<Picture> {
         .map_err(|cause| anyhow!("Cannot read the picture {path:?}: {cause:#}. Save it again as EXR, HDR, PFM or PNG."))
 }
 
+/// For measuring, which a single NaN would spoil.
+pub fn read_finite(path: &Path) -> Result<Picture> {
+    let picture = read(path)?;
+    match picture.pixels.iter().position(|pixel| !pixel.is_finite()).map(|index| index as u32) {
+        Some(index) => bail!(
+            "Pixel {},{} of {path:?} is NaN or infinite. Render it again.",
+            index % picture.width,
+            index / picture.width
+        ),
+        None => Ok(picture),
+    }
+}
+
+pub fn holds_floats(path: &Path) -> bool {
+    matches!(files::extension_of(path).as_str(), "exr" | "pfm" | "hdr")
+}
+
+pub fn is_picture(path: &Path) -> bool {
+    holds_floats(path) || matches!(files::extension_of(path).as_str(), "png" | "jpg" | "jpeg" | "webp")
+}
+
 fn decoder_for(bytes: &[u8]) -> Result<impl ImageDecoder> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     reader.no_limits();

@@ -4,10 +4,12 @@ mod agreement;
 pub mod display;
 mod exr;
 mod file;
+pub mod levels;
+pub mod metrics;
 mod pfm;
 
 pub use agreement::disagreement;
-pub use file::{Format, read, write};
+pub use file::{Format, holds_floats, is_picture, read, read_finite, write};
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -34,6 +36,10 @@ impl Picture {
 
     pub fn opaque(width: u32, height: u32, pixels: Vec<Vec3>) -> Self {
         Self { width, height, pixels, alpha: Vec::new() }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
     }
 
     pub fn alpha_at(&self, index: usize) -> f32 {

@@ -7,6 +7,9 @@ use bytesize::ByteSize;
 use crate::abi::Buffer;
 use crate::device::{Device, Limits};
 
+/// A known pattern behind what kernels may write, which shows when they write further.
+const GUARD: [u8; 4096] = [0xa5; 4096];
+
 #[derive(Debug, thiserror::Error)]
 #[error("This render needs {} {place}, and the device has {}. Lower the size, or use a smaller scene or another device.", ByteSize(*needed), ByteSize(*available))]
 pub struct OutOfMemory {
@@ -19,31 +22,59 @@ pub struct Memory {
     pub device: Box<dyn Device>,
     pub limits: Limits,
     sizes: [usize; Buffer::COUNT],
+    /// In a debug build: where the guard behind each buffer starts, if it has one.
+    guards: Option<[Option<usize>; Buffer::COUNT]>,
 }
 
 impl Memory {
     pub fn new(device: Box<dyn Device>) -> Self {
-        Self { limits: device.limits(), device, sizes: [0; Buffer::COUNT] }
+        Self { limits: device.limits(), device, sizes: [0; Buffer::COUNT], guards: None }
     }
 
     /// Makes room for at least `bytes`. The contents are lost if the buffer has to grow.
     pub fn reserve(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
-        if bytes > self.sizes[buffer as usize] { self.resize(buffer, bytes) } else { Ok(()) }
+        let room = bytes + self.guards.map_or(0, |_| GUARD.len());
+        if room > self.sizes[buffer as usize] {
+            self.resize(buffer, room)?;
+        }
+        let Some(guards) = &mut self.guards else { return Ok(()) };
+        guards[buffer as usize] = Some(bytes);
+        self.device.fill(buffer, GUARD[0], bytes..room)
+    }
+
+    /// Buffers get their guards when they are next reserved.
+    pub fn use_guards(&mut self, is_on: bool) {
+        self.guards = is_on.then(|| self.guards.unwrap_or([None; Buffer::COUNT]));
+    }
+
+    /// Each buffer whose guard has been written to, and how many bytes past its end. The guards are then mended.
+    pub fn broken_guards(&mut self) -> Result<Vec<(Buffer, usize)>> {
+        let (mut broken, mut seen) = (Vec::new(), GUARD);
+        for (buffer, start) in Buffer::ALL.into_iter().zip(self.guards.into_iter().flatten()) {
+            let Some(start) = start else { continue };
+            self.device.read(buffer, start, &mut seen)?;
+            if let Some(last) = seen.iter().rposition(|&byte| byte != GUARD[0]) {
+                broken.push((buffer, last + 1));
+                self.device.fill(buffer, GUARD[0], start..start + GUARD.len())?;
+            }
+        }
+        Ok(broken)
     }
 
     /// The same, but a buffer that grows is filled with zeros.
     pub fn reserve_zeroed(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
-        if bytes > self.sizes[buffer as usize] { self.clear(buffer, bytes) } else { Ok(()) }
+        if bytes > self.sizes[buffer as usize] { self.clear(buffer, bytes) } else { self.reserve(buffer, bytes) }
     }
 
     /// Makes room for `bytes`, and fills them with zeros.
     pub fn clear(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
         self.reserve(buffer, bytes.max(1))?;
-        self.device.fill(buffer, 0, bytes.max(1))
+        self.device.fill(buffer, 0, 0..bytes.max(1))
     }
 
     /// The contents are lost unless the size stays.
     pub fn resize(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
+        self.guards.iter_mut().for_each(|guards| guards[buffer as usize] = None);
         // No driver takes an empty buffer.
         let bytes = bytes.max(16);
         if bytes == self.sizes[buffer as usize] {
@@ -80,7 +111,7 @@ impl Memory {
     pub fn download<T: Pod>(&mut self, buffer: Buffer, count: usize) -> Result<Vec<T>> {
         let mut items = bytemuck::zeroed_vec(count);
         if count > 0 {
-            self.device.read(buffer, bytemuck::cast_slice_mut(&mut items))?;
+            self.device.read(buffer, 0, bytemuck::cast_slice_mut(&mut items))?;
         }
         Ok(items)
     }

@@ -1,16 +1,20 @@
 //! Drives one device through a render: its memory, its launches, and the convergence checks between them.
 
+mod findings;
 mod job;
 mod memory;
 mod pacing;
 mod probes;
 mod progress;
 mod renderer;
+mod replay;
 mod split;
 mod stage;
 
+pub use findings::Findings;
 pub use job::{Job, Schedule, Split};
 pub use memory::OutOfMemory;
 pub use progress::{Check, End, Progress, StageWork};
 pub use renderer::Renderer;
+pub use replay::{Focus, PATTERN_DRAWS, PATTERN_SAMPLES, Recording, brightest_first, brightness};
 pub use stage::{Stage, scene_features};

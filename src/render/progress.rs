@@ -70,16 +70,19 @@ impl Progress {
         (self.end.is_none() && self.samples_per_second > 0.0).then(|| samples_left / self.samples_per_second)
     }
 
-    /// The active count, the time and the speed, on one line.
-    pub fn summary(&self) -> String {
-        let active = self.active_pixels.map(|active| {
+    pub fn active_text(&self) -> Option<String> {
+        self.active_pixels.map(|active| {
             let share = 100.0 * f64::from(active) / f64::from(self.pixels);
             format!(
                 "{} of {} pixels active ({share:.1}%)",
                 active.separate_with_commas(),
                 self.pixels.separate_with_commas()
             )
-        });
+        })
+    }
+
+    /// The active count, the time and the speed, on one line.
+    pub fn summary(&self) -> String {
         let time = self
             .seconds_left()
             .map_or_else(|| duration_text(self.seconds), |left| format!("{} left", duration_text(left)));
@@ -87,7 +90,12 @@ impl Progress {
         let figures = (self.total_samples > 0)
             .then(|| [time, format!("{:.*} Msamples/s", if speed < 1e8 { 2 } else { 0 }, speed / 1e6)]);
         let splits = self.possible_splits.map(|splits| format!("{} possible splits", splits.separate_with_commas()));
-        active.into_iter().chain(splits).chain(figures.into_iter().flatten()).collect::<Vec<_>>().join("  ·  ")
+        self.active_text()
+            .into_iter()
+            .chain(splits)
+            .chain(figures.into_iter().flatten())
+            .collect::<Vec<_>>()
+            .join("  ·  ")
     }
 
     /// Why the render ended, in words.

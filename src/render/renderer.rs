@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4};
 
 use super::pacing::Pacing;
 use super::{Check, End, Job, Progress, Schedule, Stage};
-use crate::abi::{Buffer, Kernel, LIST_TILE_SIZE, SceneFeatures, View};
+use crate::abi::{Buffer, Kernel, LIST_TILE_SIZE, NONE, SceneFeatures, View};
 use crate::device::Device;
 use crate::image::Picture;
 
@@ -18,11 +18,12 @@ use crate::image::Picture;
 const MOST_SAMPLES_A_PASS: u32 = 512;
 /// Bounds the samples' records. A launch of this size loses little to its last, longest paths.
 const MOST_SAMPLES_A_LAUNCH: u64 = 1 << 26;
+const NOISE_PIXELS: u32 = 1 << 14;
 
 pub struct Renderer {
     pub stage: Stage,
-    pacing: Pacing,
-    schedule: Schedule,
+    pub(super) pacing: Pacing,
+    pub(super) schedule: Schedule,
     progress: Progress,
     checks: Vec<Check>,
     /// The samples of the pass under way, and how many of the listed pixels have had them.
@@ -84,6 +85,7 @@ impl Renderer {
         }
         stage.memory.reserve(Buffer::PixelFlags, pixels * stage.layout.flag_planes as usize)?;
         stage.memory.reserve(Buffer::PixelList, pixels * size_of::<u32>())?;
+        stage.clear_findings()?;
         stage.set_job(job)?;
 
         self.schedule = job.schedule;
@@ -178,25 +180,16 @@ impl Renderer {
     }
 
     fn launch_paths(&mut self, first_pixel: u32, pixels: u32, samples: u32) -> Result<()> {
-        let records = (pixels * samples).next_power_of_two().min(self.largest_launch()) as usize;
+        // In powers of two, so that the buffers seldom have to grow. But a guard must lie right behind the last record.
+        let rounded = (pixels * samples).next_power_of_two().min(self.largest_launch());
         let stage = &mut self.stage;
-        stage.memory.reserve(Buffer::SampleRadiance, records * size_of::<Vec4>())?;
-        stage.memory.reserve(Buffer::SampleGuides, records * stage.layout.guide_record_bytes as usize)?;
-        if stage.scene_has(SceneFeatures::CATCHERS) {
-            stage.memory.reserve(Buffer::SampleAlpha, records * size_of::<Vec4>())?;
-        }
+        stage.reserve_records(if stage.findings.is_some() { pixels * samples } else { rounded })?;
         (stage.params.launch_first_pixel, stage.params.launch_pixels, stage.params.launch_samples) =
             (first_pixel, pixels, samples);
 
-        if let Some(split) = self.schedule.split {
-            stage.trace_split(split, self.progress.stages.get_or_insert_default())?;
-        }
-        let counters = stage.counting(|stage| {
-            if self.schedule.split.is_none() {
-                stage.launch(Kernel::TracePaths, stage.memory.limits.resident_threads.min(pixels * samples))?;
-            }
-            stage.launch(Kernel::AddSamples, pixels)
-        })?;
+        let add_samples = |stage: &mut Stage| stage.launch(Kernel::AddSamples, pixels);
+        let counters = stage.trace(self.schedule.split, &mut self.progress.stages, add_samples)?;
+        stage.findings.iter_mut().for_each(|findings| findings.samples += u64::from(pixels * samples));
         self.progress.total_samples += u64::from(pixels * samples);
         self.progress.invalid_samples += u64::from(counters.invalid_samples);
         self.progress.most_samples = self.progress.most_samples.max(counters.most_samples);
@@ -205,7 +198,7 @@ impl Renderer {
 
     fn wake_all(&mut self) -> Result<()> {
         let bytes = self.progress.pixels as usize * self.stage.layout.flag_planes as usize;
-        self.stage.memory.device.fill(Buffer::PixelFlags, 1, bytes)
+        self.stage.memory.device.fill(Buffer::PixelFlags, 1, 0..bytes)
     }
 
     fn check_convergence(&mut self) -> Result<()> {
@@ -247,10 +240,24 @@ impl Renderer {
     }
 
     pub fn picture(&mut self, view: View) -> Result<Picture> {
-        let has_alpha = view == View::Combined && self.stage.scene_has(SceneFeatures::CATCHERS);
+        let is_light = view == View::Combined && self.stage.params.painted_site == NONE;
+        let has_alpha = is_light && self.stage.scene_has(SceneFeatures::CATCHERS);
         let mut read = |view: View| self.stage.fetch::<Vec3>(Kernel::ReadView, view as u32, 0..self.progress.pixels);
         let alpha = if has_alpha { read(View::Alpha)?.iter().map(|alpha| alpha.x).collect() } else { Vec::new() };
         Ok(Picture { pixels: read(view)?, alpha, width: self.stage.params.width, height: self.stage.params.height })
+    }
+
+    /// The error estimate that a pixel would have after one sample, as the root mean square over a part of the picture.
+    pub fn noise(&mut self) -> Result<f32> {
+        // An odd step seldom stays in the same columns.
+        let step = (self.progress.pixels / NOISE_PIXELS) | 1;
+        self.stage.params.item_step = step;
+        let [errors, samples] = [View::Error, View::Samples]
+            .map(|view| self.stage.fetch::<Vec3>(Kernel::ReadView, view as u32, 0..self.progress.pixels / step));
+        self.stage.params.item_step = 1;
+        let squares: Vec<f32> =
+            errors?.iter().zip(samples?).map(|(error, samples)| error.x * error.x * samples.x).collect();
+        Ok((squares.iter().sum::<f32>() / squares.len() as f32).sqrt())
     }
 
     /// Every view of one pixel, in the order of [`View::ALL`]. Nothing if it is outside the picture.

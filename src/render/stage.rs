@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use bytemuck::Pod;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use super::Job;
 use super::memory::Memory;
-use crate::abi::{Buffer, Counters, Kernel, KernelParams, Layout, PLAIN_BLOCK_SIZE, SceneFeatures};
+use super::{Findings, Job, Split, StageWork};
+use crate::abi::{Buffer, Counters, Kernel, KernelParams, Layout, NONE, PLAIN_BLOCK_SIZE, PathStage, SceneFeatures};
 use crate::device::{Binary, Device};
 use crate::scene::{Dressing, Environment, Lights, Scene};
 
@@ -25,22 +25,27 @@ pub struct Stage {
     tables_for: Option<u32>,
     block_sizes: BTreeMap<String, u32>,
     medium_bounds: Vec<[Vec3; 2]>,
+    /// While a debug build is loaded.
+    pub(super) findings: Option<Findings>,
 }
 
 impl Stage {
     pub(super) fn new(device: Box<dyn Device>) -> Self {
         Self {
             memory: Memory::new(device),
-            params: KernelParams::default(),
+            params: KernelParams { item_step: 1, replayed_pixel: NONE, painted_site: NONE, ..KernelParams::default() },
             layout: Layout::default(),
             tables_for: None,
             block_sizes: BTreeMap::new(),
             medium_bounds: Vec::new(),
+            findings: None,
         }
     }
 
-    pub fn load(&mut self, binary: &Binary) -> Result<()> {
+    /// `sites` is the number of tools in a debug build.
+    pub fn load(&mut self, binary: &Binary, sites: Option<usize>) -> Result<()> {
         self.tables_for = None;
+        self.prepare_tools(sites)?;
         self.memory.device.load(binary)?;
         self.layout = self.fetch(Kernel::DescribeLayout, 0, 0..1)?[0];
         Ok(())
@@ -133,13 +138,44 @@ impl Stage {
         Ok(())
     }
 
+    /// Makes room for the records of this many samples.
+    pub(super) fn reserve_records(&mut self, samples: u32) -> Result<()> {
+        let samples = samples as usize;
+        self.memory.reserve(Buffer::SampleRadiance, samples * size_of::<Vec4>())?;
+        self.memory.reserve(Buffer::SampleGuides, samples * self.layout.guide_record_bytes as usize)?;
+        if self.scene_has(SceneFeatures::CATCHERS) {
+            self.memory.reserve(Buffer::SampleAlpha, samples * size_of::<Vec4>())?;
+        }
+        Ok(())
+    }
+
+    /// Traces the samples that the parameters describe into their records, and then runs `afterwards`.
+    pub(super) fn trace(
+        &mut self,
+        split: Option<Split>,
+        work: &mut Option<[StageWork; PathStage::ALL.len()]>,
+        afterwards: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Counters> {
+        if let Some(split) = split {
+            self.trace_split(split, work.get_or_insert_default())?;
+        }
+        self.counting(|stage| {
+            if split.is_none() {
+                let samples = stage.params.launch_pixels * stage.params.launch_samples;
+                stage.launch(Kernel::TracePaths, stage.memory.limits.resident_threads.min(samples))?;
+            }
+            afterwards(stage)
+        })
+    }
+
     pub(super) fn scene_has(&self, feature: SceneFeatures) -> bool {
         self.params.scene_features & feature.bits() != 0
     }
 
     pub(super) fn launch(&mut self, kernel: Kernel, threads: u32) -> Result<()> {
         let block_size = self.block_sizes.get(kernel.name()).copied().unwrap_or(PLAIN_BLOCK_SIZE);
-        self.memory.device.launch(kernel, &self.params, threads.max(1), block_size)
+        self.memory.device.launch(kernel, &self.params, threads.max(1), block_size)?;
+        self.look_for_overruns(kernel)
     }
 
     /// Clears the counters, runs `launches`, and waits for what they count.

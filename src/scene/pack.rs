@@ -76,6 +76,12 @@ impl Scene {
         self.own_camera.unwrap_or_else(|| Camera::framing(self.bounds))
     }
 
+    /// Its object's and its material's.
+    pub fn names_of_part(&self, part: usize) -> Option<[&str; 2]> {
+        let part = self.parts.get(part)?;
+        Some([&self.objects[part.object as usize].name, &self.material_names[part.material as usize]])
+    }
+
     pub fn pack(mut model: Model) -> Result<Self> {
         let mut scene =
             Self { triangle_count: model.triangle_count(), is_animated: model.is_animated(), ..Self::default() };

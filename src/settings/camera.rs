@@ -76,6 +76,13 @@ impl Camera {
         }
     }
 
+    /// Where a point is in the picture: x and y from its middle in half heights, with y up, over w. Behind, z is negative.
+    pub fn project(&self, point: Vec3) -> glam::Vec4 {
+        let (axes, offset) = (self.for_kernels(), point - self.position);
+        let depth = offset.dot(axes.forward);
+        glam::vec4(offset.dot(axes.right), offset.dot(axes.up), depth, axes.half_height + axes.half_slope * depth)
+    }
+
     /// Turns about the vertical and tilts, around the target, by radians.
     pub fn orbit(&mut self, by: Vec2) {
         let axes = self.for_kernels();

@@ -27,6 +27,7 @@ const NEEDED_BY_THE_HOST: &[(&str, Kind)] = &[
     ("block_size", Kind::Int),
     ("kernel_timeout", Kind::Float),
     ("kernel", Kind::Choice),
+    ("debug_build", Kind::Choice),
     ("path_block_size", Kind::Int),
     ("ray_block_size", Kind::Int),
     ("shade_block_size", Kind::Int),

@@ -1,12 +1,13 @@
 //! A snapshot of the kernel folder. Builds are made from snapshots, so an earlier one can be built again.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 
+use super::Tools;
 use crate::files;
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
@@ -16,11 +17,18 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_FILES: usize = 5000;
 const SOURCE_EXTENSIONS: [&str; 10] = ["h", "hpp", "cuh", "c", "cpp", "cu", "cl", "inc", "inl", "toml"];
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct KernelTree {
     /// By path within the folder, with `/` between the parts.
     files: BTreeMap<String, String>,
     hash: String,
+    tools: OnceLock<Arc<Tools>>,
+}
+
+impl PartialEq for KernelTree {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash
+    }
 }
 
 impl KernelTree {
@@ -28,7 +36,7 @@ impl KernelTree {
 
     fn new(files: BTreeMap<String, String>) -> Self {
         let hash = blake3::hash(format!("{files:?}").as_bytes()).to_hex()[..32].to_owned();
-        Self { files, hash }
+        Self { files, hash, tools: OnceLock::new() }
     }
 
     /// The kernels that are built into the program.
@@ -83,6 +91,34 @@ impl KernelTree {
 
     pub fn file(&self, name: &str) -> Option<&str> {
         self.files.get(name).map(String::as_str)
+    }
+
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str)
+    }
+
+    pub fn tools(&self) -> &Arc<Tools> {
+        self.tools.get_or_init(|| Arc::new(Tools::find(&self.files)))
+    }
+
+    /// The source of a debug build.
+    pub fn instrumented(&self) -> Self {
+        Self::new(self.tools().instrument(&self.files))
+    }
+
+    /// Puts one file of `folder` back as it is in this snapshot. Returns where the edited one has gone, if there was one.
+    pub fn revert(&self, folder: &Path, name: &str) -> Result<Option<PathBuf>> {
+        let path = folder.join(name);
+        let keep = |edited: Vec<u8>| {
+            let copy = folder.join(".reverted").join(&blake3::hash(&edited).to_hex()[..8]).join(name);
+            files::write_own_file(&copy, &edited).map(|()| copy)
+        };
+        let copy = path.exists().then(|| keep(fs_err::read(&path)?)).transpose()?;
+        match self.file(name) {
+            Some(text) => files::write_own_file(&path, text.as_bytes())?,
+            None => fs_err::remove_file(&path)?,
+        }
+        Ok(copy)
     }
 
     /// The same for the same contents.

@@ -5,15 +5,19 @@ use std::path::PathBuf;
 use eframe::egui::{self, CentralPanel, Context, Panel, Ui};
 
 use super::commands::{self, Command};
+use super::contest::Contest;
 use super::dialogs::{Dialogs, Purpose};
-use super::inspector::Inspector;
+use super::inspector::{Inspector, Tab};
 use super::lab::Lab;
+use super::magnifier::Magnifier;
 use super::messages::Messages;
 use super::plots::Plots;
+use super::self_tests::SelfTests;
 use super::session::Session;
 use super::viewport::{SizeMode, Viewport};
-use super::{Log, settings_panel, status_bar, theme, top_bar};
+use super::{Log, replay_panel, settings_panel, status_bar, theme, top_bar, view_bar};
 use crate::explorer::{Action, Config, Request, Status};
+use crate::render::Focus;
 use crate::settings::Preset;
 
 pub struct App {
@@ -21,11 +25,15 @@ pub struct App {
     viewport: Viewport,
     inspector: Inspector,
     lab: Lab,
+    contest: Contest,
+    self_tests: SelfTests,
     plots: Plots,
     messages: Messages,
     dialogs: Dialogs,
     shown: Shown,
     title: String,
+    /// As the last frame had it.
+    focus: Option<Focus>,
 }
 
 /// The parts that can be hidden.
@@ -33,6 +41,7 @@ pub struct App {
 pub(super) struct Shown {
     pub inspector: bool,
     pub lab: bool,
+    pub compare: bool,
     pub plots: bool,
     pub shortcuts: bool,
 }
@@ -46,11 +55,14 @@ impl App {
             viewport: Viewport::new(mode),
             inspector: Inspector::default(),
             lab: Lab::default(),
+            contest: Contest::default(),
+            self_tests: SelfTests::default(),
             plots: Plots::default(),
             messages: Messages::new(log),
             dialogs: Dialogs::default(),
-            shown: Shown { inspector: false, lab: false, plots: true, shortcuts: false },
+            shown: Shown { inspector: false, lab: false, compare: false, plots: true, shortcuts: false },
             title: String::new(),
+            focus: None,
         }
     }
 
@@ -93,7 +105,15 @@ impl App {
             Command::SwitchFeatureSet => session
                 .set("feature_set", if session.settings.is_experimental() { "supported" } else { "experimental" }),
             Command::ResetCamera => session.request.preset.camera = None,
-            Command::View(view) => session.request.view = view,
+            Command::View(view) => (session.request.view, session.request.painted) = (view, None),
+            Command::Compare => self.shown.compare ^= true,
+            Command::FirstInvalid if session.status.progress.invalid_samples == 0 => {
+                session.report(Ok("No sample so far is NaN or infinite.".to_owned()));
+            }
+            Command::FirstInvalid => session.request.focus = Some(Focus::FirstInvalid),
+            Command::ForgetPixel => session.request.focus = None,
+            Command::FalseColor => self.viewport.uses_false_color ^= true,
+            Command::WholePicture => self.viewport.magnifier = Magnifier::default(),
             Command::Inspector => self.shown.inspector ^= true,
             Command::Lab => self.shown.lab ^= true,
             Command::Plots => self.shown.plots ^= true,
@@ -106,6 +126,13 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let (context, session) = (ui.ctx().clone(), &mut self.session);
         session.receive();
+        replay_panel::settle_focus(session);
+        self.self_tests.follow(session);
+        self.contest.receive(session);
+        self.plots.errors.receive(session);
+        if std::mem::replace(&mut self.focus, session.request.focus) != self.focus && self.focus.is_some() {
+            (self.shown.inspector, self.inspector.tab) = (true, Tab::Pixel);
+        }
         let mut asked: Vec<Command> = if self.dialogs.is_open() { Vec::new() } else { commands::pressed(&context) };
         for dropped in context.input(|input| input.raw.dropped_files.clone()) {
             session.open(dropped.path());
@@ -114,7 +141,7 @@ impl eframe::App for App {
         // Fixed sizes, since the picture restarts whenever the room that is left for it changes.
         let bar = |panel: Panel| panel.frame(theme::panel()).exact_size(theme::BAR_HEIGHT);
         bar(Panel::top("top bar")).show(ui, |ui| top_bar::show(ui, session, self.shown, &mut asked));
-        bar(Panel::bottom("status bar")).show(ui, |ui| status_bar::show(ui, session));
+        bar(Panel::bottom("status bar")).show(ui, |ui| status_bar::show(ui, session, &self.self_tests, &mut asked));
         Panel::left("settings")
             .frame(theme::panel())
             .resizable(false)
@@ -131,9 +158,9 @@ impl eframe::App for App {
                 Panel::right("messages")
                     .frame(egui::Frame::new().inner_margin(egui::Margin { left: 10, ..Default::default() }))
                     .resizable(false)
-                    .exact_size(ui.available_width() * 0.44)
-                    .show(ui, |ui| self.messages.show(ui, session));
-                self.plots.show(ui, &session.status);
+                    .exact_size(ui.available_width() * 0.4)
+                    .show(ui, |ui| self.messages.show(ui, session, &self.self_tests));
+                self.plots.show(ui, session, self.viewport.levels(), &mut asked);
             });
         }
         if self.shown.inspector {
@@ -141,12 +168,15 @@ impl eframe::App for App {
                 .frame(theme::panel())
                 .resizable(false)
                 .exact_size(theme::INSPECTOR_WIDTH)
-                .show(ui, |ui| self.inspector.show(ui, session, &mut asked));
+                .show(ui, |ui| self.inspector.show(ui, session, &mut self.self_tests, &mut asked));
         }
-        bar(Panel::bottom("view bar")).show(ui, |ui| self.viewport.show_bar(ui, session));
-        CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session));
+        bar(Panel::bottom("view bar"))
+            .show(ui, |ui| view_bar::show(ui, session, &mut self.viewport, &mut self.contest.view, &mut asked));
+        CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session, &mut self.contest.view));
 
         self.lab.show(&context, session, &mut self.shown.lab);
+        self.contest.show(&context, session, &mut self.shown.compare);
+        session.text_window.show(&context);
         self.dialogs.show(&context, session);
         commands::show_shortcuts(&context, &mut self.shown.shortcuts);
         for command in asked {

@@ -4,7 +4,6 @@ use eframe::egui::{self, Button, Grid, RichText, Ui};
 
 use super::session::Session;
 use super::theme;
-use super::widgets::TextWindow;
 use crate::abi::Kernel;
 use crate::device::{Backend, Figure, Figures};
 
@@ -17,7 +16,7 @@ const ENTRY_HELP: [&str; 5] = [
     "The share of the card's threads that can run at once, given the registers, shared memory and block size.",
 ];
 
-pub fn show(ui: &mut Ui, session: &mut Session, listing: &mut TextWindow) {
+pub fn show(ui: &mut Ui, session: &mut Session) {
     let comparison = session.status.kernel.comparison.clone();
     let [latest, previous] = [&comparison.latest, &comparison.previous]
         .map(|builds| builds.each_ref().map(|build| build.as_ref().and_then(|build| build.1.figures.as_ref())));
@@ -42,9 +41,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, listing: &mut TextWindow) {
                 .add_enabled(path.is_some(), Button::new(&title))
                 .on_hover_text("What the compiler made of the kernels.");
             if let Some(path) = path.filter(|_| button.on_disabled_hover_text(why_not).clicked()) {
-                session.report_failure(
-                    fs_err::read_to_string(path).map(|text| listing.open(&title, &text)).map_err(Into::into),
-                );
+                let opened = fs_err::read_to_string(path).map(|text| session.text_window.open(&title, &text));
+                session.report_failure(opened.map_err(Into::into));
             }
             ui.end_row();
         }

@@ -3,7 +3,7 @@
 use eframe::egui::{self, Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::dialogs::Purpose;
-use super::viewport::view_name;
+use super::view_bar::view_name;
 use crate::abi::View;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,14 +21,24 @@ pub enum Command {
     View(View),
     Inspector,
     Lab,
+    Compare,
+    FirstInvalid,
+    ForgetPixel,
+    FalseColor,
+    WholePicture,
     Plots,
     Shortcuts,
 }
 
 const VIEW_KEYS: [Key; View::ALL.len()] =
     [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
-const MOUSE: [(&str, &str); 3] =
-    [("Orbit", "Drag"), ("Pan", "Right, middle or Shift drag"), ("Zoom", "Wheel or pinch")];
+const MOUSE: [(&str, &str); 5] = [
+    ("Orbit", "Drag"),
+    ("Pan", "Right, middle or Shift drag"),
+    ("Move closer", "Wheel"),
+    ("Magnify the picture", "Ctrl+wheel or pinch"),
+    ("Replay a pixel", "Click"),
+];
 
 /// A shortcut with Shift comes before its twin without, which would match it too.
 fn shortcuts() -> impl Iterator<Item = (Command, KeyboardShortcut)> {
@@ -47,6 +57,11 @@ fn shortcuts() -> impl Iterator<Item = (Command, KeyboardShortcut)> {
         (Command::ResetCamera, plain, Key::Home),
         (Command::Inspector, plain, Key::I),
         (Command::Lab, plain, Key::L),
+        (Command::Compare, plain, Key::C),
+        (Command::FirstInvalid, plain, Key::N),
+        (Command::ForgetPixel, plain, Key::Backspace),
+        (Command::FalseColor, plain, Key::F),
+        (Command::WholePicture, plain, Key::Num0),
         (Command::Plots, plain, Key::P),
         (Command::Shortcuts, plain, Key::F1),
     ];
@@ -68,6 +83,11 @@ impl Command {
             Self::View(view) => view_name(view),
             Self::Inspector => "Inspector",
             Self::Lab => "Kernel lab",
+            Self::Compare => "A | B",
+            Self::FirstInvalid => "Go to the first invalid sample",
+            Self::ForgetPixel => "Forget the pixel",
+            Self::FalseColor => "False colour",
+            Self::WholePicture => "Show the whole picture",
             Self::Plots => "Plots and problems",
             Self::Shortcuts => "Keys and mouse",
         }

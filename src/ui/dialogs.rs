@@ -18,6 +18,7 @@ const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
 pub enum Purpose {
     Open,
     OpenEnvironment,
+    OpenReference,
     SavePreset,
     SavePicture,
     EditKernels,
@@ -28,6 +29,7 @@ impl Purpose {
         match self {
             Self::Open => "Open…",
             Self::OpenEnvironment => "Open environment…",
+            Self::OpenReference => "Load a reference…",
             Self::SavePreset => "Save preset as…",
             Self::SavePicture => "Save picture…",
             Self::EditKernels => "Edit kernels…",
@@ -38,6 +40,7 @@ impl Purpose {
         match self {
             Self::Open => "The path of a scene (.gltf, .glb), a preset (.toml) or an environment (.hdr, .exr)",
             Self::OpenEnvironment => "The path of an equirectangular picture (.hdr, .exr)",
+            Self::OpenReference => "The path of a clean picture of this view (.exr, .pfm)",
             Self::SavePreset => "Where to save the preset (.toml)",
             Self::SavePicture => "Where to save the picture: .png as it looks, or .exr with its linear values",
             Self::EditKernels => "A new folder to copy the kernels into, or one that holds your kernels already",
@@ -49,6 +52,7 @@ impl Purpose {
         match self {
             Self::Open => &["toml", "glb", "gltf", "hdr", "exr"],
             Self::OpenEnvironment => &["hdr", "exr", "pfm", "png", "jpg", "jpeg"],
+            Self::OpenReference => &["exr", "pfm", "png"],
             Self::SavePreset => &["toml"],
             Self::SavePicture => &["png", "exr", "pfm"],
             Self::EditKernels => &[],
@@ -86,6 +90,7 @@ impl Purpose {
         match self {
             Self::Open => session.open(path),
             Self::OpenEnvironment => session.open_environment(Some(Asset::File(path.to_owned()))),
+            Self::OpenReference => session.load_reference(path),
             Self::SavePreset => session.save_preset(path),
             Self::SavePicture => session.save_picture(path),
             Self::EditKernels => session.edit_kernels(path),
@@ -106,7 +111,7 @@ impl Dialogs {
 
     pub fn browse(&mut self, purpose: Purpose, session: &Session) {
         let (answer, answered) = crossbeam_channel::bounded(1);
-        let (suggestion, window) = (purpose.suggestion(session), session.window.clone());
+        let (suggestion, wake) = (purpose.suggestion(session), session.waker());
         std::thread::spawn(move || {
             let dialog = rfd::FileDialog::new()
                 .set_title(purpose.prompt())
@@ -119,7 +124,7 @@ impl Dialogs {
                     dialog.pick_file()
                 })
                 .ok();
-            window.get().into_iter().for_each(Context::request_repaint);
+            wake();
         });
         self.browsing = Some((purpose, Instant::now(), answered));
     }

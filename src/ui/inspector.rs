@@ -1,4 +1,4 @@
-//! The right panel: one pixel, the running kernels, and the scene.
+//! The right panel: one pixel, the running kernels, their saves, and the scene.
 
 use eframe::egui::{self, Button, RichText, TextEdit, Ui};
 use glam::Vec3;
@@ -6,33 +6,40 @@ use thousands::Separable;
 
 use super::commands::Command;
 use super::dialogs::Purpose;
+use super::kernel_files;
+use super::replay_panel::ReplayPanel;
+use super::saves::Saves;
+use super::self_tests::SelfTests;
 use super::session::Session;
-use super::viewport::view_name;
-use super::widgets::{TextWindow, fact_row};
+use super::view_bar::view_name;
+use super::widgets::fact_row;
 use crate::abi::View;
 use crate::device::Binary;
+use crate::trace::Datum;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Tab {
+pub enum Tab {
     Pixel,
     #[default]
     Kernel,
+    Saves,
     Scene,
 }
 
 #[derive(Default)]
 pub struct Inspector {
-    tab: Tab,
+    pub tab: Tab,
     /// As they are being typed.
     flags: Option<String>,
-    text_window: TextWindow,
+    replay: ReplayPanel,
+    saves: Saves,
 }
 
 /// One of a pixel's `values`, of which there is one for each view.
 pub fn value_text(view: View, values: &[Vec3]) -> String {
     let value = values[view as usize];
     match view {
-        View::Combined | View::Normal | View::Albedo => format!("{:.4} {:.4} {:.4}", value.x, value.y, value.z),
+        View::Combined | View::Normal | View::Albedo => Datum::from(value).to_string(),
         View::Active => ["asleep", "kept awake", "active"][((value.x * 2.0) as usize).min(2)].to_owned(),
         View::Samples | View::Invalid => value.x.to_string(),
         View::Error | View::Alpha => format!("{:.5}", value.x),
@@ -40,22 +47,25 @@ pub fn value_text(view: View, values: &[Vec3]) -> String {
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, self_tests: &mut SelfTests, asked: &mut Vec<Command>) {
         ui.horizontal(|ui| {
-            for (tab, name) in [(Tab::Pixel, "Pixel"), (Tab::Kernel, "Kernel"), (Tab::Scene, "Scene")] {
+            for (tab, name) in
+                [(Tab::Pixel, "Pixel"), (Tab::Kernel, "Kernel"), (Tab::Saves, "Saves"), (Tab::Scene, "Scene")]
+            {
                 ui.selectable_value(&mut self.tab, tab, name);
             }
         });
         ui.separator();
         match self.tab {
+            Tab::Pixel if session.request.focus.is_some() => self.replay.show(ui, session, asked),
             Tab::Pixel => pixel(ui, session),
-            Tab::Kernel => _ = egui::ScrollArea::vertical().show(ui, |ui| self.kernel(ui, session, asked)),
+            Tab::Saves => self.saves.show(ui, session),
+            Tab::Kernel => _ = egui::ScrollArea::vertical().show(ui, |ui| self.kernel(ui, session, self_tests, asked)),
             Tab::Scene => scene(ui, session),
         }
-        self.text_window.show(ui.ctx());
     }
 
-    fn kernel(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+    fn kernel(&mut self, ui: &mut Ui, session: &mut Session, self_tests: &mut SelfTests, asked: &mut Vec<Command>) {
         fact_row(
             ui,
             "Source",
@@ -71,6 +81,9 @@ impl Inspector {
             "Watches a folder of kernels, and reloads on each save",
             asked,
         );
+        ui.checkbox(&mut self_tests.is_on, "Self-test after each save")
+            .on_hover_text("Runs the tests of `check` on this device. Their lights are in the status bar.");
+        kernel_files::show(ui, session);
         ui.separator();
 
         let label = ui.weak("Extra compiler flags");
@@ -92,7 +105,8 @@ impl Inspector {
         self.flags = field.has_focus().then_some(flags);
         ui.separator();
 
-        let (Some(running), Some(device)) = (session.status.kernel.running.clone(), &session.status.device) else {
+        let (Some(running), Some(device)) = (session.status.kernel.running.clone(), &session.status.device.clone())
+        else {
             return;
         };
         let (recipe, build) = &*running;
@@ -115,7 +129,7 @@ impl Inspector {
         ui.horizontal(|ui| {
             let mut offer = |title: &str, help: &str, text: &dyn Fn() -> String| {
                 if ui.button(title).on_hover_text(help).clicked() {
-                    self.text_window.open(title, &text());
+                    session.text_window.open(title, &text());
                 }
             };
             offer("Expanded source", "Exactly what the compiler was given.", &|| recipe.job(device).source);
@@ -128,13 +142,15 @@ impl Inspector {
 
 fn pixel(ui: &mut Ui, session: &Session) {
     let Some(([x, y], values)) = &session.status.pixel else {
-        ui.weak("Point at the picture.");
+        ui.weak("Point at the picture, or click it to replay a pixel.");
         return;
     };
     fact_row(ui, "Pixel", format!("{x}, {y} from the top left"));
     for view in View::ALL {
         fact_row(ui, view_name(view), RichText::new(value_text(view, values)).monospace());
     }
+    let exact = values[View::Combined as usize].to_array().map(|channel| channel.to_string());
+    fact_row(ui, "Exactly", RichText::new(exact.join("\n")).monospace());
 }
 
 fn scene(ui: &mut Ui, session: &Session) {

@@ -5,21 +5,19 @@ use eframe::egui::Context;
 use super::commands::Command;
 use super::session::Session;
 use super::tuner::Tuner;
-use super::widgets::{self, TextWindow};
-use super::{builds, theme};
+use super::{builds, theme, widgets};
 
 #[derive(Default)]
 pub struct Lab {
     shows_tuner: bool,
     tuner: Tuner,
-    listing: TextWindow,
 }
 
 impl Lab {
     pub fn show(&mut self, context: &Context, session: &mut Session, is_open: &mut bool) {
-        self.tuner.receive(session);
-        // A compile beside a sweep would disturb its timings.
-        session.request.compares_feature_sets = *is_open && !self.shows_tuner && !self.tuner.is_running();
+        self.tuner.sweep.receive(session);
+        // A compile beside a measurement would disturb its timings.
+        session.request.compares_feature_sets = *is_open && !self.shows_tuner && !session.is_timing;
         widgets::floating(Command::Lab.name(), context).open(is_open).default_size(theme::LAB_SIZE).show(
             context,
             |ui| {
@@ -29,13 +27,8 @@ impl Lab {
                         .on_hover_text("Finds the fastest settings.");
                 });
                 ui.separator();
-                if self.shows_tuner {
-                    self.tuner.show(ui, session)
-                } else {
-                    builds::show(ui, session, &mut self.listing)
-                }
+                if self.shows_tuner { self.tuner.show(ui, session) } else { builds::show(ui, session) }
             },
         );
-        self.listing.show(context);
     }
 }

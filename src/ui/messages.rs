@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use eframe::egui::{self, Align, Label, Layout, Rect, RichText, Ui};
+use eframe::egui::{self, Align, CursorIcon, Label, Layout, Rect, RichText, Sense, Ui};
 
+use super::self_tests::SelfTests;
 use super::session::Session;
+use super::widgets::paragraph;
 use super::{Log, theme, widgets};
 use crate::explorer::{Action, Problem, ProblemKind};
+use crate::trace::Fault;
 
 /// For good news. An error stays until it is dismissed.
 const NOTE_TIME: Duration = Duration::from_secs(6);
@@ -24,15 +27,18 @@ impl Messages {
         Self { log, shows_log: false, had_problems: false }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        let (problems, notices) = (&session.status.problems, &session.status.notices);
-        self.shows_log &= self.had_problems || problems.is_empty();
-        self.had_problems = !problems.is_empty();
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, self_tests: &SelfTests) {
+        let (problems, notices) = (session.status.problems.clone(), session.status.notices.clone());
+        let faults: Vec<Fault> = session.status.observations.iter().flat_map(|seen| seen.faults.clone()).collect();
+        let failed_tests = self_tests.failures();
+        let errors = problems.len() + faults.len() + failed_tests.len();
+        self.shows_log &= self.had_problems || errors == 0;
+        self.had_problems = errors > 0;
 
         let counted = |name: &str, count: usize| if count == 0 { name.to_owned() } else { format!("{name} ({count})") };
         let mut lines = self.log.lines();
         ui.horizontal(|ui| {
-            ui.selectable_value(&mut self.shows_log, false, counted("Problems", problems.len() + notices.len()))
+            ui.selectable_value(&mut self.shows_log, false, counted("Problems", errors + notices.len()))
                 .on_hover_text("Errors, and ways in which the picture differs from what was asked.");
             ui.selectable_value(&mut self.shows_log, true, counted("Log", lines.len()))
                 .on_hover_text("What kernels and compilers print.");
@@ -47,29 +53,47 @@ impl Messages {
         }
 
         egui::ScrollArea::vertical().id_salt("problems").auto_shrink(false).show(ui, |ui| {
-            problems.iter().for_each(|problem| show_problem(ui, problem));
+            problems.iter().for_each(|problem| show_problem(ui, session, problem));
+            faults.iter().for_each(|fault| show_fault(ui, session, fault));
+            failed_tests.iter().for_each(|failure| paragraph(ui, RichText::new(failure).color(theme::ERROR)));
             notices.iter().for_each(|notice| paragraph(ui, RichText::new(notice).color(theme::EXPERIMENTAL)));
-            if problems.is_empty() && notices.is_empty() {
+            if errors == 0 && notices.is_empty() {
                 ui.weak("Nothing to report.");
             }
         });
     }
 }
 
-fn paragraph(ui: &mut Ui, text: RichText) {
-    ui.add(Label::new(text).wrap().selectable(true));
+/// A click opens the file at that line.
+pub fn source_link(ui: &mut Ui, session: &mut Session, text: RichText, file: &str, line: usize) {
+    let link = ui.add(Label::new(text).wrap().sense(Sense::click())).on_hover_cursor(CursorIcon::PointingHand);
+    if link.on_hover_text(format!("Opens {file} at line {line} in your editor.")).clicked() {
+        session.open_in_editor(file, line);
+    }
 }
 
-fn show_problem(ui: &mut Ui, problem: &Problem) {
+fn show_fault(ui: &mut Ui, session: &mut Session, fault: &Fault) {
+    let text = RichText::new(&fault.message).color(theme::ERROR);
+    match &fault.site {
+        Some(site) => source_link(ui, session, text, &site.file, site.line),
+        None => paragraph(ui, text),
+    }
+    if fault.focus().is_some()
+        && ui.button("Replay it").on_hover_text("Lists the path on which it first failed.").clicked()
+    {
+        session.request.focus = fault.focus();
+    }
+}
+
+fn show_problem(ui: &mut Ui, session: &mut Session, problem: &Problem) {
     if problem.diagnostics.is_empty() {
         paragraph(ui, RichText::new(&problem.message).color(theme::ERROR));
     }
     for diagnostic in problem.diagnostics.iter().take(MOST_DIAGNOSTICS) {
         let color = if diagnostic.is_error { theme::ERROR } else { theme::EXPERIMENTAL };
-        paragraph(
-            ui,
-            RichText::new(format!("{}:{}: {}", diagnostic.file, diagnostic.line, diagnostic.message)).color(color),
-        );
+        let text =
+            RichText::new(format!("{}:{}: {}", diagnostic.file, diagnostic.line, diagnostic.message)).color(color);
+        source_link(ui, session, text, &diagnostic.file, diagnostic.line);
         paragraph(ui, RichText::new(&diagnostic.source_line).monospace().background_color(theme::WELL));
     }
 }
@@ -97,6 +121,9 @@ pub fn show_banners(ui: &mut Ui, area: Rect, session: &mut Session) {
         if banner(ui, true, &text, (problem.kind == ProblemKind::HeldKernel).then_some("Run them anyway")) {
             session.act(Action::Restart);
         }
+    }
+    if let Some(fault) = session.status.observations.as_ref().and_then(|seen| seen.faults.first()) {
+        banner(ui, true, &fault.message, None);
     }
     if let Some(feature) = session.settings.withheld().first().map(|withheld| withheld.feature())
         && banner(

@@ -1,27 +1,41 @@
 //! The window. It edits a request and draws a status, and never waits for anything.
 
+mod ab_view;
 mod app;
 mod builds;
+mod charts;
 mod commands;
+mod contest;
 mod dialogs;
+mod editor;
+mod errors;
 mod inspector;
+mod kernel_files;
 mod lab;
 mod log;
+mod magnifier;
 mod messages;
 mod objects;
+mod overlay;
 mod plots;
 mod presenter;
+mod replay_panel;
+mod saves;
 mod scene_panel;
+mod self_tests;
 mod session;
 mod settings_panel;
 mod status_bar;
 mod theme;
+mod timed;
 mod top_bar;
 mod tuner;
+mod view_bar;
 mod viewport;
 mod widgets;
 
 pub use app::App;
+pub use editor::editor_command;
 pub use log::Log;
 
 use anyhow::{Result, anyhow};

@@ -1,41 +1,157 @@
-//! The curves of active pixels and of speed, and those of the split kernel's stages.
+//! The bottom panel's plots: convergence, the split kernel's stages, the histogram, counters, and error.
 
-use eframe::egui::{RichText, Ui};
-use egui_plot::{GridInput, GridMark, Line, Plot};
+use eframe::egui::{Color32, RichText, Ui};
+use egui_plot::{GridMark, Line};
 use thousands::Separable;
 
+use super::charts::{self, curves};
+use super::commands::Command;
+use super::errors::Errors;
+use super::session::Session;
 use super::theme;
 use crate::abi::PathStage;
 use crate::explorer::Status;
+use crate::image::levels::{BINS, Levels};
 use crate::render::StageWork;
+use crate::source::KernelTree;
 
 /// More points than this are thinned, since a long render has tens of thousands of checks.
 const MOST_POINTS: usize = 600;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Convergence,
+    Stages,
+    Histogram,
+    Counters,
+    Error,
+}
+
 #[derive(Default)]
 pub struct Plots {
-    hides_stages: bool,
+    tab: Tab,
+    /// The tab that was last brought forward because something new had turned up in it.
+    offered: Tab,
+    pub errors: Errors,
 }
 
 impl Plots {
-    pub fn show(&mut self, ui: &mut Ui, status: &Status) {
-        let Some(work) = status.progress.stages else { return convergence(ui, status) };
-        let used: Vec<PathStage> = PathStage::ALL.into_iter().filter(|&stage| work[stage as usize].paths > 0).collect();
-        ui.horizontal_wrapped(|ui| {
-            ui.selectable_value(&mut self.hides_stages, false, "Stages").on_hover_text("The split kernel's launches.");
-            ui.selectable_value(&mut self.hides_stages, true, "Convergence").on_hover_text("Active pixels and speed.");
-            let all_seconds: f64 = work.iter().map(|work| work.seconds).sum();
-            for &stage in used.iter().filter(|_| !self.hides_stages) {
-                let share = 100.0 * work[stage as usize].seconds / all_seconds;
-                ui.label(RichText::new(format!("{stage:?}")).small().color(theme::SERIES[stage as usize]))
-                    .on_hover_text(format!("{share:.0}% of the time so far"));
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, levels: Option<&Levels>, asked: &mut Vec<Command>) {
+        if let Some(running) = &session.status.kernel.running {
+            let has_own_counters =
+                running.0.tree.tools().counters().len() > KernelTree::shipped().tools().counters().len();
+            let apt = if has_own_counters {
+                Tab::Counters
+            } else if running.0.split {
+                Tab::Stages
+            } else {
+                Tab::Convergence
+            };
+            self.tab = if std::mem::replace(&mut self.offered, apt) == apt { self.tab } else { apt };
+        }
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 5.0;
+            for (tab, name, help) in [
+                (Tab::Convergence, "Convergence", "Active pixels and speed."),
+                (Tab::Error, "Error", "Against a reference, with a line for each run."),
+                (Tab::Histogram, "Histogram", "Of the view that is showing."),
+                (Tab::Counters, "Counters", "Each DEBUG_COUNT in the kernels."),
+                (Tab::Stages, "Stages", "The split kernel's launches."),
+            ] {
+                ui.selectable_value(&mut self.tab, tab, name).on_hover_text(help);
             }
         });
-        if self.hides_stages { convergence(ui, status) } else { stages(ui, status, &used) }
+        match self.tab {
+            Tab::Convergence => convergence(ui, &session.status),
+            Tab::Stages => stages(ui, &session.status),
+            Tab::Histogram => levels.into_iter().for_each(|levels| histogram(ui, levels)),
+            Tab::Counters => counters(ui, session),
+            Tab::Error => self.errors.show(ui, session, asked),
+        }
     }
 }
 
-fn stages(ui: &mut Ui, status: &Status, used: &[PathStage]) {
+/// Each item has a name, its line's colour, and a tooltip.
+fn legend(ui: &mut Ui, items: impl Iterator<Item = (String, Color32, String)>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().interact_size.y = 0.0;
+        items
+            .for_each(|(name, color, help)| _ = ui.label(RichText::new(name).small().color(color)).on_hover_text(help));
+    });
+}
+
+fn histogram(ui: &mut Ui, levels: &Levels) {
+    let plot =
+        charts::still_plot(ui, "Percent of the pixels, by value").include_x(0.0).include_x(1.0).show_crosshair(false);
+    let plot = plot.x_grid_spacer(|_| {
+        (0..5).map(|fifth| GridMark { value: 0.1 + 0.2 * f64::from(fifth), step_size: 1.0 }).collect()
+    });
+    plot.x_axis_formatter(|mark, _| charts::brief(levels.scale.value(mark.value as f32).into())).show(ui, |plot| {
+        for (bins, color) in levels.bins.iter().zip(if levels.is_grey { &[theme::TEXT][..] } else { &theme::CHANNELS })
+        {
+            let steps =
+                (0..2 * BINS).map(|edge| [edge.div_ceil(2) as f64 / BINS as f64, 100.0 * f64::from(bins[edge / 2])]);
+            plot.line(
+                Line::new("", steps.collect::<Vec<_>>()).color(*color).fill(0.0).fill_alpha(0.1).allow_hover(false),
+            );
+        }
+    });
+}
+
+fn counters(ui: &mut Ui, session: &mut Session) {
+    let Some(now) = session.status.observations.clone() else {
+        ui.weak("Counters need a debug build. Add DEBUG_COUNT(\"Name\", 1); to a kernel, or:");
+        if ui.button("Use the debug build").on_hover_text("Sets Debug build, under Kernel tuning.").clicked() {
+            session.set("debug_build", "on");
+        }
+        return;
+    };
+    let (history, color) =
+        (&session.status.history.counts, |index: usize| theme::SERIES[(index + 1) % theme::SERIES.len()]);
+    legend(
+        ui,
+        now.counters.iter().enumerate().map(|(index, counter)| {
+            let mean = charts::brief(counter.total as f64 / now.samples.max(1) as f64);
+            (
+                format!("{} {mean}", counter.name),
+                color(index),
+                format!("{} in all", counter.total.separate_with_commas()),
+            )
+        }),
+    );
+    let line = |(index, counter): (usize, &crate::trace::Counter)| {
+        let points = history.windows(2).filter_map(|pair| {
+            let [(_, before), (seconds, after)] = pair else { return None };
+            let added = after.counters.get(index)?.total.checked_sub(before.counters.get(index)?.total)?;
+            Some([
+                *seconds,
+                added as f64 / after.samples.checked_sub(before.samples).filter(|&samples| samples > 0)? as f64,
+            ])
+        });
+        Line::new(&counter.name, points.collect::<Vec<_>>()).color(color(index))
+    };
+    curves(ui, "For each sample, by time", "s", now.counters.iter().enumerate().map(line).collect());
+}
+
+fn stages(ui: &mut Ui, status: &Status) {
+    let Some(work) = status.progress.stages else {
+        ui.weak("Stages are launches of their own only in the split kernel. Choose it under Kernel tuning.");
+        return;
+    };
+    let used: Vec<PathStage> = PathStage::ALL.into_iter().filter(|&stage| work[stage as usize].paths > 0).collect();
+    let all_seconds: f64 = work.iter().map(|work| work.seconds).sum();
+    legend(
+        ui,
+        used.iter().map(|&stage| {
+            let share = 100.0 * work[stage as usize].seconds / all_seconds;
+            (
+                format!("{stage:?} {share:.0}%"),
+                theme::SERIES[stage as usize],
+                "Its share of the time so far.".to_owned(),
+            )
+        }),
+    );
     let lines = |total: fn(StageWork) -> f64| {
         let line = |&stage: &PathStage| {
             let work = status.history.stages.iter().map(|(seconds, work)| (*seconds, work[stage as usize]));
@@ -75,53 +191,4 @@ fn convergence(ui: &mut Ui, status: &Status) {
 
 fn curve(ui: &mut Ui, title: &str, x_unit: &str, points: Vec<[f64; 2]>) {
     curves(ui, title, x_unit, vec![Line::new("", points).color(theme::ACCENT).fill(0.0).fill_alpha(0.08)]);
-}
-
-/// A plot from 0 up, which the mouse cannot move.
-pub fn still_plot<'a>(ui: &mut Ui, title: &str) -> Plot<'a> {
-    ui.weak(title);
-    ui.style_mut().override_text_style = Some(eframe::egui::TextStyle::Small);
-    let plot = Plot::new(title).include_y(0.0).include_y(1.0).set_margin_fraction([0.0, 0.08].into());
-    let plot = plot
-        .allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .allow_boxed_zoom(false)
-        .allow_axis_zoom_drag(false);
-    let plot = plot.y_grid_spacer(round_steps).grid_spacing(1.0..=20.0);
-    plot.grid_color(theme::CONTROL_HOVERED)
-        .y_axis_min_width(38.0)
-        .y_axis_formatter(|mark: GridMark, _| brief(mark.value))
-}
-
-fn curves(ui: &mut Ui, title: &str, x_unit: &str, lines: Vec<Line>) {
-    let plot = still_plot(ui, title).include_x(0.0).include_x(1.0).x_grid_spacer(round_steps);
-    let plot = plot.label_formatter(|hovered| match hovered {
-        egui_plot::HoverPosition::NearDataPoint { plot_name, position, .. } => Some(format!(
-            "{plot_name} {} at {} {x_unit}",
-            position.y.round().separate_with_commas(),
-            (position.x * 10.0).round() / 10.0
-        )),
-        egui_plot::HoverPosition::Elsewhere { .. } => None,
-    });
-    plot.show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line.width(1.5))));
-}
-
-/// Two to five marks, a step of 1, 2 or 5 apart. The plot's own choice leaves a plot this small with one label.
-fn round_steps(input: GridInput) -> Vec<GridMark> {
-    let rough = input.bounds.1.max(1e-9) / 4.5;
-    let power = 10_f64.powf(rough.log10().floor());
-    let step =
-        [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|&step| step >= rough).unwrap_or(10.0 * power);
-    // The plot fades a label by its step's width on screen, so claim a wide one.
-    (0..=(input.bounds.1 / step) as u32)
-        .map(|index| GridMark { value: f64::from(index) * step, step_size: input.bounds.1 })
-        .collect()
-}
-
-/// Such as 250k or 1.5M.
-fn brief(value: f64) -> String {
-    let (unit, suffix) =
-        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| value >= *unit).unwrap_or((1.0, ""));
-    if value < 0.0 { String::new() } else { format!("{}{suffix}", (value / unit) as f32) }
 }

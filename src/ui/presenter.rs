@@ -1,76 +1,97 @@
-//! Turns frames into a texture, on a thread of its own so that a large picture never holds the window up.
+//! Turns pictures into a texture, on a thread of its own so that a large one never holds the window up.
 
 use std::sync::{Arc, Weak};
 
 use crossbeam_channel::{Receiver, Sender};
-use eframe::egui::{ColorImage, Context, TextureFilter, TextureHandle, TextureOptions};
+use eframe::egui::{Color32, ColorImage, Context, Painter, Rect, TextureFilter, TextureHandle, TextureOptions, pos2};
 
 use super::theme;
+use crate::image::Picture;
 use crate::image::display::Display;
-use crate::worker::Frame;
+use crate::image::levels::Levels;
 
-pub struct Presenter {
-    work: Sender<(Arc<Frame>, Display, Context)>,
-    done: Receiver<(ColorImage, bool)>,
-    /// What was last handed to the thread.
-    latest: Option<(Weak<Frame>, Display)>,
-    is_busy: bool,
-    texture: Option<TextureHandle>,
+#[derive(Clone, Copy, PartialEq)]
+pub struct Style {
+    pub display: Display,
+    /// In place of `display`, over the picture's own range.
+    pub uses_false_color: bool,
+    /// A preview is blurred up to size. Anything else keeps its pixels.
+    pub is_preview: bool,
 }
 
-impl Presenter {
-    pub fn new() -> Self {
-        let (work, queued) = crossbeam_channel::bounded::<(Arc<Frame>, Display, Context)>(1);
+pub struct Presented {
+    texture: TextureHandle,
+    pub display: Display,
+    pub levels: Levels,
+}
+
+pub struct Presenter {
+    work: Sender<(Arc<Picture>, Style, Context)>,
+    done: Receiver<(ColorImage, Style, Levels)>,
+    /// What was last handed to the thread.
+    latest: Option<(Weak<Picture>, Style)>,
+    is_busy: bool,
+    pub presented: Option<Presented>,
+}
+
+impl Default for Presenter {
+    fn default() -> Self {
+        let (work, queued) = crossbeam_channel::bounded::<(Arc<Picture>, Style, Context)>(1);
         let (finished, done) = crossbeam_channel::bounded(1);
         std::thread::spawn(move || {
-            for (frame, display, context) in queued {
-                let size = [frame.picture.width as usize, frame.picture.height as usize];
-                let mut pixels = display.apply(&frame.picture);
-                if !frame.picture.alpha.is_empty() {
-                    lay_onto_checks(&mut pixels, size[0]);
-                }
-                // A picture that is too large for a texture is shown at a fraction of its size.
-                let step = size[0].max(size[1]).div_ceil(context.input(|input| input.max_texture_side));
-                if step > 1 {
-                    pixels = pixels
-                        .chunks(size[0])
-                        .step_by(step)
-                        .flat_map(|row| row.iter().step_by(step))
-                        .copied()
-                        .collect();
-                }
-                let image =
-                    ColorImage::from_rgba_premultiplied(size.map(|side| side.div_ceil(step)), pixels.as_flattened());
-                finished.send((image, frame.is_preview)).ok();
+            for (picture, style, context) in queued {
+                let levels = Levels::of(&picture, matches!(style.display, Display::Radiance { .. }));
+                let display = if style.uses_false_color { Display::Heat(levels.scale) } else { style.display };
+                let image = convert(&picture, display, context.input(|input| input.max_texture_side));
+                finished.send((image, Style { display, ..style }, levels)).ok();
                 context.request_repaint();
             }
         });
-        Self { work, done, latest: None, is_busy: false, texture: None }
+        Self { work, done, latest: None, is_busy: false, presented: None }
     }
+}
 
-    /// The newest picture that is ready. Frames that arrive while one is being converted are skipped.
-    pub fn texture(&mut self, context: &Context, frame: &Arc<Frame>, display: Display) -> Option<&TextureHandle> {
-        if let Ok((image, is_preview)) = self.done.try_recv() {
+impl Presenter {
+    /// Paints the newest picture that is ready. Those that arrive while one is being converted are skipped.
+    pub fn paint(&mut self, painter: &Painter, place: Rect, picture: &Arc<Picture>, style: Style) {
+        if let Ok((image, Style { display, is_preview, .. }, levels)) = self.done.try_recv() {
             self.is_busy = false;
-            let options = TextureOptions {
-                magnification: if is_preview { TextureFilter::Linear } else { TextureFilter::Nearest },
-                ..TextureOptions::LINEAR
+            let magnification = if is_preview { TextureFilter::Linear } else { TextureFilter::Nearest };
+            let options = TextureOptions { magnification, ..TextureOptions::LINEAR };
+            let texture = match self.presented.take() {
+                Some(Presented { mut texture, .. }) => {
+                    texture.set(image, options);
+                    texture
+                }
+                None => painter.ctx().load_texture("picture", image, options),
             };
-            match &mut self.texture {
-                Some(texture) => texture.set(image, options),
-                None => self.texture = Some(context.load_texture("picture", image, options)),
-            }
+            self.presented = Some(Presented { texture, display, levels });
         }
         let is_new = self
             .latest
             .as_ref()
-            .is_none_or(|(latest, shown_as)| latest.as_ptr() != Arc::as_ptr(frame) || *shown_as != display);
+            .is_none_or(|(latest, shown_as)| latest.as_ptr() != Arc::as_ptr(picture) || *shown_as != style);
         if is_new && !self.is_busy {
-            self.is_busy = self.work.send((frame.clone(), display, context.clone())).is_ok();
-            self.latest = Some((Arc::downgrade(frame), display));
+            self.is_busy = self.work.send((picture.clone(), style, painter.ctx().clone())).is_ok();
+            self.latest = Some((Arc::downgrade(picture), style));
         }
-        self.texture.as_ref()
+        if let Some(Presented { texture, .. }) = &self.presented {
+            painter.image(texture.id(), place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+        }
     }
+}
+
+/// A picture that is too large for a texture is shown at a fraction of its size.
+fn convert(picture: &Picture, display: Display, largest_side: usize) -> ColorImage {
+    let (size, mut pixels) = (picture.size().map(|side| side as usize), display.apply(picture));
+    if !picture.alpha.is_empty() {
+        lay_onto_checks(&mut pixels, size[0]);
+    }
+    let step = size[0].max(size[1]).div_ceil(largest_side);
+    if step > 1 {
+        pixels = pixels.chunks(size[0]).step_by(step).flat_map(|row| row.iter().step_by(step)).copied().collect();
+    }
+    ColorImage::from_rgba_premultiplied(size.map(|side| side.div_ceil(step)), pixels.as_flattened())
 }
 
 /// As an image editor shows a PNG with alpha.
@@ -79,6 +100,6 @@ fn lay_onto_checks(pixels: &mut [[u8; 4]], width: usize) {
     for (index, pixel) in pixels.iter_mut().enumerate() {
         let [r, g, b, alpha] = *pixel;
         let check = theme::CHECKS[(index % width / side + index / width / side) % 2];
-        *pixel = check.blend(eframe::egui::Color32::from_rgba_unmultiplied(r, g, b, alpha)).to_array();
+        *pixel = check.blend(Color32::from_rgba_unmultiplied(r, g, b, alpha)).to_array();
     }
 }

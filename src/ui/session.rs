@@ -8,10 +8,13 @@ use anyhow::{Context as _, Result};
 use crossbeam_channel::{Receiver, Sender};
 use eframe::egui::Context;
 
+use super::editor;
+use super::widgets::TextWindow;
+use crate::device::DeviceInfo;
 use crate::explorer::{Action, Config, Explorer, ProblemKind, Request, Status};
 use crate::files;
-use crate::image;
-use crate::settings::{Asset, Camera, Preferences, Preset, Settings, Value};
+use crate::image::{self, Picture};
+use crate::settings::{Asset, Camera, Preferences, Preset, Settings, Table, Value};
 use crate::source::KernelTree;
 
 /// The outcome of something that the user did.
@@ -19,6 +22,22 @@ pub struct Note {
     pub text: String,
     pub is_error: bool,
     pub since: Instant,
+}
+
+/// What can be compared, in whichever scene is open.
+#[derive(Clone)]
+pub struct Version {
+    pub label: String,
+    pub settings: Table,
+    pub device: Option<DeviceInfo>,
+    pub tree: Arc<KernelTree>,
+    pub compiler_flags: Vec<String>,
+}
+
+/// What errors are measured against. It holds the picture at its own size.
+pub struct Reference {
+    pub picture: Arc<Picture>,
+    pub camera: Option<Camera>,
 }
 
 pub struct Session {
@@ -35,6 +54,14 @@ pub struct Session {
     /// What to go back to if the file that is being opened turns out to be bad.
     before_opening: Option<(Preset, Option<PathBuf>)>,
     pub note: Option<Note>,
+    pub text_window: TextWindow,
+    /// A and B, where they are not the usual ones.
+    pub pinned: [Option<Version>; 2],
+    pub reference: Option<Reference>,
+    /// A measurement is running, which nothing else may disturb.
+    pub is_timing: bool,
+    /// Of the replayed path, in its list.
+    pub hovered_vertex: Option<usize>,
     outcomes: (Sender<Result<String>>, Receiver<Result<String>>),
 }
 
@@ -62,6 +89,11 @@ impl Session {
             preset_path: None,
             before_opening: None,
             note: None,
+            text_window: TextWindow::default(),
+            pinned: [None, None],
+            reference: None,
+            is_timing: false,
+            hovered_vertex: None,
             outcomes,
         };
         session.report_failure(preferences.map(drop));
@@ -105,6 +137,69 @@ impl Session {
         self.request == self.sent && self.explorer.is_current(&self.status)
     }
 
+    /// For another thread, when it has something to show.
+    pub fn waker(&self) -> impl Fn() + Send + use<> {
+        let window = self.window.clone();
+        move || window.get().into_iter().for_each(Context::request_repaint)
+    }
+
+    pub fn current_version(&self) -> Version {
+        Version {
+            label: "As it is now".to_owned(),
+            settings: self.request.preset.settings.clone(),
+            device: self.status.device.clone(),
+            tree: self.status.kernel.saved.clone().unwrap_or_else(KernelTree::shipped),
+            compiler_flags: self.request.compiler_flags.clone(),
+        }
+    }
+
+    /// The open scene, under the camera as it is.
+    pub fn request_for(&self, version: &Version) -> Request {
+        let device = version.device.as_ref().map(|device| device.id.clone());
+        Request {
+            preset: Preset {
+                settings: version.settings.clone(),
+                device,
+                camera: self.camera(),
+                ..self.request.preset.clone()
+            },
+            insists_on_device: true,
+            size: Some(self.size()),
+            kernel_folder: None,
+            kernel_snapshot: Some(version.tree.clone()),
+            compiler_flags: version.compiler_flags.clone(),
+            ..self.request.clone()
+        }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.request.size.unwrap_or(self.settings.size())
+    }
+
+    /// Unless the camera has moved away from it.
+    pub fn valid_reference(&self) -> Option<&Arc<Picture>> {
+        self.reference
+            .as_ref()
+            .filter(|reference| reference.camera == self.camera())
+            .map(|reference| &reference.picture)
+    }
+
+    pub fn load_reference(&mut self, path: &Path) {
+        let loaded =
+            image::read_finite(path).map(|picture| Reference { picture: Arc::new(picture), camera: self.camera() });
+        let adopted = loaded.map(|reference| (self.reference, self.request.focus) = (Some(reference), None));
+        self.report_failure(adopted);
+    }
+
+    pub fn open_in_editor(&mut self, file: &str, line: usize) {
+        let folder = self
+            .request
+            .kernel_folder
+            .as_ref()
+            .context("These are the shipped kernels. Choose File > Edit kernels first.");
+        self.report_failure(folder.and_then(|folder| editor::open(&std::path::absolute(folder.join(file))?, line)));
+    }
+
     pub fn act(&mut self, action: Action) {
         self.explorer.act(action);
     }
@@ -146,6 +241,9 @@ impl Session {
         preset.device = preset.device.or_else(|| self.request.preset.device.clone());
         let before =
             (std::mem::replace(&mut self.request.preset, preset), std::mem::replace(&mut self.preset_path, path));
+        if before.0.scene != self.request.preset.scene {
+            (self.request.focus, self.reference) = (None, None);
+        }
         self.before_opening.get_or_insert(before);
         self.act(Action::Reopen);
         (self.request.is_paused, self.note) = (false, None);
@@ -195,13 +293,13 @@ impl Session {
     /// The picture that is showing. Encoding takes long enough to need a thread.
     pub fn save_picture(&mut self, path: &Path) {
         let frame = self.status.frame.clone().filter(|frame| !frame.is_preview);
-        let (path, settings, outcomes, window) =
-            (path.to_owned(), self.settings.clone(), self.outcomes.0.clone(), self.window.clone());
+        let (path, settings, outcomes, wake) =
+            (path.to_owned(), self.settings.clone(), self.outcomes.0.clone(), self.waker());
         std::thread::spawn(move || {
             let frame = frame.context("There is no full picture yet. Let the render take a sample, and save again.");
             let written = frame.and_then(|frame| image::write(&path, &frame.picture, frame.display(&settings)));
             outcomes.send(written.map(|()| format!("Saved the picture to {}", path.display()))).ok();
-            window.get().into_iter().for_each(Context::request_repaint);
+            wake();
         });
     }
 

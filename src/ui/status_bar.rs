@@ -5,14 +5,15 @@ use std::time::Duration;
 use eframe::egui::{self, Align, Button, Label, Layout, ProgressBar, RichText, Ui};
 use thousands::Separable;
 
+use super::commands::Command;
+use super::self_tests::SelfTests;
 use super::session::Session;
 use super::theme;
-use crate::abi::View;
 use crate::explorer::{Action, Activity};
 
 const CLOCK_TICK: Duration = Duration::from_millis(100);
 
-pub fn show(ui: &mut Ui, session: &mut Session) {
+pub fn show(ui: &mut Ui, session: &mut Session, self_tests: &SelfTests, asked: &mut Vec<Command>) {
     let progress = session.status.progress;
     ui.horizontal_centered(|ui| {
         let fill = if progress.end.is_some() { theme::GOOD } else { theme::ACCENT };
@@ -30,17 +31,13 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             kernel_state(ui, session);
+            self_tests.show_lights(ui);
             if progress.invalid_samples > 0 {
                 let text =
                     RichText::new(format!("{} invalid samples", progress.invalid_samples.separate_with_commas()))
                         .color(theme::ERROR);
-                if ui
-                    .add(Button::new(text))
-                    .on_hover_text("They were NaN or infinite, and were dropped. Click to see where.")
-                    .clicked()
-                {
-                    session.request.view = View::Invalid;
-                }
+                let help = "They were NaN or infinite, and were dropped. Click to go to the first";
+                Command::FirstInvalid.button(ui, Button::new(text), help, asked);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(Label::new(RichText::new(progress.summary()).weak()).truncate())
@@ -69,4 +66,8 @@ fn kernel_state(ui: &mut Ui, session: &mut Session) {
     };
     ui.colored_label(color, text)
         .on_hover_text("The state of the kernels, and the time from the last save to its picture.");
+    if session.status.kernel.running.as_ref().is_some_and(|running| running.0.is_debug) {
+        ui.colored_label(theme::EXPERIMENTAL, "Debug build")
+            .on_hover_text("It is slower. A chosen pixel, a painted view, a counter or an assertion needs it.");
+    }
 }

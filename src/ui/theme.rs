@@ -24,20 +24,17 @@ pub const EXPERIMENTAL_FILL: Color32 = Color32::from_rgb(140, 92, 14);
 pub const GOOD: Color32 = Color32::from_rgb(110, 205, 150);
 pub const ERROR: Color32 = Color32::from_rgb(250, 128, 118);
 pub const ERROR_FILL: Color32 = Color32::from_rgb(92, 30, 28);
+/// Behind what is drawn over the picture.
+pub const SHADE: Color32 = Color32::from_black_alpha(170);
+pub const WALK: Color32 = Color32::from_rgb(236, 132, 200);
+pub const SIDES: [Color32; 2] = [ACCENT, EXPERIMENTAL];
+pub const CHANNELS: [Color32; 3] = [ERROR, GOOD, ACCENT];
 /// Behind a picture with alpha. Light, so that caught shadows show.
 pub const CHECKS: [Color32; 2] = [Color32::from_gray(190), Color32::from_gray(172)];
 pub const CHECKS_ACROSS: usize = 64;
 /// For lines that share a plot.
-pub const SERIES: [Color32; 8] = [
-    TEXT,
-    ACCENT,
-    Color32::from_rgb(94, 220, 220),
-    Color32::from_rgb(176, 148, 250),
-    GOOD,
-    ERROR,
-    EXPERIMENTAL,
-    Color32::from_rgb(236, 132, 200),
-];
+pub const SERIES: [Color32; 8] =
+    [TEXT, ACCENT, Color32::from_rgb(94, 220, 220), Color32::from_rgb(176, 148, 250), GOOD, ERROR, EXPERIMENTAL, WALK];
 
 pub const GAP: f32 = 8.0;
 pub const ROW_HEIGHT: f32 = 22.0;
@@ -45,10 +42,11 @@ pub const LABEL_WIDTH: f32 = 118.0;
 pub const NUMBER_WIDTH: f32 = 56.0;
 pub const SETTINGS_WIDTH: f32 = 318.0;
 pub const INSPECTOR_WIDTH: f32 = 310.0;
-pub const PLOTS_HEIGHT: f32 = 176.0;
+pub const PLOTS_HEIGHT: f32 = 190.0;
 pub const BAR_HEIGHT: f32 = 36.0;
 pub const PROGRESS_WIDTH: f32 = 150.0;
 pub const LAB_SIZE: [f32; 2] = [940.0, 480.0];
+pub const CONTEST_SIZE: [f32; 2] = [620.0, 400.0];
 pub const DIALOG_WIDTH: f32 = 520.0;
 
 pub fn panel() -> Frame {

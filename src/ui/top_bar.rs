@@ -53,6 +53,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, asked: &mut Vec<Co
                 "Shows what each build costs, and tunes the kernels",
                 asked,
             );
+            let compare = Button::new(Command::Compare.name()).selected(shown.compare);
+            Command::Compare.button(ui, compare, "Judges one version against another", asked);
         });
     });
 }
@@ -74,12 +76,15 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, asked: &mut Vec<Command>)
     });
     ui.menu_button("View", |ui| {
         for view in View::ALL {
-            Command::View(view).menu_item(ui, session.request.view == view, asked);
+            Command::View(view).menu_item(ui, session.request.view == view && session.request.painted.is_none(), asked);
         }
         ui.separator();
         for (command, is_on) in [
             (Command::ResetCamera, false),
+            (Command::WholePicture, false),
+            (Command::FirstInvalid, false),
             (Command::Inspector, shown.inspector),
+            (Command::Compare, shown.compare),
             (Command::Lab, shown.lab),
             (Command::Plots, shown.plots),
             (Command::Shortcuts, shown.shortcuts),

@@ -2,77 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-use crossbeam_channel::{Receiver, TryRecvError};
-use eframe::egui::{self, Button, Checkbox, Context, DragValue, Label, Panel, ProgressBar, RichText, Ui};
+use eframe::egui::{self, Checkbox, DragValue, Label, Panel, RichText, Ui};
 use egui_plot::{Bar, BarChart, GridMark, Line};
 
 use super::session::Session;
-use super::{plots, theme};
+use super::timed::{self, Timed};
+use super::{charts, theme};
 use crate::settings::{Preferences, value_text};
 use crate::tune::{self, Knob, Plan, Report};
 
 const PLOT_HEIGHT: f32 = 130.0;
 const PLOTS_ACROSS: usize = 3;
 
-enum News {
-    Progress(Option<Report>),
-    End(Result<Report>),
-}
-
 #[derive(Default)]
 pub struct Tuner {
     left_out: BTreeSet<String>,
     plan: Plan,
-    /// Dropping the receiver stops the sweep. The flag is whether the render was paused before it.
-    running: Option<(Receiver<News>, bool)>,
-    report: Option<Report>,
+    pub sweep: Timed<Report>,
 }
 
 impl Tuner {
-    pub fn is_running(&self) -> bool {
-        self.running.is_some()
-    }
-
-    pub fn receive(&mut self, session: &mut Session) {
-        while let Some((news, _)) = &self.running {
-            match news.try_recv() {
-                Ok(News::Progress(report)) => self.report = report,
-                Ok(News::End(outcome)) => session.report_failure(outcome.map(|report| self.report = Some(report))),
-                Err(TryRecvError::Empty) => return,
-                Err(TryRecvError::Disconnected) => self.stop(session),
-            }
-        }
-    }
-
     fn start(&mut self, knobs: Vec<String>, session: &mut Session) {
         let plan = Plan { knobs: knobs.into_iter().map(|name| (name, Vec::new())).collect(), ..self.plan.clone() };
-        let (mut request, config, window) = (session.request.clone(), session.config.clone(), session.window.clone());
-        (request.preset.device, request.insists_on_device) =
-            (session.status.device.as_ref().map(|device| device.id.clone()), true);
-        let (sender, news) = crossbeam_channel::unbounded();
-        std::thread::spawn(move || {
-            let wake = || window.get().into_iter().for_each(Context::request_repaint);
-            let mut last_sent = None;
-            let outcome = tune::run(config, request, &plan, |report| {
-                sender.send(News::Progress(report.cloned())).map_err(|_| anyhow::anyhow!("It was stopped."))?;
-                // Drawing takes time from the device, so the window wakes only between runs.
-                if std::mem::replace(&mut last_sent, report.map(|report| report.runs)) != last_sent {
-                    wake();
-                }
-                Ok(())
-            });
-            sender.send(News::End(outcome)).ok();
-            drop(sender);
-            wake();
-        });
-        (self.running, self.report) = (Some((news, std::mem::replace(&mut session.request.is_paused, true))), None);
-    }
-
-    fn stop(&mut self, session: &mut Session) {
-        if let Some((_, was_paused)) = self.running.take() {
-            session.request.is_paused = was_paused;
-        }
+        let (config, request) = (session.config.clone(), session.request_for(&session.current_version()));
+        self.sweep.start(session, move |on_progress| tune::run(&config, &request, &plan, on_progress));
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
@@ -81,7 +34,7 @@ impl Tuner {
         panel.show(ui, |ui| egui::ScrollArea::vertical().show(ui, |ui| self.controls(ui, session)));
         egui::CentralPanel::default().show(ui, |ui| {
             self.summary(ui, session);
-            let Some(report) = &self.report else { return };
+            let Some(report) = &self.sweep.latest else { return };
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 for row in report.knobs.chunks(PLOTS_ACROSS) {
                     ui.columns(PLOTS_ACROSS, |columns| {
@@ -110,20 +63,12 @@ impl Tuner {
             .partition(|(_, obstacle)| obstacle.is_none());
         chosen.extend(usable.iter().map(|(knob, _)| knob.name.clone()).filter(|name| !self.left_out.contains(name)));
 
-        if self.is_running() {
-            if ui.button("Stop").on_hover_text("Ends the sweep.").clicked() {
-                self.stop(session);
-            }
+        let help = "Pauses the render, and times each value on this scene.";
+        if self.sweep.button(ui, session, "Start the sweep", help, chosen.is_empty().then_some("Choose a knob.")) {
+            self.start(chosen.clone(), session);
+        }
+        if self.sweep.is_running() {
             ui.disable();
-        } else {
-            let button = ui.add_enabled(!chosen.is_empty(), Button::new("Start the sweep").selected(true));
-            if button
-                .on_hover_text("Pauses the render, and times each value on this scene.")
-                .on_disabled_hover_text("Choose a knob.")
-                .clicked()
-            {
-                self.start(chosen.clone(), session);
-            }
         }
         ui.horizontal(|ui| {
             ui.add(DragValue::new(&mut self.plan.repeats).range(2..=100).speed(0.1).suffix(" runs"))
@@ -146,12 +91,9 @@ impl Tuner {
     }
 
     fn summary(&self, ui: &mut Ui, session: &mut Session) {
-        let [done, all] = self.report.as_ref().map_or([0, 1], |report| report.runs);
-        match &self.report {
-            _ if self.is_running() => {
-                _ = ui.add(ProgressBar::new(done as f32 / all as f32).desired_height(theme::GAP).fill(theme::ACCENT))
-            }
-            Some(report) if done == all => {
+        match &self.sweep.latest {
+            latest if self.sweep.is_running() => timed::progress_bar(ui, latest.as_ref().map(|report| report.runs)),
+            Some(report) if report.runs[0] == report.runs[1] => {
                 ui.add(Label::new(RichText::new(report.verdict()).color(theme::TEXT_STRONG)).wrap().selectable(true));
                 let help = format!("Makes these the values of {}, in every scene.", report.device.label());
                 if !report.keepable().is_empty() && ui.button("Keep for this device").on_hover_text(help).clicked() {
@@ -183,7 +125,7 @@ impl Tuner {
 /// A bar for each value's median, and a line from its slowest run to its fastest. The current value is grey.
 fn plot(ui: &mut Ui, report: &Report, knob: &Knob) {
     let count = knob.values.len();
-    let plot = plots::still_plot(ui, &format!("Samples a second, by {}", knob.name))
+    let plot = charts::still_plot(ui, &format!("Samples a second, by {}", knob.name))
         .height(PLOT_HEIGHT)
         .show_grid([false, true]);
     let plot = plot.include_x(-0.6).include_x(count as f64 - 0.4).show_crosshair(false);

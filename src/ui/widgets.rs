@@ -68,6 +68,7 @@ pub fn fact_row(ui: &mut Ui, label: &str, value: impl Into<WidgetText>) {
 /// Long text that scrolls, of which only the visible lines are laid out.
 pub fn lines<'a>(ui: &mut Ui, id: &str, follows_the_end: bool, count: usize, line: impl Fn(usize) -> &'a str) {
     let height = ui.text_style_height(&egui::TextStyle::Monospace);
+    let is_diff = count > 0 && line(0).starts_with("--- a/");
     ui.spacing_mut().item_spacing.y = 1.0;
     egui::ScrollArea::both().id_salt(id).auto_shrink(false).stick_to_bottom(follows_the_end).show_rows(
         ui,
@@ -75,7 +76,14 @@ pub fn lines<'a>(ui: &mut Ui, id: &str, follows_the_end: bool, count: usize, lin
         count,
         |ui, visible| {
             for index in visible {
-                ui.add(Label::new(RichText::new(line(index)).monospace()).extend().selectable(true));
+                let text = line(index);
+                let color = match text.chars().next().filter(|_| is_diff) {
+                    Some('+') => theme::GOOD,
+                    Some('-') => theme::ERROR,
+                    Some('@') => theme::ACCENT,
+                    _ => theme::TEXT,
+                };
+                ui.add(Label::new(RichText::new(text).monospace().color(color)).extend().selectable(true));
             }
         },
     );
@@ -109,4 +117,8 @@ pub fn floating<'a>(title: &str, context: &egui::Context) -> egui::Window<'a> {
         .collapsible(false)
         .pivot(egui::Align2::CENTER_CENTER)
         .default_pos(context.content_rect().center())
+}
+
+pub fn paragraph(ui: &mut Ui, text: impl Into<RichText>) {
+    ui.add(Label::new(text.into()).wrap().selectable(true));
 }

@@ -1,6 +1,7 @@
 //! Whatever can crash or hang runs in a child process: drivers, importers, compilers and kernels.
 //! The program starts itself for that, and talks to the child over its standard input and output.
 
+mod checking;
 mod child;
 mod protocol;
 mod render_loop;
@@ -8,8 +9,9 @@ mod serve;
 mod supervisor;
 mod task;
 
+pub use checking::CheckRun;
 pub use child::{Child, Exit, Launcher, Message};
-pub use protocol::{Command, Event, Frame, Order, Role, SceneSummary};
+pub use protocol::{Command, Event, Frame, Order, Role, SceneSummary, ToolOrder};
 pub use serve::serve;
 pub use supervisor::Worker;
 pub use task::{Task, list_devices, listing_task};

@@ -13,7 +13,7 @@ use crate::check;
 use crate::device::{Backend, Binary, CompileJob, DeviceInfo};
 use crate::image::Picture;
 use crate::image::display::Display;
-use crate::render::{Check, Job, Progress, Schedule};
+use crate::render::{Check, Findings, Focus, Job, Progress, Recording, Schedule};
 use crate::scene::{Environment, Scene};
 use crate::settings::{Asset, Overrides, Settings, Shaping};
 
@@ -65,6 +65,16 @@ pub struct Order {
     pub job: Job,
     pub view: View,
     pub is_paused: bool,
+    /// For a debug build.
+    pub tools: Option<ToolOrder>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolOrder {
+    /// How many uses of tools the build has.
+    pub sites: usize,
+    pub painted_site: Option<u32>,
+    pub focus: Option<Focus>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,8 +82,12 @@ pub struct Frame {
     pub film: u64,
     pub view: View,
     /// Smaller than the job's if this is a preview.
-    pub picture: Picture,
+    pub picture: Arc<Picture>,
+    /// If a tool's values take the place of the light: how to show them.
+    pub paint: Option<Display>,
     pub is_preview: bool,
+    /// For the window alone, as [`crate::render::Renderer::noise`] gives it.
+    pub noise: Option<f32>,
     pub progress: Progress,
 }
 
@@ -81,13 +95,13 @@ impl Frame {
     /// How to show this view. Exposure and the view transform are for light alone.
     pub fn display(&self, settings: &Settings) -> Display {
         match self.view {
-            View::Combined => settings.display(),
+            View::Combined => self.paint.unwrap_or_else(|| settings.display()),
             View::Albedo => Display::SRGB,
             View::Normal => Display::Data { low: -1.0, high: 1.0 },
             View::Active | View::Invalid | View::Alpha => Display::Data { low: 0.0, high: 1.0 },
-            View::Samples => Display::Heat { high: self.progress.most_samples.max(1) as f32 },
+            View::Samples => Display::heat_up_to(self.progress.most_samples.max(1) as f32),
             // The threshold is half way up the scale.
-            View::Error => Display::Heat { high: 2.0 * Schedule::new(settings).threshold().unwrap_or(0.01) },
+            View::Error => Display::heat_up_to(2.0 * Schedule::new(settings).threshold().unwrap_or(0.01)),
         }
     }
 }
@@ -107,6 +121,15 @@ pub enum Event {
         new_checks: Vec<Check>,
     },
     Frame(Frame),
+    Findings {
+        film: u64,
+        findings: Findings,
+    },
+    /// Nothing if the focus is on no pixel.
+    Replayed {
+        generation: u64,
+        recording: Option<Box<Recording>>,
+    },
     Pixel {
         at: [u32; 2],
         values: Vec<Vec3>,

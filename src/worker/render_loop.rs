@@ -9,6 +9,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::protocol::{self, Command, Event, Frame, Order};
 use crate::device::{self, Binary, DeviceInfo};
+use crate::image::display::Display;
 use crate::render::{Job, OutOfMemory, Renderer, Schedule};
 use crate::scene::{Dressing, Environment, Scene};
 use crate::settings::Overrides;
@@ -34,11 +35,9 @@ pub fn run(
     commands: &Receiver<Command>,
     mut output: File,
 ) -> Result<()> {
-    // The window and the compiler come first. Threads that start later inherit this.
-    #[cfg(unix)]
+    // The window and the compiler come first.
     if is_interactive && !device.is_gpu {
-        // SAFETY: a plain system call.
-        unsafe { libc::nice(10) };
+        crate::system::lower_own_priority(10);
     }
     // Its own thread writes, so that the device works while a frame crosses the pipe.
     let (events, queued) = crossbeam_channel::bounded::<Event>(8);
@@ -81,6 +80,8 @@ struct RenderLoop<'a> {
     reported_checks: usize,
     next_report: Instant,
     next_frame: Instant,
+    /// The film's samples at this order's last replay.
+    replayed_at: Option<u64>,
 }
 
 impl<'a> RenderLoop<'a> {
@@ -98,6 +99,7 @@ impl<'a> RenderLoop<'a> {
             reported_checks: 0,
             next_report: now,
             next_frame: now,
+            replayed_at: None,
         }
     }
 
@@ -156,7 +158,7 @@ impl<'a> RenderLoop<'a> {
         let is_new_work = is_new_binary || !loaded.has_geometry || loaded.overrides.as_ref() != Some(&order.overrides);
         if is_new_binary {
             loaded.binary = None;
-            stage.load(&order.binary)?;
+            stage.load(&order.binary, order.tools.map(|tools| tools.sites))?;
             loaded.binary = Some(order.binary.clone());
         }
         if !loaded.has_geometry {
@@ -174,6 +176,7 @@ impl<'a> RenderLoop<'a> {
             stage.set_dressing(scene, &Dressing::new(scene, &order.overrides))?;
             loaded.overrides = Some(order.overrides.clone());
         }
+        stage.paint(order.tools.and_then(|tools| tools.painted_site));
         if is_new_binary {
             stage.warm_up(&order.job)?;
         }
@@ -191,7 +194,20 @@ impl<'a> RenderLoop<'a> {
             _ => self.restart(order)?,
         }
         self.loaded.film = Some((order.film, order.job.clone()));
-        self.next_frame = Instant::now();
+        (self.next_frame, self.replayed_at) = (Instant::now(), None);
+        self.replay(order)
+    }
+
+    /// Unless the film has not grown since the last time.
+    fn replay(&mut self, order: &Order) -> Result<()> {
+        let total_samples = self.renderer.progress().total_samples;
+        if let Some(focus) = order.tools.and_then(|tools| tools.focus)
+            && self.replayed_at.replace(total_samples) != Some(total_samples)
+        {
+            let ahead = if order.is_paused { order.job.schedule.samples } else { 1 };
+            let recording = self.renderer.replay(focus, ahead)?.map(Box::new);
+            self.send(Event::Replayed { generation: order.generation, recording });
+        }
         Ok(())
     }
 
@@ -237,18 +253,18 @@ impl<'a> RenderLoop<'a> {
             }
             self.renderer.step()?;
             if Instant::now() >= self.next_report {
-                self.report(order);
+                self.report(order)?;
             }
             if self.is_interactive && Instant::now() >= self.next_frame && !self.renderer.is_done() {
                 self.show(order)?;
             }
         }
-        self.report(order);
+        self.report(order)?;
         self.show(order)?;
         Ok(true)
     }
 
-    fn report(&mut self, order: &Order) {
+    fn report(&mut self, order: &Order) -> Result<()> {
         let new_checks = self.renderer.checks()[self.reported_checks..].to_vec();
         self.reported_checks += new_checks.len();
         self.next_report = Instant::now()
@@ -256,6 +272,12 @@ impl<'a> RenderLoop<'a> {
                 (self.renderer.progress().seconds / 10.0).clamp(REPORT_SECONDS[0], REPORT_SECONDS[1]),
             );
         self.send(Event::Progress { film: order.film, progress: self.renderer.progress(), new_checks });
+        self.renderer
+            .stage
+            .findings()?
+            .into_iter()
+            .for_each(|findings| self.send(Event::Findings { film: order.film, findings }));
+        Ok(())
     }
 
     /// The preview stays up until every pixel has a sample. Later frames differ ever less, and come less often.
@@ -264,6 +286,7 @@ impl<'a> RenderLoop<'a> {
         if progress.samples > 0 {
             self.send_frame(order, false)?;
             self.report_pixel()?;
+            self.replay(order)?;
             let interval = start.elapsed().div_f64(FRAME_SHARE).min(Duration::from_secs_f64(progress.seconds / 2.0));
             self.next_frame =
                 Instant::now() + interval.max(Duration::from_secs_f64((progress.seconds / 10.0).clamp(0.03, 1.0)));
@@ -272,8 +295,18 @@ impl<'a> RenderLoop<'a> {
     }
 
     fn send_frame(&mut self, order: &Order, is_preview: bool) -> Result<()> {
-        let (picture, progress) = (self.renderer.picture(order.view)?, self.renderer.progress());
-        self.send(Event::Frame(Frame { film: order.film, view: order.view, picture, is_preview, progress }));
+        let (picture, progress) = (Arc::new(self.renderer.picture(order.view)?), self.renderer.progress());
+        let paint = order.tools.and_then(|tools| tools.painted_site).map(|_| Display::fitting(&picture));
+        let noise = (self.is_interactive && !is_preview).then(|| self.renderer.noise()).transpose()?;
+        self.send(Event::Frame(Frame {
+            film: order.film,
+            view: order.view,
+            picture,
+            paint,
+            is_preview,
+            noise,
+            progress,
+        }));
         Ok(())
     }
 

@@ -51,7 +51,7 @@ fn render_each_change(device: &DeviceInfo, sandbox: &Sandbox) -> Vec<Picture> {
     let build = Recipe::new(&KernelTree::shipped(), &with(""), None).job(device).run(&sandbox.path("cache")).unwrap();
 
     let mut renderer = Renderer::new(device::open(device).unwrap(), Duration::from_millis(50));
-    renderer.stage.load(&build.binary).unwrap();
+    renderer.stage.load(&build.binary, None).unwrap();
     renderer.stage.set_geometry(&scene).unwrap();
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
     renderer.stage.set_environment(&Environment::new(builtin::sky("studio").unwrap()), false).unwrap();

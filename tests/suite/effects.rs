@@ -140,7 +140,11 @@ fn subdivision_that_would_not_fit_is_refused_with_its_size() {
         )
     };
     sandbox.write("fine.toml", preset("experimental"));
-    sandbox.fails("render fine.toml --device cpu --size 2x2 --out a.png", 1, &["triangles", "TiB", "Lower the level of \"Pawn\""]);
+    sandbox.fails(
+        "render fine.toml --device cpu --size 2x2 --out a.png",
+        1,
+        &["triangles", "TiB", "Lower the level of \"Pawn\""],
+    );
     sandbox.write("fine.toml", preset("supported"));
     sandbox.fails("render fine.toml --device cpu --size 2x2 --samples 1 --out a.png", 0, &["Not subdivided: Pawn"]);
 }

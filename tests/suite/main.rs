@@ -3,8 +3,10 @@
 mod agreement;
 mod builds;
 mod cli;
+mod debugging;
 mod devices;
 mod effects;
+mod faults;
 mod formats;
 mod generated;
 mod lab;
@@ -14,4 +16,6 @@ mod scenes;
 mod scheduling;
 mod source;
 mod support;
+mod tutorial;
+mod verdicts;
 mod window;

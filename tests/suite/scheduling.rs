@@ -37,12 +37,12 @@ impl Device for Pretender {
         self.cpu.write(buffer, bytes)
     }
 
-    fn fill(&mut self, buffer: Buffer, value: u8, bytes: usize) -> Result<()> {
+    fn fill(&mut self, buffer: Buffer, value: u8, bytes: std::ops::Range<usize>) -> Result<()> {
         self.cpu.fill(buffer, value, bytes)
     }
 
-    fn read(&mut self, buffer: Buffer, into: &mut [u8]) -> Result<()> {
-        self.cpu.read(buffer, into)
+    fn read(&mut self, buffer: Buffer, offset: usize, into: &mut [u8]) -> Result<()> {
+        self.cpu.read(buffer, offset, into)
     }
 
     fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
@@ -63,7 +63,7 @@ fn pretend(memory: [u64; 2], time_per_sample: Duration, launch_time: Duration) -
         Box::new(Pretender { cpu, memory, time_per_sample, launches: Rc::clone(&launches) }),
         launch_time,
     );
-    renderer.stage.load(&Binary::Linked { experimental: true }).unwrap();
+    renderer.stage.load(&Binary::Linked { experimental: true }, None).unwrap();
     (renderer, launches)
 }
 

@@ -80,6 +80,12 @@ impl Sandbox {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        assert_eq!(self.read(name).matches(old).count(), 1, "{old:?} in {name}");
+        self.write(name, self.read(name).replace(old, new));
+    }
+
     #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) -> PathBuf {
         // Made by another process: a file that this one has open for writing cannot be run by its other threads.

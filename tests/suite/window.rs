@@ -116,9 +116,7 @@ fn from_the_first_picture_to_subsurface_and_a_kernel_edit() {
     let scattered = window.finished();
     assert!(!window.shows("Shown as diffuse") && (mean(&scattered) / mean(&diffuse) - 1.0).abs().max_element() > 0.02);
 
-    window.press(Modifiers::COMMAND, Key::K);
-    window.enter(sandbox.path("kernels").to_str().unwrap());
-    window.finished();
+    edit_kernels(&mut window, &sandbox);
     sandbox.set_playground(r#"if (x + y + sample == 0) printf("hello\n"); return make_float3(1.0f, 2.0f, 3.0f);"#);
     window.until(|_, status| status.finished_frame().is_some() && mean(status) == glam::dvec3(1.0, 2.0, 3.0));
     assert!(window.shows("Converged: no pixel is active after 80 samples") && window.shows("0 of 384 pixels active"));
@@ -180,6 +178,73 @@ fn the_lab_compares_the_feature_sets_and_tunes() {
     assert!(window.shows("The sweep was stopped") && window.shows("Pause"));
 }
 
+fn edit_kernels(window: &mut Window, sandbox: &Sandbox) {
+    window.press(Modifiers::COMMAND, Key::K);
+    window.enter(sandbox.path("kernels").to_str().unwrap());
+    window.finished();
+}
+
+#[test]
+fn a_click_replays_a_pixel_through_a_reload_and_a_nan_is_found() {
+    let sandbox = sandbox();
+    let mut window = Window::open(&sandbox, Asset::builtin("alcove"));
+    edit_kernels(&mut window, &sandbox);
+    let before = window.finished();
+    window.0.get_by_role_and_label(Role::Image, "Picture").click();
+    let status =
+        window.until(|window, status| status.is_settled && status.replay.is_some() && window.shows("Pixel 12, 8"));
+    let replay = status.replay.unwrap();
+    let mean = replay.radiances.iter().sum::<glam::Vec3>() / replay.radiances.len() as f32;
+    assert!(mean.abs_diff_eq(before.frame.unwrap().picture.at(12, 8), 1e-3) && status.film == before.film);
+    assert_eq!(replay.path.sample, replay.brightest_first[0]);
+    assert!(window.shows("1  surface, ") && window.shows("Debug build") && !window.shows("was "));
+
+    sandbox.edit("kernels/integrator/camera.h", "throughput = splat(1.0f)", "throughput = splat(2.0f)");
+    let status = window.until(|window, status| status.finished_frame().is_some() && window.shows("was "));
+    assert_eq!(status.replay.unwrap().path.sample, replay.path.sample);
+
+    sandbox.set_playground("return x == 3 && sample >= 9 - y ? radiance * 0.0f / 0.0f : radiance;");
+    window.until(|_, status| status.finished_frame().is_some() && status.progress.invalid_samples > 0);
+    window.press(Modifiers::NONE, Key::N);
+    window.until_it_shows("It arose in the finish stage");
+    let found = window.finished().replay.unwrap();
+    assert_eq!((found.pixel, found.path.sample), ([3, 9], 0));
+
+    window.click(Role::Button, "Done");
+    window.until(|_, status| status.kernel.running.as_ref().is_some_and(|running| !running.0.is_debug));
+}
+
+#[test]
+fn a_save_is_judged_against_an_earlier_one_and_reverted() {
+    let sandbox = sandbox();
+    let mut window = Window::open(&sandbox, Asset::File(write_glow(&sandbox)));
+    edit_kernels(&mut window, &sandbox);
+    for factor in [0.5, 0.25] {
+        sandbox.set_playground(&format!("return radiance * {factor}f;"));
+        window.until(|_, status| status.finished_frame().is_some() && mean(status).x == 0.5 * factor);
+    }
+    window.press(Modifiers::NONE, Key::I);
+    window.click(Role::Button, "Saves");
+    assert!(window.shows("Save 2  playground.h") && window.shows("At the start") && window.shows("Msamples/s"));
+    window.0.get_all_by_label("As A").nth(1).unwrap().click();
+    window.press(Modifiers::NONE, Key::C);
+    assert!(window.shows("Save 1, on ") && window.shows("B differs by: playground.h"));
+    window.click(Role::Button, "Equal samples");
+    window.click(Role::Button, "Compare");
+    window.until_it_shows("B is 50.0% darker");
+    assert!(window.shows("Relative MSE, by seconds") && window.shows("Side by side"));
+
+    window.press(Modifiers::NONE, Key::C);
+    window.click(Role::Button, "Live");
+    window.click(Role::Button, "Kernel");
+    window.click(Role::Button, "Revert");
+    window.until(|_, status| status.finished_frame().is_some() && mean(status).x == 0.5);
+
+    sandbox.edit("kernels/parallel/count.h", "warp_lane(kg, thread) == 0", "thread->in_block == 0");
+    window.click(Role::CheckBox, "Self-test after each save");
+    window.until_it_shows("The self-test \"the forced active count equals the pixel count\" fails");
+}
+
 #[derive(Debug)]
 struct Dropped(std::path::PathBuf);
 
@@ -230,7 +295,7 @@ fn a_look_and_a_camera_are_saved_and_a_bad_file_loses_neither() {
         window.until_it_shows("Saved the picture");
         assert_eq!(
             kernelscope::image::read(&sandbox.path("mine.exr")).unwrap(),
-            window.finished().frame.unwrap().picture
+            *window.finished().frame.unwrap().picture
         );
 
         window.choose("Preset", "CMJ sampling");
@@ -278,7 +343,7 @@ fn the_picture_has_one_pixel_for_each_of_the_screens_and_the_probe_reads_it() {
         );
 
         window.0.hover_at(((corner + egui::vec2(301.5, 207.5)) / scale).to_pos2());
-        window.until_it_shows("301, 207:  0.5000 0.5000 0.5000");
+        window.until_it_shows("301, 207:  0.50000 0.50000 0.50000");
         // A finished window asks for no more frames.
         window.0.try_run_realtime().unwrap();
     }

@@ -122,13 +122,13 @@ impl Device for Cpu {
         Ok(())
     }
 
-    fn fill(&mut self, buffer: Buffer, value: u8, bytes: usize) -> Result<()> {
-        self.bytes(buffer)[..bytes].fill(value);
+    fn fill(&mut self, buffer: Buffer, value: u8, bytes: std::ops::Range<usize>) -> Result<()> {
+        self.bytes(buffer)[bytes].fill(value);
         Ok(())
     }
 
-    fn read(&mut self, buffer: Buffer, into: &mut [u8]) -> Result<()> {
-        into.copy_from_slice(&self.bytes(buffer)[..into.len()]);
+    fn read(&mut self, buffer: Buffer, offset: usize, into: &mut [u8]) -> Result<()> {
+        into.copy_from_slice(&self.bytes(buffer)[offset..offset + into.len()]);
         Ok(())
     }
 

@@ -148,14 +148,15 @@ impl Device for Cuda {
         unsafe { driver::memcpy_htod_sync(self.addresses[buffer as usize], bytes) }.explained()
     }
 
-    fn fill(&mut self, buffer: Buffer, value: u8, bytes: usize) -> Result<()> {
-        unsafe { driver::memset_d8_sync(self.addresses[buffer as usize], value, bytes) }.explained()
+    fn fill(&mut self, buffer: Buffer, value: u8, bytes: std::ops::Range<usize>) -> Result<()> {
+        unsafe { driver::memset_d8_sync(self.addresses[buffer as usize] + bytes.start as u64, value, bytes.len()) }
+            .explained()
     }
 
-    fn read(&mut self, buffer: Buffer, into: &mut [u8]) -> Result<()> {
+    fn read(&mut self, buffer: Buffer, offset: usize, into: &mut [u8]) -> Result<()> {
         // Also what hands over the kernels' printf output.
         driver::ctx::synchronize().explained()?;
-        unsafe { driver::memcpy_dtoh_sync(into, self.addresses[buffer as usize]) }.explained()
+        unsafe { driver::memcpy_dtoh_sync(into, self.addresses[buffer as usize] + offset as u64) }.explained()
     }
 
     fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {

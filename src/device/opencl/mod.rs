@@ -127,13 +127,23 @@ impl Device for OpenCl {
         Ok(())
     }
 
-    fn fill(&mut self, buffer: Buffer, value: u8, bytes: usize) -> Result<()> {
-        unsafe { self.queue.enqueue_fill_buffer(allocated(&mut self.buffers, buffer)?, &[value], 0, bytes, &[]) }?;
+    fn fill(&mut self, buffer: Buffer, value: u8, bytes: std::ops::Range<usize>) -> Result<()> {
+        unsafe {
+            self.queue.enqueue_fill_buffer(
+                allocated(&mut self.buffers, buffer)?,
+                &[value],
+                bytes.start,
+                bytes.len(),
+                &[],
+            )
+        }?;
         Ok(())
     }
 
-    fn read(&mut self, buffer: Buffer, into: &mut [u8]) -> Result<()> {
-        unsafe { self.queue.enqueue_read_buffer(allocated(&mut self.buffers, buffer)?, CL_BLOCKING, 0, into, &[]) }?;
+    fn read(&mut self, buffer: Buffer, offset: usize, into: &mut [u8]) -> Result<()> {
+        unsafe {
+            self.queue.enqueue_read_buffer(allocated(&mut self.buffers, buffer)?, CL_BLOCKING, offset, into, &[])
+        }?;
         // Also what hands over the kernels' printf output.
         Ok(self.queue.finish()?)
     }

@@ -1,0 +1,140 @@
+//! Which side reaches equal noise sooner, and whether they converge to the same picture.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::statistics::Statistics;
+
+use super::bias::{Bias, Differences};
+use crate::image::Picture;
+use crate::image::metrics::DARK;
+
+/// How often, at most, each of the two findings is made of sides that are the same.
+pub const FALSE_ALARM_RATE: f64 = 0.01;
+/// Two processes that do the same work differ by about this much, however often they are timed.
+const TIMING_TOLERANCE: f64 = 1.05;
+/// Of the noisiest pixels, which are left out: a few fireflies would otherwise decide the noise.
+const FIREFLIES: f64 = 0.001;
+/// Rounding alone. It makes two sides with no noise differ by their time.
+const LEAST_NOISE: f64 = 1e-12;
+
+/// An estimate, and the range that holds the truth but for [`FALSE_ALARM_RATE`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Interval {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// The standard errors that a mean of `count` values strays past, to either side, with the chance `rate`.
+pub(super) fn critical_value(count: usize, rate: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, count as f64 - 1.0).map_or(f64::INFINITY, |student| -student.inverse_cdf(rate / 2.0))
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Verdict {
+    /// A's seconds times noise, over B's.
+    pub speed_up: Interval,
+    /// Of one run.
+    pub seconds: [f64; 2],
+    /// The relative variance of a pixel.
+    pub noise: [f64; 2],
+    pub bias: Option<Bias>,
+    /// The most by which a channel's mean over the picture can differ, as a share.
+    pub bias_bound: f64,
+}
+
+impl Verdict {
+    pub fn is_slower(&self) -> bool {
+        self.speed_up.high < 1.0 / TIMING_TOLERANCE
+    }
+
+    pub fn is_faster(&self) -> bool {
+        self.speed_up.low > TIMING_TOLERANCE
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Interval { value, low, high } = self.speed_up;
+        if let Some(bias) = &self.bias {
+            write!(out, "{bias}. That aside, ")?;
+        }
+        match (self.is_faster(), self.is_slower()) {
+            (true, _) => write!(out, "B reaches equal noise {value:.2}x sooner ({low:.2} to {high:.2})"),
+            (_, true) => write!(
+                out,
+                "B takes {:.2}x as long to reach equal noise ({:.2} to {:.2})",
+                1.0 / value,
+                1.0 / high,
+                1.0 / low
+            ),
+            _ => write!(out, "B reaches equal noise about as soon as A ({low:.2}x to {high:.2}x as soon)"),
+        }?;
+        match self.bias {
+            Some(_) => write!(out, "."),
+            None => write!(out, "; no bias found above {}%.", (self.bias_bound * 1000.0).ceil() / 10.0),
+        }
+    }
+}
+
+/// Each side's picture and seconds, with one seed.
+type Round = [(Arc<Picture>, f64); 2];
+
+pub struct Evidence {
+    differences: Differences,
+    unpaired: Option<Round>,
+    /// For each pair of seeds and each side: seconds, and noise.
+    pairs: Vec<[[f64; 2]; 2]>,
+}
+
+impl Evidence {
+    pub fn new(size: [u32; 2]) -> Self {
+        Self { differences: Differences::new(size), unpaired: None, pairs: Vec::new() }
+    }
+
+    /// Each round must have another seed. The two sides may share theirs, which shows a bias sooner.
+    pub fn add(&mut self, round: Round) {
+        self.differences.add(&round[0].0, &round[1].0);
+        match self.unpaired.take() {
+            None => self.unpaired = Some(round),
+            Some(other) => {
+                self.pairs.push([0, 1].map(|side| [round[side].1.midpoint(other[side].1), noise(&round, &other, side)]))
+            }
+        }
+    }
+
+    pub fn mean_difference(&self) -> Picture {
+        self.differences.mean()
+    }
+
+    /// It needs four rounds.
+    pub fn verdict(&self) -> Option<Verdict> {
+        let cost = |[seconds, noise]: [f64; 2]| (seconds * (noise + LEAST_NOISE)).ln();
+        let logs: Vec<f64> = self.pairs.iter().map(|&[a, b]| cost(a) - cost(b)).collect();
+        (logs.len() >= 2).then(|| {
+            let (mean, error) = ((&logs).mean(), (&logs).std_dev() / (logs.len() as f64).sqrt());
+            let margin = critical_value(logs.len(), FALSE_ALARM_RATE) * error;
+            let [seconds, noise] =
+                [0, 1].map(|figure| [0, 1].map(|side| self.pairs.iter().map(|pair| pair[side][figure]).mean()));
+            let speed_up = Interval { value: mean.exp(), low: (mean - margin).exp(), high: (mean + margin).exp() };
+            Verdict { speed_up, seconds, noise, bias: self.differences.bias(), bias_bound: self.differences.bound() }
+        })
+    }
+}
+
+/// Relative to the mean of all four pictures, so that both sides have the same measure.
+fn noise(first: &Round, second: &Round, side: usize) -> f64 {
+    let variance = |index: usize| {
+        let [x, y] = [first, second].map(|round| round.each_ref().map(|(picture, _)| picture.pixels[index]));
+        let (level, change) = ((x[0] + x[1] + y[0] + y[1]) / 4.0, x[side] - y[side]);
+        (change * change / (level * level + DARK)).element_sum() / 6.0
+    };
+    let mut variances: Vec<f32> = (0..first[0].0.pixels.len()).into_par_iter().map(variance).collect();
+    let last = ((variances.len() - 1) as f64 * (1.0 - FIREFLIES)).ceil() as usize;
+    variances.select_nth_unstable_by(last, f32::total_cmp);
+    variances[..=last].iter().map(|&variance| f64::from(variance)).mean()
+}

@@ -1,0 +1,72 @@
+//! The history of this run's saves.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::kernels::Runnable;
+use crate::abi::{Kernel, View};
+use crate::image::Picture;
+use crate::source::KernelTree;
+use crate::worker::Frame;
+
+const MOST_SAVES: usize = 200;
+const THUMBNAIL_SIDE: u32 = 96;
+/// Each of a thumbnail's pixels is the mean of this many a side.
+const TAPS: u32 = 3;
+
+/// A version of the kernels, and its latest render.
+#[derive(Clone, Debug)]
+pub struct Save {
+    /// From 0, for the kernels that the run started with.
+    pub number: usize,
+    pub tree: Arc<KernelTree>,
+    pub before: Arc<KernelTree>,
+    pub thumbnail: Option<Arc<Picture>>,
+    pub samples: u32,
+    pub noise: Option<f32>,
+    /// Neither is taken from a debug build.
+    pub samples_per_second: Option<f64>,
+    pub registers: Option<u64>,
+}
+
+pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame) {
+    let (recipe, build) = &**running;
+    if saves.last().is_none_or(|last| last.tree != recipe.tree) {
+        let (number, before) =
+            saves.last().map_or((0, KernelTree::shipped()), |last| (last.number + 1, last.tree.clone()));
+        saves.drain(..saves.len().saturating_sub(MOST_SAVES));
+        let tree = recipe.tree.clone();
+        saves.push(Save {
+            number,
+            tree,
+            before,
+            thumbnail: None,
+            samples: 0,
+            noise: None,
+            samples_per_second: None,
+            registers: None,
+        });
+    }
+    let Some(save) = saves.last_mut().filter(|_| frame.paint.is_none()) else { return };
+    (save.samples, save.noise) = (frame.progress.most_samples, frame.noise);
+    if frame.view == View::Combined {
+        save.thumbnail = Some(Arc::new(thumbnail(&frame.picture)));
+    }
+    if !recipe.is_debug {
+        let traces = |kernel: &Kernel| matches!(kernel, Kernel::TracePaths | Kernel::Split(_));
+        let registers = |kernel: Kernel| build.figures.as_ref()?.entries.get(kernel.name())?.registers;
+        save.registers = Kernel::of_a_render().filter(traces).filter_map(registers).max();
+        save.samples_per_second = Some(frame.progress.total_samples as f64 / frame.progress.seconds);
+    }
+}
+
+fn thumbnail(picture: &Picture) -> Picture {
+    let step = picture.width.max(picture.height).div_ceil(THUMBNAIL_SIDE);
+    Picture::from_fn(picture.width.div_ceil(step), picture.height.div_ceil(step), |x, y| {
+        let along = |start: u32, tap: u32, length: u32| (start * step + tap * step / TAPS).min(length - 1);
+        let tap =
+            |index: u32| picture.at(along(x, index % TAPS, picture.width), along(y, index / TAPS, picture.height));
+        (0..TAPS * TAPS).map(tap).sum::<Vec3>() / (TAPS * TAPS) as f32
+    })
+}

@@ -1,0 +1,185 @@
+//! The A | B window: chooses the two sides, runs them, and gives the verdict.
+
+use eframe::egui::{Context, DragValue, RichText, Ui};
+
+use super::ab_view::{AbView, Mode};
+use super::commands::Command;
+use super::session::{Reference, Session, Version};
+use super::timed::{self, Timed};
+use super::widgets::{self, paragraph};
+use super::{errors, theme};
+use crate::compare::{self, Budget, Plan, Report, SIDES};
+use crate::settings::{Camera, Settings, value_text};
+use crate::source::KernelTree;
+
+pub struct Contest {
+    is_equal_time: bool,
+    seconds: f64,
+    samples: u32,
+    seeds: u32,
+    draws_curves: bool,
+    run: Timed<Report>,
+    /// Of that run.
+    camera: Option<Camera>,
+    pub view: AbView,
+}
+
+impl Default for Contest {
+    fn default() -> Self {
+        let (run, view) = Default::default();
+        Self {
+            is_equal_time: true,
+            seconds: Plan::SECONDS,
+            samples: 16,
+            seeds: Plan::SEEDS,
+            draws_curves: true,
+            run,
+            camera: None,
+            view,
+        }
+    }
+}
+
+/// Unless they are pinned, A has the shipped kernels, and B is what the window shows.
+fn versions(session: &Session) -> [Version; 2] {
+    let shipped =
+        Version { label: "The shipped kernels".to_owned(), tree: KernelTree::shipped(), ..session.current_version() };
+    let [a, b] = session.pinned.clone();
+    [a.unwrap_or(shipped), b.unwrap_or_else(|| session.current_version())]
+}
+
+/// What B has otherwise than A.
+fn differences([a, b]: &[Version; 2], session: &Session) -> Vec<String> {
+    let [before, after] = [a, b].map(|version| Settings::resolve(&session.status.schema, &version.settings));
+    let settings = after.table().iter().filter(|(name, value)| before.table()[*name] != **value);
+    let device = b.device.iter().filter(|_| a.device != b.device).map(|device| device.label());
+    let flags = (a.compiler_flags != b.compiler_flags).then(|| "compiler flags".to_owned());
+    let files = b.tree.changed_files(&a.tree).into_iter().map(str::to_owned);
+    device
+        .chain(settings.map(|(name, value)| format!("{name}={}", value_text(value))))
+        .chain(flags)
+        .chain(files)
+        .collect()
+}
+
+impl Contest {
+    /// At the start of a frame.
+    pub fn receive(&mut self, session: &mut Session) {
+        self.run.receive(session);
+        let Some(report) = self.run.latest.take() else { return };
+        // The live render can then be measured against it too.
+        if let Some(picture) = report.reference.clone().filter(|_| session.valid_reference().is_none()) {
+            session.reference = Some(Reference { picture, camera: self.camera });
+        }
+        self.view.report = Some(report);
+    }
+
+    fn start(&mut self, session: &mut Session) {
+        let reference = match session.valid_reference() {
+            _ if !self.draws_curves => compare::Reference::Without,
+            Some(picture) => compare::Reference::Given(picture.clone()),
+            None => compare::Reference::Rendered,
+        };
+        let budget = if self.is_equal_time { Budget::Seconds(self.seconds) } else { Budget::Samples(self.samples) };
+        let plan = Plan { budget, seeds: self.seeds.next_multiple_of(2), reference };
+        let (config, requests) =
+            (session.config.clone(), versions(session).map(|version| session.request_for(&version)));
+        (self.camera, self.view.report, self.view.mode) = (session.camera(), None, Mode::Wipe);
+        self.run.start(session, move |on_progress| compare::run(&config, &requests, &plan, on_progress));
+    }
+
+    pub fn show(&mut self, context: &Context, session: &mut Session, is_open: &mut bool) {
+        let window = widgets::floating(Command::Compare.name(), context).default_size(theme::CONTEST_SIZE);
+        let corner =
+            context.content_rect().right_bottom() - eframe::egui::vec2(theme::GAP, theme::BAR_HEIGHT + theme::GAP);
+        window.pivot(eframe::egui::Align2::RIGHT_BOTTOM).default_pos(corner).open(is_open).show(context, |ui| {
+            sides(ui, session);
+            ui.separator();
+            ui.horizontal(|ui| self.controls(ui, session));
+            self.outcome(ui);
+        });
+    }
+
+    fn controls(&mut self, ui: &mut Ui, session: &mut Session) {
+        if self.run.button(ui, session, "Compare", "Pauses the render, and runs the two sides in turn.", None) {
+            self.start(session);
+        }
+        if self.run.is_running() {
+            ui.disable();
+        }
+        ui.selectable_value(&mut self.is_equal_time, true, "Equal time")
+            .on_hover_text("Each side takes the samples that fit.");
+        ui.selectable_value(&mut self.is_equal_time, false, "Equal samples")
+            .on_hover_text("Each side takes as long as it needs.");
+        let budget = match self.is_equal_time {
+            true => DragValue::new(&mut self.seconds).range(0.001..=600.0).speed(0.01).suffix(" s"),
+            false => DragValue::new(&mut self.samples).range(1..=1 << 20).speed(0.2).suffix(" samples"),
+        };
+        ui.add(budget).on_hover_text("For each run.");
+        ui.add(DragValue::new(&mut self.seeds).range(4..=200).speed(0.1).suffix(" seeds"))
+            .on_hover_text("More make the verdict surer.");
+        ui.checkbox(&mut self.draws_curves, "Curves")
+            .on_hover_text("They need a reference. If there is none, A renders one first.");
+    }
+
+    fn outcome(&mut self, ui: &mut Ui) {
+        if self.run.is_running() {
+            timed::progress_bar(ui, self.view.report.as_ref().map(|report| report.runs));
+        }
+        let Some(report) = self.view.report.clone() else {
+            ui.weak(if self.run.is_running() { "Compiling, and rendering any reference…" } else { "" });
+            return;
+        };
+        if let Some(verdict) = &report.verdict {
+            let color = if verdict.bias.is_some() || verdict.is_slower() {
+                theme::ERROR
+            } else if verdict.is_faster() {
+                theme::GOOD
+            } else {
+                theme::TEXT_STRONG
+            };
+            paragraph(ui, RichText::new(verdict.to_string()).heading().color(color));
+        }
+        report
+            .notices
+            .iter()
+            .for_each(|notice| paragraph(ui, RichText::new(notice).small().color(theme::EXPERIMENTAL)));
+        ui.horizontal(|ui| self.view.picker(ui));
+        if !report.curves.is_empty() {
+            let curves: Vec<_> = report
+                .curves
+                .iter()
+                .map(|curve| (SIDES[curve.side].to_owned(), theme::SIDES[curve.side], &curve.points[..]))
+                .collect();
+            errors::plot(ui, &curves);
+        }
+    }
+}
+
+fn sides(ui: &mut Ui, session: &mut Session) {
+    let versions = versions(session);
+    for (side, version) in versions.iter().enumerate() {
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(SIDES[side]).heading().color(theme::SIDES[side]));
+            let help = "Keeps the settings, the device and the kernels as they are now. Then change any of them.";
+            if ui.button(format!("Pin as {}", SIDES[side])).on_hover_text(help).clicked() {
+                session.pinned[side] = Some(Version { label: "Pinned".to_owned(), ..session.current_version() });
+            }
+            ui.label(format!(
+                "{}, on {}",
+                version.label,
+                version.device.as_ref().map(|device| device.label()).unwrap_or_default()
+            ));
+            if session.pinned[side].is_some() && widgets::reset_button(ui, SIDES[side]).clicked() {
+                session.pinned[side] = None;
+            }
+        });
+    }
+    let differences = differences(&versions, session);
+    let text = if differences.is_empty() {
+        "They are the same.".to_owned()
+    } else {
+        format!("B differs by: {}", differences.join(", "))
+    };
+    paragraph(ui, RichText::new(text).weak());
+}
