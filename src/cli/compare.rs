@@ -21,12 +21,13 @@ enum Finding {
 }
 
 #[derive(clap::Args)]
-#[command(mut_arg("input", |input| input.required(true).value_name("A").help("A picture, which is the reference; or a preset or a scene")))]
+#[command(mut_arg("input", |input| input.index(1).required(true).value_name("A").help("A picture, which is the reference; or a preset or a scene")))]
 #[command(mut_arg("samples", |samples| samples.help("Give each run this many samples, in place of equal time")))]
 pub struct Arguments {
     #[command(flatten)]
     options: Options,
     /// Another of the same kind
+    #[arg(index = 2)]
     b: PathBuf,
     /// Change a setting for B alone. May be repeated
     #[arg(long, value_name = "KEY=VALUE")]

@@ -58,6 +58,9 @@ pub(super) struct Differences {
     seeds: Vec<Vec<[DVec3; 2]>>,
 }
 
+/// Columns and rows of cells.
+type Span = [std::ops::Range<u32>; 2];
+
 /// A block's difference as a share of its level, with the standard error of that.
 struct Block {
     region: Region,
@@ -94,8 +97,7 @@ impl Differences {
         )
     }
 
-    /// The whole picture comes first.
-    fn blocks(&self) -> Vec<Block> {
+    fn blocks(&self, spans: impl Iterator<Item = Span>) -> Vec<Block> {
         let (count, [across, down]) = (self.seeds.len() as f64, self.cells);
         let mut cell_variances = vec![DVec3::ZERO; (across * down) as usize];
         for (index, [sum, squares]) in self.pixels.iter().map(|sums| sums.map(|sum| sum.as_dvec3())).enumerate() {
@@ -104,8 +106,7 @@ impl Differences {
         let whole_level =
             self.seeds.iter().flatten().map(|[level, _]| level.element_sum()).sum::<f64>() / (3.0 * count);
 
-        let block = |(x, y, side): (u32, u32, u32)| {
-            let (columns, rows) = (x..(x + side).min(across), y..(y + side).min(down));
+        let block = |[columns, rows]: Span| {
             let cells: Vec<usize> = rows
                 .clone()
                 .flat_map(|row| columns.clone().map(move |column| (row * across + column) as usize))
@@ -122,47 +123,70 @@ impl Differences {
             ));
 
             let edge = |cell: u32, axis: usize| (cell * self.size[axis]).div_ceil(self.cells[axis]);
-            let region =
-                Region { left: edge(x, 0), top: edge(y, 1), right: edge(columns.end, 0), bottom: edge(rows.end, 1) };
+            let region = Region {
+                left: edge(columns.start, 0),
+                top: edge(rows.start, 1),
+                right: edge(columns.end, 0),
+                bottom: edge(rows.end, 1),
+            };
             Block { region, share: mean / level, error: (variance / count).powf(0.5) / level }
         };
-        let of_side = |side: u32| {
-            (0..down)
-                .step_by(side as usize)
-                .flat_map(move |y| (0..across).step_by(side as usize).map(move |x| (x, y, side)))
-        };
-        let smaller = [4, 2, 1].into_iter().filter(|&side| side < across.max(down));
-        [MOST_CELLS_A_SIDE].into_iter().chain(smaller).flat_map(of_side).map(block).collect()
+        spans.map(block).collect()
     }
 
-    /// Half the false alarms go to the whole picture's three channels, and half to those of all the other blocks.
-    fn critical_values(&self, blocks: usize) -> [f64; 2] {
-        [1, blocks.max(2) - 1]
-            .map(|tests| critical_value(self.seeds.len(), FALSE_ALARM_RATE / 2.0 / (3 * tests) as f64))
+    /// The whole picture, and then squares of three sizes.
+    fn tested_spans(&self) -> impl Iterator<Item = Span> {
+        let [across, down] = self.cells;
+        let runs = |side: u32, cells: u32| {
+            (0..cells).step_by(side as usize).map(move |start| start..(start + side).min(cells))
+        };
+        let squares = move |side: u32| {
+            runs(side, down).flat_map(move |rows| runs(side, across).map(move |columns| [columns, rows.clone()]))
+        };
+        [MOST_CELLS_A_SIDE]
+            .into_iter()
+            .chain([4, 2, 1].into_iter().filter(move |&side| side < across.max(down)))
+            .flat_map(squares)
+    }
+
+    fn all_spans(&self) -> impl Iterator<Item = Span> {
+        let [across, down] = self.cells;
+        let runs = |cells: u32| (0..cells).flat_map(move |start| (start + 1..=cells).map(move |end| start..end));
+        runs(down).flat_map(move |rows| runs(across).map(move |columns| [columns, rows.clone()]))
+    }
+
+    /// Half the false alarms go to the whole picture's three channels, and half to those of all the other tested blocks.
+    fn critical_values(&self) -> [f64; 2] {
+        let others = self.tested_spans().count().max(2) - 1;
+        [1, others].map(|tests| critical_value(self.seeds.len(), FALSE_ALARM_RATE / 2.0 / (3 * tests) as f64))
+    }
+
+    /// A few blocks decide whether there is one. Only then are all tried, to mark it well.
+    pub fn bias(&self) -> Option<Bias> {
+        self.strongest(self.tested_spans()).and_then(|_| self.strongest(self.all_spans()))
     }
 
     /// Of the blocks that differ, the one that would stand out the most from even noise.
-    pub fn bias(&self) -> Option<Bias> {
-        let blocks = self.blocks();
-        let critical = self.critical_values(blocks.len());
-        let findings =
-            blocks.iter().enumerate().flat_map(|(index, block)| (0..3).map(move |channel| (index, block, channel)));
-        let findings = findings.filter_map(|(index, Block { region, share, error }, channel)| {
-            let (value, margin) = (share[channel], critical[index.min(1)] * error[channel]);
+    fn strongest(&self, spans: impl Iterator<Item = Span>) -> Option<Bias> {
+        let (blocks, critical) = (self.blocks(spans), self.critical_values());
+        let findings = blocks.iter().flat_map(|block| (0..3).map(move |channel| (block, channel)));
+        let findings = findings.filter_map(|(Block { region, share, error }, channel)| {
+            let area = (region.right - region.left) * (region.bottom - region.top);
+            let is_part = area as usize != self.pixels.len();
+            let (value, margin) = (share[channel], critical[usize::from(is_part)] * error[channel]);
             let is_alone = share.abs().min_element() < value.abs() / 2.0;
             let bias = Bias {
                 share: Interval { value, low: value - margin, high: value + margin },
-                region: (index > 0).then_some(*region),
+                region: is_part.then_some(*region),
                 channel: is_alone.then_some(["red", "green", "blue"][channel]),
             };
-            let area = f64::from((region.right - region.left) * (region.bottom - region.top));
-            (value.abs() > margin.max(LEAST_BIAS)).then_some((value.abs() * area.sqrt(), bias))
+            (value.abs() > margin.max(LEAST_BIAS)).then_some((value.abs() * f64::from(area).sqrt(), bias))
         });
         findings.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, bias)| bias)
     }
 
     pub fn bound(&self) -> f64 {
-        let whole = &self.blocks()[0];
-        (whole.share.abs() + self.critical_values(1)[0] * whole.error).max_element().max(LEAST_BIAS)
+        let whole = &self.blocks(self.tested_spans().take(1))[0];
+        (whole.share.abs() + self.critical_values()[0] * whole.error).max_element().max(LEAST_BIAS)
     }
 }

@@ -103,7 +103,13 @@ fn enter(
         }
     };
     let status = runner.status();
-    report.notices.extend(status.notices.iter().map(|notice| format!("{}: {notice}", SIDES[index])));
+    for notice in &status.notices {
+        // One that holds for both sides is given once.
+        match report.notices.iter_mut().find(|earlier| earlier.strip_prefix("A: ") == Some(notice)) {
+            Some(shared) => shared.clone_from(notice),
+            None => report.notices.push(format!("{}: {notice}", SIDES[index])),
+        }
+    }
     if frame.progress.invalid_samples > 0 {
         report.notices.push(format!("{} has samples that are NaN or infinite. They are dropped.", SIDES[index]));
     }

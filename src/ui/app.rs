@@ -106,7 +106,7 @@ impl App {
                 .set("feature_set", if session.settings.is_experimental() { "supported" } else { "experimental" }),
             Command::ResetCamera => session.request.preset.camera = None,
             Command::View(view) => (session.request.view, session.request.painted) = (view, None),
-            Command::Compare => self.shown.compare ^= true,
+            Command::Compare => (self.shown.compare, self.shown.inspector) = (!self.shown.compare, false),
             Command::FirstInvalid if session.status.progress.invalid_samples == 0 => {
                 session.report(Ok("No sample so far is NaN or infinite.".to_owned()));
             }
@@ -114,7 +114,7 @@ impl App {
             Command::ForgetPixel => session.request.focus = None,
             Command::FalseColor => self.viewport.uses_false_color ^= true,
             Command::WholePicture => self.viewport.magnifier = Magnifier::default(),
-            Command::Inspector => self.shown.inspector ^= true,
+            Command::Inspector => (self.shown.inspector, self.shown.compare) = (!self.shown.inspector, false),
             Command::Lab => self.shown.lab ^= true,
             Command::Plots => self.shown.plots ^= true,
             Command::Shortcuts => self.shown.shortcuts ^= true,
@@ -131,7 +131,7 @@ impl eframe::App for App {
         self.contest.receive(session);
         self.plots.errors.receive(session);
         if std::mem::replace(&mut self.focus, session.request.focus) != self.focus && self.focus.is_some() {
-            (self.shown.inspector, self.inspector.tab) = (true, Tab::Pixel);
+            (self.shown.inspector, self.shown.compare, self.inspector.tab) = (true, false, Tab::Pixel);
         }
         let mut asked: Vec<Command> = if self.dialogs.is_open() { Vec::new() } else { commands::pressed(&context) };
         for dropped in context.input(|input| input.raw.dropped_files.clone()) {
@@ -160,22 +160,23 @@ impl eframe::App for App {
                     .resizable(false)
                     .exact_size(ui.available_width() * 0.4)
                     .show(ui, |ui| self.messages.show(ui, session, &self.self_tests));
-                self.plots.show(ui, session, self.viewport.levels(), &mut asked);
+                self.plots.show(ui, session, self.viewport.levels(), self.contest.curves(), &mut asked);
             });
         }
-        if self.shown.inspector {
-            Panel::right("inspector")
-                .frame(theme::panel())
-                .resizable(false)
-                .exact_size(theme::INSPECTOR_WIDTH)
-                .show(ui, |ui| self.inspector.show(ui, session, &mut self.self_tests, &mut asked));
+        // The two take turns in one place, so that going from one to the other keeps the film.
+        if self.shown.inspector || self.shown.compare {
+            let panel =
+                Panel::right("inspector").frame(theme::panel()).resizable(false).exact_size(theme::INSPECTOR_WIDTH);
+            panel.show(ui, |ui| match self.shown.compare {
+                true => self.contest.show(ui, session),
+                false => self.inspector.show(ui, session, &mut self.self_tests, &mut asked),
+            });
         }
         bar(Panel::bottom("view bar"))
             .show(ui, |ui| view_bar::show(ui, session, &mut self.viewport, &mut self.contest.view, &mut asked));
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session, &mut self.contest.view));
 
         self.lab.show(&context, session, &mut self.shown.lab);
-        self.contest.show(&context, session, &mut self.shown.compare);
         session.text_window.show(&context);
         self.dialogs.show(&context, session);
         commands::show_shortcuts(&context, &mut self.shown.shortcuts);

@@ -28,7 +28,11 @@ fn bare_plot<'a>(ui: &mut Ui, title: &str) -> Plot<'a> {
 }
 
 pub fn curves(ui: &mut Ui, title: &str, x_unit: &str, lines: Vec<Line>) {
-    let plot = still_plot(ui, title).include_x(0.0).include_x(1.0).x_grid_spacer(round_steps);
+    let plot = still_plot(ui, title)
+        .include_x(0.0)
+        .include_x(1.0)
+        .x_grid_spacer(round_steps)
+        .x_axis_formatter(|mark, _| brief(mark.value));
     let plot = plot.label_formatter(|hovered| match hovered {
         HoverPosition::NearDataPoint { plot_name, position, .. } => Some(format!(
             "{plot_name} {} at {} {x_unit}",
@@ -63,7 +67,11 @@ fn decades(input: GridInput) -> Vec<GridMark> {
     let factors: &[f64] = if high - low < 1.7 { &[1.0, 2.0, 5.0] } else { &[1.0] };
     let values = (low.floor() as i32..=high.ceil() as i32)
         .flat_map(|power| factors.iter().map(move |factor| f64::from(power) + factor.log10()));
-    values.take(100).map(|value| GridMark { value, step_size: high - low }).collect()
+    values
+        .take(100)
+        .filter(|value| (low..=high).contains(value))
+        .map(|value| GridMark { value, step_size: high - low })
+        .collect()
 }
 
 /// Two to five marks, a step of 1, 2 or 5 apart. The plot's own choice leaves a plot this small with one label.

@@ -1,14 +1,13 @@
-//! The A | B window: chooses the two sides, runs them, and gives the verdict.
+//! The A | B panel: chooses the two sides, runs them, and gives the verdict.
 
-use eframe::egui::{Context, DragValue, RichText, Ui};
+use eframe::egui::{DragValue, RichText, ScrollArea, Ui};
 
 use super::ab_view::{AbView, Mode};
-use super::commands::Command;
 use super::session::{Reference, Session, Version};
+use super::theme;
 use super::timed::{self, Timed};
 use super::widgets::{self, paragraph};
-use super::{errors, theme};
-use crate::compare::{self, Budget, Plan, Report, SIDES};
+use crate::compare::{self, Budget, Curve, Plan, Report, SIDES};
 use crate::settings::{Camera, Settings, value_text};
 use crate::source::KernelTree;
 
@@ -88,41 +87,45 @@ impl Contest {
         self.run.start(session, move |on_progress| compare::run(&config, &requests, &plan, on_progress));
     }
 
-    pub fn show(&mut self, context: &Context, session: &mut Session, is_open: &mut bool) {
-        let window = widgets::floating(Command::Compare.name(), context).default_size(theme::CONTEST_SIZE);
-        let corner =
-            context.content_rect().right_bottom() - eframe::egui::vec2(theme::GAP, theme::BAR_HEIGHT + theme::GAP);
-        window.pivot(eframe::egui::Align2::RIGHT_BOTTOM).default_pos(corner).open(is_open).show(context, |ui| {
+    /// While A and B are in the place of the live picture, or on their way there.
+    pub fn curves(&self) -> &[Curve] {
+        self.view.report.as_ref().filter(|_| self.view.mode != Mode::Live).map_or(&[], |report| &report.curves)
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             sides(ui, session);
             ui.separator();
-            ui.horizontal(|ui| self.controls(ui, session));
-            self.outcome(ui);
+            ui.add_enabled_ui(!self.run.is_running(), |ui| self.controls(ui));
+            if self.run.button(ui, session, "Compare", "Pauses the render, and runs the two sides in turn.", None) {
+                self.start(session);
+            }
+            ui.separator();
+            self.outcome(ui, session);
         });
     }
 
-    fn controls(&mut self, ui: &mut Ui, session: &mut Session) {
-        if self.run.button(ui, session, "Compare", "Pauses the render, and runs the two sides in turn.", None) {
-            self.start(session);
-        }
-        if self.run.is_running() {
-            ui.disable();
-        }
-        ui.selectable_value(&mut self.is_equal_time, true, "Equal time")
-            .on_hover_text("Each side takes the samples that fit.");
-        ui.selectable_value(&mut self.is_equal_time, false, "Equal samples")
-            .on_hover_text("Each side takes as long as it needs.");
-        let budget = match self.is_equal_time {
-            true => DragValue::new(&mut self.seconds).range(0.001..=600.0).speed(0.01).suffix(" s"),
-            false => DragValue::new(&mut self.samples).range(1..=1 << 20).speed(0.2).suffix(" samples"),
-        };
-        ui.add(budget).on_hover_text("For each run.");
-        ui.add(DragValue::new(&mut self.seeds).range(4..=200).speed(0.1).suffix(" seeds"))
-            .on_hover_text("More make the verdict surer.");
-        ui.checkbox(&mut self.draws_curves, "Curves")
-            .on_hover_text("They need a reference. If there is none, A renders one first.");
+    fn controls(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut self.is_equal_time, true, "Equal time")
+                .on_hover_text("Each side takes the samples that fit.");
+            ui.selectable_value(&mut self.is_equal_time, false, "Equal samples")
+                .on_hover_text("Each side takes as long as it needs.");
+        });
+        ui.horizontal(|ui| {
+            let budget = match self.is_equal_time {
+                true => DragValue::new(&mut self.seconds).range(0.001..=600.0).speed(0.01).suffix(" s"),
+                false => DragValue::new(&mut self.samples).range(1..=1 << 20).speed(0.2).suffix(" samples"),
+            };
+            ui.add(budget).on_hover_text("For each run.");
+            ui.add(DragValue::new(&mut self.seeds).range(4..=200).speed(0.1).suffix(" seeds"))
+                .on_hover_text("More make the verdict surer.");
+            ui.checkbox(&mut self.draws_curves, "Curves")
+                .on_hover_text("They need a reference. If there is none, A renders one first.");
+        });
     }
 
-    fn outcome(&mut self, ui: &mut Ui) {
+    fn outcome(&mut self, ui: &mut Ui, session: &Session) {
         if self.run.is_running() {
             timed::progress_bar(ui, self.view.report.as_ref().map(|report| report.runs));
         }
@@ -140,18 +143,12 @@ impl Contest {
             };
             paragraph(ui, RichText::new(verdict.to_string()).heading().color(color));
         }
-        report
-            .notices
-            .iter()
-            .for_each(|notice| paragraph(ui, RichText::new(notice).small().color(theme::EXPERIMENTAL)));
-        ui.horizontal(|ui| self.view.picker(ui));
-        if !report.curves.is_empty() {
-            let curves: Vec<_> = report
-                .curves
-                .iter()
-                .map(|curve| (SIDES[curve.side].to_owned(), theme::SIDES[curve.side], &curve.points[..]))
-                .collect();
-            errors::plot(ui, &curves);
+        let news = report.notices.iter().filter(|notice| !session.status.notices.contains(notice));
+        news.for_each(|notice| paragraph(ui, RichText::new(notice).small().color(theme::EXPERIMENTAL)));
+        if self.view.mode == Mode::Live
+            && ui.button("Show A and B").on_hover_text("In place of the live picture.").clicked()
+        {
+            self.view.mode = Mode::Wipe;
         }
     }
 }
@@ -165,15 +162,12 @@ fn sides(ui: &mut Ui, session: &mut Session) {
             if ui.button(format!("Pin as {}", SIDES[side])).on_hover_text(help).clicked() {
                 session.pinned[side] = Some(Version { label: "Pinned".to_owned(), ..session.current_version() });
             }
-            ui.label(format!(
-                "{}, on {}",
-                version.label,
-                version.device.as_ref().map(|device| device.label()).unwrap_or_default()
-            ));
+            ui.label(&version.label);
             if session.pinned[side].is_some() && widgets::reset_button(ui, SIDES[side]).clicked() {
                 session.pinned[side] = None;
             }
         });
+        ui.small(version.device.as_ref().map(|device| device.label()).unwrap_or_default());
     }
     let differences = differences(&versions, session);
     let text = if differences.is_empty() {

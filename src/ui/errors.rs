@@ -11,7 +11,7 @@ use super::session::{Reference, Session};
 use super::timed::Timed;
 use super::{charts, theme};
 use crate::abi::View;
-use crate::compare::{self, Point};
+use crate::compare::{self, Curve, Point, SIDES};
 use crate::explorer::Runner;
 use crate::image::{Picture, metrics};
 use crate::settings::Camera;
@@ -110,16 +110,20 @@ impl Errors {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+    /// The runs of A and B take the place of the live ones.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, compared: &[Curve], asked: &mut Vec<Command>) {
         ui.horizontal(|ui| self.controls(ui, session, asked));
+        let sides =
+            compared.iter().map(|curve| (SIDES[curve.side].to_owned(), theme::SIDES[curve.side], &curve.points[..]));
+        let color = |run: &Run| theme::SERIES[run.film as usize % theme::SERIES.len()];
+        let live = self.runs.iter().map(|run| (run.name.clone(), color(run), &run.points[..]));
         if session.reference.is_some() {
-            let color = |run: &Run| theme::SERIES[run.film as usize % theme::SERIES.len()];
-            plot(ui, &self.runs.iter().map(|run| (run.name.clone(), color(run), &run.points[..])).collect::<Vec<_>>());
+            plot(ui, &if compared.is_empty() { live.collect::<Vec<_>>() } else { sides.collect() });
         }
     }
 }
 
-pub fn plot(ui: &mut Ui, curves: &[(String, Color32, &[Point])]) {
+fn plot(ui: &mut Ui, curves: &[(String, Color32, &[Point])]) {
     let lines = |along: fn(&Point) -> f64| {
         let line = |(name, color, points): &(String, Color32, &[Point])| {
             let points = points

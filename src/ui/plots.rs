@@ -10,6 +10,7 @@ use super::errors::Errors;
 use super::session::Session;
 use super::theme;
 use crate::abi::PathStage;
+use crate::compare::Curve;
 use crate::explorer::Status;
 use crate::image::levels::{BINS, Levels};
 use crate::render::StageWork;
@@ -37,11 +38,20 @@ pub struct Plots {
 }
 
 impl Plots {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, levels: Option<&Levels>, asked: &mut Vec<Command>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        levels: Option<&Levels>,
+        compared: &[Curve],
+        asked: &mut Vec<Command>,
+    ) {
         if let Some(running) = &session.status.kernel.running {
             let has_own_counters =
                 running.0.tree.tools().counters().len() > KernelTree::shipped().tools().counters().len();
-            let apt = if has_own_counters {
+            let apt = if !compared.is_empty() {
+                Tab::Error
+            } else if has_own_counters {
                 Tab::Counters
             } else if running.0.split {
                 Tab::Stages
@@ -67,7 +77,7 @@ impl Plots {
             Tab::Stages => stages(ui, &session.status),
             Tab::Histogram => levels.into_iter().for_each(|levels| histogram(ui, levels)),
             Tab::Counters => counters(ui, session),
-            Tab::Error => self.errors.show(ui, session, asked),
+            Tab::Error => self.errors.show(ui, session, compared, asked),
         }
     }
 }
@@ -90,10 +100,10 @@ fn histogram(ui: &mut Ui, levels: &Levels) {
     plot.x_axis_formatter(|mark, _| charts::brief(levels.scale.value(mark.value as f32).into())).show(ui, |plot| {
         for (bins, color) in levels.bins.iter().zip(if levels.is_grey { &[theme::TEXT][..] } else { &theme::CHANNELS })
         {
-            let steps =
-                (0..2 * BINS).map(|edge| [edge.div_ceil(2) as f64 / BINS as f64, 100.0 * f64::from(bins[edge / 2])]);
+            let points =
+                (0..).zip(bins).map(|(bin, share)| [(f64::from(bin) + 0.5) / BINS as f64, 100.0 * f64::from(*share)]);
             plot.line(
-                Line::new("", steps.collect::<Vec<_>>()).color(*color).fill(0.0).fill_alpha(0.1).allow_hover(false),
+                Line::new("", points.collect::<Vec<_>>()).color(*color).fill(0.0).fill_alpha(0.1).allow_hover(false),
             );
         }
     });

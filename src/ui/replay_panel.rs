@@ -86,7 +86,7 @@ impl ReplayPanel {
 
     fn samples(&mut self, ui: &mut Ui, session: &mut Session, replay: &Replay) {
         ui.horizontal(|ui| {
-            ui.weak(format!("{} samples", replay.radiances.len()));
+            ui.weak(format!("{} so far", replay.radiances.len()));
             ui.selectable_value(&mut self.sorts_by_brightness, true, "Brightest first")
                 .on_hover_text("Invalid ones come before all.");
             ui.selectable_value(&mut self.sorts_by_brightness, false, "In order")
@@ -186,15 +186,17 @@ fn vertices(ui: &mut Ui, session: &mut Session, replay: &Replay) {
 
 /// `before` is the same vertex before the last change, if there has been one.
 fn entries(ui: &mut Ui, session: &mut Session, index: usize, vertex: &Vertex, before: Option<Option<&Vertex>>) {
-    Grid::new(("vertex", index)).min_row_height(0.0).min_col_width(theme::LABEL_WIDTH).spacing([4.0, 2.0]).show(
-        ui,
-        |ui| {
+    Grid::new(("vertex", index))
+        .min_row_height(0.0)
+        .min_col_width(theme::LABEL_WIDTH - theme::GAP)
+        .spacing([4.0, 2.0])
+        .show(ui, |ui| {
             for (name, entry) in &vertex.entries {
                 source_link(ui, session, RichText::new(name).small().weak(), &entry.site.file, entry.site.line);
                 let change = before.and_then(|before| vertex.change_from(before, name));
                 let color = if change.is_some() { theme::EXPERIMENTAL } else { theme::TEXT };
                 let value =
-                    ui.add(egui::Label::new(RichText::new(entry.datum.to_string()).small().color(color)).truncate());
+                    ui.add(egui::Label::new(RichText::new(entry.datum.to_string()).small().color(color)).extend());
                 ui.end_row();
                 value.on_hover_text(entry.datum.json().to_string());
                 if let Some(was) = change {
@@ -203,6 +205,5 @@ fn entries(ui: &mut Ui, session: &mut Session, index: usize, vertex: &Vertex, be
                     ui.end_row();
                 }
             }
-        },
-    );
+        });
 }

@@ -46,7 +46,6 @@ pub const PLOTS_HEIGHT: f32 = 190.0;
 pub const BAR_HEIGHT: f32 = 36.0;
 pub const PROGRESS_WIDTH: f32 = 150.0;
 pub const LAB_SIZE: [f32; 2] = [940.0, 480.0];
-pub const CONTEST_SIZE: [f32; 2] = [620.0, 400.0];
 pub const DIALOG_WIDTH: f32 = 520.0;
 
 pub fn panel() -> Frame {

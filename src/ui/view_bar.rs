@@ -1,12 +1,12 @@
-//! The bar below the picture: what it shows, what its colours mean, and the pixel under the pointer.
+//! The bar below the picture: what it shows, and what its colours mean.
 
-use eframe::egui::{Align, Button, Color32, ComboBox, Label, Layout, Rect, RichText, Sense, Ui, Vec2, vec2};
+use eframe::egui::{Button, Color32, ComboBox, Rect, Sense, Ui, Vec2, vec2};
 
 use super::ab_view::AbView;
 use super::commands::Command;
 use super::session::Session;
 use super::viewport::{SizeMode, Viewport};
-use super::{charts, inspector, settings_panel, theme};
+use super::{charts, settings_panel, theme};
 use crate::abi::View;
 use crate::image::display::{Display, heat, signed};
 
@@ -47,14 +47,6 @@ pub fn show(
         let button = Button::new(Command::FalseColor.name()).selected(viewport.uses_false_color);
         Command::FalseColor.button(ui, button, "Shows the mean of the channels over the picture's own range", asked);
         legend(ui, session, viewport.presented().map(|presented| presented.display));
-
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let Some(([x, y], values)) = &session.status.pixel else { return };
-            let [value, samples, error] =
-                [session.request.view, View::Samples, View::Error].map(|view| inspector::value_text(view, values));
-            let text = format!("{x}, {y}:  {value}  ·  {samples} samples, error {error}");
-            ui.add(Label::new(RichText::new(text).small().weak()).truncate());
-        });
     });
 }
 

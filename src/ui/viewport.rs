@@ -1,13 +1,16 @@
 //! The picture, and the mouse on it.
 
 use eframe::egui::emath::GuiRounding;
-use eframe::egui::{self, Align2, Painter, PointerButton, Response, Sense, Ui};
+use eframe::egui::{
+    self, Align, Align2, Layout, Painter, PointerButton, Rect, Response, RichText, Sense, Ui, UiBuilder,
+};
 
 use super::ab_view::AbView;
 use super::magnifier::{Magnifier, Place};
 use super::presenter::{Presented, Presenter, Style};
 use super::session::Session;
-use super::{messages, overlay, theme};
+use super::{inspector, messages, overlay, theme};
+use crate::abi::View;
 use crate::image::levels::Levels;
 use crate::render::Focus;
 
@@ -78,6 +81,9 @@ impl Viewport {
             let place = place_in(area, session.size());
             self.paint(&painter, place, session);
             choose_pixel(&response, place, session);
+            if response.hovered() {
+                show_watched_pixel(ui, area, session);
+            }
             place
         });
         let wheel = ui.input(|input| (input.smooth_scroll_delta().y / SCROLL_TO_DOUBLE).exp2());
@@ -117,6 +123,15 @@ impl Viewport {
             overlay::paths(painter, place, replay, reach, session.hovered_vertex);
         }
     }
+}
+
+fn show_watched_pixel(ui: &mut Ui, area: Rect, session: &Session) {
+    let Some(([x, y], values)) = &session.status.pixel else { return };
+    let [value, samples, error] =
+        [session.request.view, View::Samples, View::Error].map(|view| inspector::value_text(view, values));
+    let text = RichText::new(format!("{x}, {y}:  {value}  ·  {samples} samples, error {error}")).monospace();
+    let corner = UiBuilder::new().max_rect(area.shrink(theme::GAP)).layout(Layout::bottom_up(Align::Min));
+    ui.new_child(corner).label(text.color(theme::TEXT_STRONG).background_color(theme::SHADE));
 }
 
 fn choose_pixel(response: &Response, place: Place, session: &mut Session) {

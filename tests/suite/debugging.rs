@@ -52,7 +52,7 @@ fn a_trace_names_what_it_meets_and_shows_branches_and_walks() {
     let trace = sandbox.json(&format!("trace {options} --sample 0 --json"));
     let branches: Vec<&Value> = vertices(&trace).iter().filter(|vertex| vertex["parent"] == 0).collect();
     assert!(
-        branches.iter().all(|vertex| vertex["position"] == branches[0]["position"] && vertex["material"] == "Skin"),
+        branches.iter().all(|vertex| vertex["position"] == branches[0]["position"] && vertex["material"] == "Jade"),
         "{trace:#}"
     );
     assert_eq!(branches.iter().filter(|vertex| vertex["lobe"] == "subsurface").count(), 3);

@@ -39,11 +39,9 @@ fn a_missing_cosine_in_a_density() {
 
 #[test]
 fn a_nan_at_grazing_angles() {
-    let sandbox = planted(
-        "closure/fresnel.h",
-        "  return square(square(x)) * x;",
-        "  const float weight = square(square(x)) * sqrt(cosine - 0.15f);\n  return weight;",
-    );
+    let facet = "  const Facet facet = {dot(v, h), visible * jacobian,";
+    let wrong = "  const float fade = sqrt(v.z - 0.15f);\n  const Facet facet = {dot(v, h), visible * jacobian * fade,";
+    let sandbox = planted("closure/ggx.h", facet, wrong);
     let trace = |device: &str| {
         sandbox.json(&format!(
             "trace glass --size 32x24 --samples 8 --device {device} --kernels kernels --first-invalid --json"
@@ -54,14 +52,10 @@ fn a_nan_at_grazing_angles() {
         assert_eq!(found["invalid"]["stage"], "surface", "{found:#}");
         assert_mentions(&found["radiance"].to_string(), &["NaN"]);
     }
-    sandbox.edit(
-        "kernels/closure/fresnel.h",
-        "  return weight;",
-        "  DEBUG_PROBE(\"schlick\", weight);\n  return weight;",
-    );
+    sandbox.edit("kernels/closure/ggx.h", "0.15f);", "0.15f);\n  DEBUG_PROBE(\"fade\", fade);");
     let invalid = &trace("cpu")["invalid"];
-    assert_eq!([&invalid["name"], &invalid["file"]], ["schlick", "closure/fresnel.h"]);
-    assert_eq!(invalid["line"], line_of(&sandbox, "closure/fresnel.h", "DEBUG_PROBE"));
+    assert_eq!([&invalid["name"], &invalid["file"]], ["fade", "closure/ggx.h"]);
+    assert_eq!(invalid["line"], line_of(&sandbox, "closure/ggx.h", "DEBUG_PROBE"));
 }
 
 #[test]

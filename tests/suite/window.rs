@@ -190,7 +190,10 @@ fn a_click_replays_a_pixel_through_a_reload_and_a_nan_is_found() {
     let mut window = Window::open(&sandbox, Asset::builtin("alcove"));
     edit_kernels(&mut window, &sandbox);
     let before = window.finished();
-    window.0.get_by_role_and_label(Role::Image, "Picture").click();
+    let inside_the_pixel = window.picture_area().center() + egui::vec2(5.0, 5.0);
+    window.0.hover_at(inside_the_pixel);
+    window.0.drag_at(inside_the_pixel);
+    window.0.drop_at(inside_the_pixel);
     let status =
         window.until(|window, status| status.is_settled && status.replay.is_some() && window.shows("Pixel 12, 8"));
     let replay = status.replay.unwrap();
@@ -228,13 +231,13 @@ fn a_save_is_judged_against_an_earlier_one_and_reverted() {
     assert!(window.shows("Save 2  playground.h") && window.shows("At the start") && window.shows("Msamples/s"));
     window.0.get_all_by_label("As A").nth(1).unwrap().click();
     window.press(Modifiers::NONE, Key::C);
-    assert!(window.shows("Save 1, on ") && window.shows("B differs by: playground.h"));
+    assert!(window.shows("Save 1") && window.shows("B differs by: playground.h"));
     window.click(Role::Button, "Equal samples");
     window.click(Role::Button, "Compare");
     window.until_it_shows("B is 50.0% darker");
     assert!(window.shows("Relative MSE, by seconds") && window.shows("Side by side"));
 
-    window.press(Modifiers::NONE, Key::C);
+    window.press(Modifiers::NONE, Key::I);
     window.click(Role::Button, "Live");
     window.click(Role::Button, "Kernel");
     window.click(Role::Button, "Revert");
