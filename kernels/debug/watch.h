@@ -46,6 +46,9 @@ typedef struct {
   }
 
 DEBUG_VALUE_OF(float, 1, v, v, v, v, 0)
+#ifndef __OPENCL_VERSION__
+DEBUG_VALUE_OF(double, 1, (float)v, (float)v, (float)v, 0.0f, 0)
+#endif
 DEBUG_VALUE_OF(float2, 2, v.x, v.y, 0.0f, 0.0f, 0)
 DEBUG_VALUE_OF(float3, 3, v.x, v.y, v.z, 0.0f, 0)
 DEBUG_VALUE_OF(float4, 4, v.x, v.y, v.z, v.w, 0)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use super::options::{Options, parse_device};
+use super::options::{Options, parse_device, split_setting};
 use super::{print, progress_bar, show_runs, usage};
 use crate::compare::{self, Budget, FALSE_ALARM_RATE, Plan, Reference, Report, SIDES};
 use crate::explorer::Mode;
@@ -110,6 +110,13 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
     ensure!((0.001..=3600.0).contains(&arguments.seconds), usage("--seconds takes a number from 0.001 to 3600."));
     let (a, mut b) = (&arguments.options, arguments.options.clone());
     b.input = Some(arguments.b.clone());
+    for pair in &arguments.set_b {
+        let (name, _) = split_setting(pair)?;
+        ensure!(
+            !["samples", "width", "height"].contains(&name.as_str()),
+            usage(format!("Both sides have the same {name}. Use --samples or --size."))
+        );
+    }
     b.settings.extend(arguments.set_b.clone());
     b.target.device = arguments.device_b.clone().or(b.target.device);
     b.target.kernels = arguments.kernels_b.clone().or(b.target.kernels);
@@ -141,7 +148,8 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
     write_pictures(difference, flip, arguments)?;
     arguments.curves.iter().try_for_each(|path| write_curves(path, &report))?;
 
-    let side = |side: usize| (&report.devices[side], report.samples[side], verdict.seconds[side], verdict.noise[side]);
+    let side =
+        |side: usize| (&report.devices[side], report.judged_samples[side], verdict.seconds[side], verdict.noise[side]);
     print(if arguments.json {
         let [a, b] = [0, 1].map(side).map(|(device, samples, seconds, noise)| json!({"device": device, "samples": samples, "seconds": seconds, "noise": noise}));
         let fields = json!({

@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Counted from 0, from the top left
     #[arg(long, value_name = "X,Y", value_parser = parse_pixel, required_unless_present = "first_invalid")]
     pixel: Option<[u32; 2]>,
-    /// Counted from 0 [default: the pixel's first invalid sample, or else its brightest]
+    /// Counted from 0 [default: the pixel's first invalid sample, or else its brightest. Under adaptive sampling, that renders first]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..1 << 20))]
     sample: Option<u32>,
     /// Render until a sample is NaN or infinite, and trace that one
@@ -46,7 +46,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         );
     }
     let focus = arguments.pixel.map_or(Focus::FirstInvalid, |at| Focus::Pixel { at, sample: arguments.sample });
-    let mut request = Request { focus: Some(focus), is_paused: !arguments.first_invalid, ..request };
+    // Only a render tells how many samples adaptive sampling gives the pixel.
+    let renders = arguments.first_invalid || (arguments.sample.is_none() && settings.flag("adaptive"));
+    let mut request = Request { focus: Some(focus), is_paused: !renders, ..request };
 
     let bar = progress_bar()?;
     let mut explorer = Explorer::start(arguments.options.batch_config(Mode::Once, &bar)?, request.clone(), || ());
@@ -59,7 +61,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         let progress = explorer.status().progress;
         super::show_runs(&bar, Some([progress.samples as usize, progress.sample_limit as usize]))?;
-        if progress.invalid_samples > 0
+        if arguments.first_invalid
+            && progress.invalid_samples > 0
             && progress.samples >= *enough_samples.get_or_insert(progress.most_samples)
             && !request.is_paused
         {

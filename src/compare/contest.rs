@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Budget, Curve, Evidence, Plan, Point, Reference, Report, SIDES};
+use super::{Budget, Curve, Evidence, Look, Plan, Point, Reference, Report, Run, SIDES};
 use crate::explorer::{Config, Pulse, Request, Runner};
 use crate::image::display::Display;
 use crate::image::{Picture, metrics};
-use crate::settings::Table;
+use crate::settings::{Table, Value};
 use crate::worker::Frame;
 
-/// The runs count their seeds up from 0.
+/// The runs count their seeds up from their own setting, and stay below this.
 const REFERENCE_SEED: u32 = i32::MAX as u32;
 /// A reference takes as long as this many runs.
 const REFERENCE_RUNS: f64 = 32.0;
@@ -26,7 +26,7 @@ fn with_seed(seed: u32) -> Table {
 /// A render of about `seconds`, without adaptive sampling, and with a seed that no run has.
 pub fn reference(runner: &mut Runner, seconds: f64, pulse: Pulse) -> Result<Arc<Picture>> {
     let changes = with_seed(REFERENCE_SEED).into_iter().chain([("adaptive".to_owned(), false.into())]).collect();
-    Ok(runner.render_for(changes, seconds, pulse)?.picture.clone())
+    Ok(runner.render_for(changes, seconds, pulse)?.picture.over_grey())
 }
 
 struct Side {
@@ -35,6 +35,7 @@ struct Side {
     samples: u32,
     /// For its noise and time. At equal time it is a power of two, since a stratified pattern is worse in between.
     judged_samples: u32,
+    first_seed: u32,
 }
 
 /// B gets A's camera and size. `on_progress` is as for [`crate::tune::run`].
@@ -53,7 +54,7 @@ pub fn run(config: &Config, [a, b]: &[Request; 2], plan: &Plan, on_progress: OnP
 
     report.reference = match &plan.reference {
         Reference::Without => None,
-        Reference::Given(picture) => Some(picture.clone()),
+        Reference::Given(picture) => Some(picture.over_grey()),
         Reference::Rendered => Some(reference(&mut a.runner, seconds * REFERENCE_RUNS, &mut || on_progress(None))?),
     };
     if let Some([width, height]) = report.reference.as_ref().map(|reference| reference.size()) {
@@ -68,12 +69,17 @@ pub fn run(config: &Config, [a, b]: &[Request; 2], plan: &Plan, on_progress: OnP
             runs.push(sides[index].run(index, seed, &mut report, on_progress).context(SIDES[index])?);
         }
         runs.rotate_left(seed as usize % 2);
-        evidence.add([0, 1].map(|side| (runs[side][1].picture.clone(), runs[side][1].progress.seconds)));
+        let look = |frame: &Frame| Look { picture: frame.picture.over_grey(), seconds: frame.progress.seconds };
+        evidence.add([0, 1].map(|side| Run { early: look(&runs[side][2]), last: look(&runs[side][1]) }));
         let difference = evidence.mean_difference();
         report.difference = Some((Arc::new(difference.clone()), Display::fitting_difference(&difference)));
         report.pictures = Some([0, 1].map(|side| runs[side][0].picture.clone()));
     }
-    report.flip = report.pictures.as_ref().map(|[a, b]| metrics::flip(a, b, None).map(Arc::new)).transpose()?;
+    report.flip = report
+        .pictures
+        .as_ref()
+        .map(|[a, b]| metrics::flip(&a.over_grey(), &b.over_grey(), None).map(Arc::new))
+        .transpose()?;
     report.verdict = evidence.verdict();
     Ok(report)
 }
@@ -103,6 +109,9 @@ fn enter(
         }
     };
     let status = runner.status();
+    let first_seed =
+        request.settings(&status.schema, None).table().get("seed").and_then(Value::as_integer).unwrap_or(0) as u32;
+    report.judged_samples[index] = judged_samples;
     for notice in &status.notices {
         // One that holds for both sides is given once.
         match report.notices.iter_mut().find(|earlier| earlier.strip_prefix("A: ") == Some(notice)) {
@@ -115,24 +124,28 @@ fn enter(
     }
     (report.devices[index], report.samples[index]) =
         (status.device.map(|device| device.label()).unwrap_or_default(), samples);
-    Ok((Side { runner, samples, judged_samples }, frame))
+    Ok((Side { runner, samples, judged_samples, first_seed }, frame))
 }
 
 impl Side {
-    /// The frames with `samples` and with `judged_samples`. For a curve it stops at each power of two on the way.
-    fn run(&mut self, side: usize, seed: u32, report: &mut Report, on_progress: OnProgress) -> Result<[Arc<Frame>; 2]> {
-        let wanted = [self.samples, self.judged_samples];
+    /// The frames with `samples`, with `judged_samples`, and with a quarter of those.
+    /// For a curve it stops at each power of two on the way.
+    fn run(&mut self, side: usize, seed: u32, report: &mut Report, on_progress: OnProgress) -> Result<[Arc<Frame>; 3]> {
+        let wanted = [self.samples, self.judged_samples, self.judged_samples.div_ceil(4)];
         let powers = (0..=self.samples.ilog2()).map(|power| 1 << power).filter(|_| report.reference.is_some());
-        let (mut frames, mut curve) = ([None, None], Curve { side, seed, points: Vec::new() });
+        let (mut frames, mut curve) = ([None, None, None], Curve { side, seed, points: Vec::new() });
         let earlier_curves = report.curves.len();
         for (step, samples) in powers.chain(wanted).collect::<BTreeSet<u32>>().into_iter().enumerate() {
             let pulse = &mut || on_progress(None);
             let frame = match step {
-                0 => self.runner.render(with_seed(seed), samples, pulse)?.map_err(|problem| anyhow!(problem))?,
+                0 => self
+                    .runner
+                    .render(with_seed((self.first_seed + seed) % REFERENCE_SEED), samples, pulse)?
+                    .map_err(|problem| anyhow!(problem))?,
                 _ => self.runner.go_on_to(samples, pulse)?,
             };
             if let Some(reference) = &report.reference {
-                let relative_mse = metrics::relative_mse(reference, &frame.picture);
+                let relative_mse = metrics::relative_mse(reference, &frame.picture.over_grey());
                 curve.points.push(Point { samples, seconds: frame.progress.seconds, relative_mse });
                 report.curves.splice(earlier_curves.., [curve.clone()]);
             }
@@ -145,6 +158,6 @@ impl Side {
         report.runs[0] += 1;
         // Only between runs, since a window that draws takes time from them.
         on_progress(Some(report))?;
-        Ok(frames.map(|frame| frame.expect("the steps hold both counts")))
+        Ok(frames.map(|frame| frame.expect("the steps hold each count")))
     }
 }

@@ -6,7 +6,7 @@ mod verdict;
 
 pub use bias::{Bias, Region};
 pub use contest::{reference, run};
-pub use verdict::{Evidence, FALSE_ALARM_RATE, Interval, Verdict};
+pub use verdict::{Evidence, FALSE_ALARM_RATE, Interval, Look, Run, Verdict};
 
 use std::sync::Arc;
 
@@ -65,6 +65,8 @@ pub struct Report {
     pub devices: [String; 2],
     /// A pixel's, in each run.
     pub samples: [u32; 2],
+    /// Those that the verdict's seconds and noise are for.
+    pub judged_samples: [u32; 2],
     /// How many are done, and how many there are.
     pub runs: [usize; 2],
     pub reference: Option<Arc<Picture>>,

@@ -36,7 +36,7 @@ pub(super) fn critical_value(count: usize, rate: f64) -> f64 {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
-    /// A's seconds times noise, over B's.
+    /// A's time to reach the noisier side's noise, over B's.
     pub speed_up: Interval,
     /// Of one run.
     pub seconds: [f64; 2],
@@ -81,14 +81,47 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// Each side's picture and seconds, with one seed.
-type Round = [(Arc<Picture>, f64); 2];
+/// A film at one moment.
+#[derive(Clone)]
+pub struct Look {
+    pub picture: Arc<Picture>,
+    pub seconds: f64,
+}
+
+/// One side with one seed. The early look tells how fast its noise falls.
+pub struct Run {
+    pub early: Look,
+    pub last: Look,
+}
+
+/// One side, over two seeds.
+struct Measure {
+    seconds: f64,
+    noise: f64,
+    /// Noise falls as this power of the time: 1 for independent samples, and more for stratified ones.
+    slope: f64,
+}
+
+impl Measure {
+    fn new(rounds: [&[Run; 2]; 2], side: usize) -> Self {
+        let measure = |look: fn(&Run) -> &Look| {
+            let [first, second] = rounds.map(|round| round.each_ref().map(look));
+            (first[side].seconds.midpoint(second[side].seconds), noise(first, second, side) + LEAST_NOISE)
+        };
+        let ((early_seconds, early_noise), (seconds, noise)) = (measure(|run| &run.early), measure(|run| &run.last));
+        let slope = (early_noise / noise).ln() / (seconds / early_seconds).ln();
+        Self { seconds, noise, slope: if seconds > 2.0 * early_seconds { slope.clamp(1.0, 2.0) } else { 1.0 } }
+    }
+
+    fn log_seconds_to_reach(&self, noise: f64) -> f64 {
+        self.seconds.ln() + (self.noise / noise).ln() / self.slope
+    }
+}
 
 pub struct Evidence {
     differences: Differences,
-    unpaired: Option<Round>,
-    /// For each pair of seeds and each side: seconds, and noise.
-    pairs: Vec<[[f64; 2]; 2]>,
+    unpaired: Option<[Run; 2]>,
+    pairs: Vec<[Measure; 2]>,
 }
 
 impl Evidence {
@@ -97,13 +130,11 @@ impl Evidence {
     }
 
     /// Each round must have another seed. The two sides may share theirs, which shows a bias sooner.
-    pub fn add(&mut self, round: Round) {
-        self.differences.add(&round[0].0, &round[1].0);
+    pub fn add(&mut self, round: [Run; 2]) {
+        self.differences.add(&round[0].last.picture, &round[1].last.picture);
         match self.unpaired.take() {
             None => self.unpaired = Some(round),
-            Some(other) => {
-                self.pairs.push([0, 1].map(|side| [round[side].1.midpoint(other[side].1), noise(&round, &other, side)]))
-            }
+            Some(other) => self.pairs.push([0, 1].map(|side| Measure::new([&round, &other], side))),
         }
     }
 
@@ -113,13 +144,17 @@ impl Evidence {
 
     /// It needs four rounds.
     pub fn verdict(&self) -> Option<Verdict> {
-        let cost = |[seconds, noise]: [f64; 2]| (seconds * (noise + LEAST_NOISE)).ln();
-        let logs: Vec<f64> = self.pairs.iter().map(|&[a, b]| cost(a) - cost(b)).collect();
+        let log_ratio = |[a, b]: &[Measure; 2]| {
+            a.log_seconds_to_reach(a.noise.max(b.noise)) - b.log_seconds_to_reach(a.noise.max(b.noise))
+        };
+        let logs: Vec<f64> = self.pairs.iter().map(log_ratio).collect();
         (logs.len() >= 2).then(|| {
             let (mean, error) = ((&logs).mean(), (&logs).std_dev() / (logs.len() as f64).sqrt());
             let margin = critical_value(logs.len(), FALSE_ALARM_RATE) * error;
-            let [seconds, noise] =
-                [0, 1].map(|figure| [0, 1].map(|side| self.pairs.iter().map(|pair| pair[side][figure]).mean()));
+            let mean_of = |figure: fn(&Measure) -> f64| {
+                [0, 1].map(|side| self.pairs.iter().map(|pair| figure(&pair[side])).mean())
+            };
+            let (seconds, noise) = (mean_of(|measure| measure.seconds), mean_of(|measure| measure.noise));
             let speed_up = Interval { value: mean.exp(), low: (mean - margin).exp(), high: (mean + margin).exp() };
             Verdict { speed_up, seconds, noise, bias: self.differences.bias(), bias_bound: self.differences.bound() }
         })
@@ -127,13 +162,13 @@ impl Evidence {
 }
 
 /// Relative to the mean of all four pictures, so that both sides have the same measure.
-fn noise(first: &Round, second: &Round, side: usize) -> f64 {
+fn noise(first: [&Look; 2], second: [&Look; 2], side: usize) -> f64 {
     let variance = |index: usize| {
-        let [x, y] = [first, second].map(|round| round.each_ref().map(|(picture, _)| picture.pixels[index]));
+        let [x, y] = [first, second].map(|round| round.map(|look| look.picture.pixels[index]));
         let (level, change) = ((x[0] + x[1] + y[0] + y[1]) / 4.0, x[side] - y[side]);
         (change * change / (level * level + DARK)).element_sum() / 6.0
     };
-    let mut variances: Vec<f32> = (0..first[0].0.pixels.len()).into_par_iter().map(variance).collect();
+    let mut variances: Vec<f32> = (0..first[0].picture.pixels.len()).into_par_iter().map(variance).collect();
     let last = ((variances.len() - 1) as f64 * (1.0 - FIREFLIES)).ceil() as usize;
     variances.select_nth_unstable_by(last, f32::total_cmp);
     variances[..=last].iter().map(|&variance| f64::from(variance)).mean()

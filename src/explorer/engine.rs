@@ -149,8 +149,8 @@ impl Engine {
                     if !frame.is_preview {
                         self.revivals = 0;
                     }
-                    if frame.noise.is_some() {
-                        saves::note(Arc::make_mut(&mut self.saves), running, &frame);
+                    if let Some(worker) = self.rendering.worker.as_ref().filter(|_| frame.noise.is_some()) {
+                        saves::note(Arc::make_mut(&mut self.saves), running, &frame, &worker.device);
                     }
                     self.reload_time =
                         self.kernels.proved(&running.0).map(|saved| saved.elapsed()).or(self.reload_time);

@@ -159,6 +159,9 @@ impl Rendering {
             (self.history, self.pixel, self.observations) = (Arc::default(), None, None);
         }
         self.observations.take_if(|_| tools.is_none());
+        if request.focus.is_none() {
+            (self.replay, self.earlier_replay) = (None, None);
+        }
         if let Some(worker) = &mut self.worker {
             worker.provide(&world.scene, &world.environment);
             worker.watch(request.watched_pixel);

@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::kernels::Runnable;
 use crate::abi::{Kernel, View};
+use crate::device::DeviceInfo;
 use crate::image::Picture;
 use crate::source::KernelTree;
 use crate::worker::Frame;
@@ -28,9 +29,13 @@ pub struct Save {
     /// Neither is taken from a debug build.
     pub samples_per_second: Option<f64>,
     pub registers: Option<u64>,
+    /// The device and the size of that render.
+    pub conditions: String,
+    /// The last film that a debug build has worked on.
+    debugged_film: Option<u64>,
 }
 
-pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame) {
+pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame, device: &DeviceInfo) {
     let (recipe, build) = &**running;
     if saves.last().is_none_or(|last| last.tree != recipe.tree) {
         let (number, before) =
@@ -46,6 +51,8 @@ pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame) {
             noise: None,
             samples_per_second: None,
             registers: None,
+            conditions: String::new(),
+            debugged_film: None,
         });
     }
     let Some(save) = saves.last_mut().filter(|_| frame.paint.is_none()) else { return };
@@ -53,7 +60,13 @@ pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame) {
     if frame.view == View::Combined {
         save.thumbnail = Some(Arc::new(thumbnail(&frame.picture)));
     }
-    if !recipe.is_debug {
+    let conditions = format!("{} x {} on {}", frame.picture.width, frame.picture.height, device.label());
+    if std::mem::replace(&mut save.conditions, conditions) != save.conditions {
+        (save.samples_per_second, save.registers) = (None, None);
+    }
+    if recipe.is_debug {
+        save.debugged_film = Some(frame.film);
+    } else if save.debugged_film != Some(frame.film) {
         let traces = |kernel: &Kernel| matches!(kernel, Kernel::TracePaths | Kernel::Split(_));
         let registers = |kernel: Kernel| build.figures.as_ref()?.entries.get(kernel.name())?.registers;
         save.registers = Kernel::of_a_render().filter(traces).filter_map(registers).max();

@@ -11,6 +11,8 @@ mod pfm;
 pub use agreement::disagreement;
 pub use file::{Format, holds_floats, is_picture, read, read_finite, write};
 
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +42,16 @@ impl Picture {
 
     pub fn size(&self) -> [u32; 2] {
         [self.width, self.height]
+    }
+
+    /// Laid over a grey photograph, where caught shadows show.
+    pub fn over_grey(self: &Arc<Self>) -> Arc<Self> {
+        let laid = self.pixels.iter().zip(&self.alpha).map(|(&color, alpha)| color + 0.5 * (1.0 - alpha));
+        if self.alpha.is_empty() {
+            self.clone()
+        } else {
+            Arc::new(Self::opaque(self.width, self.height, laid.collect()))
+        }
     }
 
     pub fn alpha_at(&self, index: usize) -> f32 {

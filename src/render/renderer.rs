@@ -152,7 +152,9 @@ impl Renderer {
         let (done, listed) = (self.progress.samples, self.progress.awake_pixels);
         let next_check = self.schedule.check_after(done);
         let wanted = next_check.unwrap_or(u32::MAX).min(self.schedule.samples) - done;
-        let budget = self.pacing.budget(self.progress.paths_a_sample()).min(self.largest_launch());
+        // The split kernel waits on the device a hundred times however little it traces, so less would not be sooner.
+        let least = if self.schedule.split.is_some() { self.smallest_launch() } else { 0 };
+        let budget = self.pacing.budget(self.progress.paths_a_sample()).max(least).min(self.largest_launch());
 
         let (samples, first_pixel) =
             self.pass.unwrap_or_else(|| (samples_for_a_pass(budget / listed, done).min(wanted), 0));

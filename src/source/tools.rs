@@ -15,7 +15,7 @@ static TOOL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"define\s+\w+|\bDEBUG_(?<kind>COUNT|VIEW|MEAN|PROBE|END|ASSERT)\s*(?<open>\()\s*(?:"(?<name>[^"]*)")?"#)
 });
 static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^(?:KS_(?:INLINE|FUNC|PLAIN_FUNC|INTERSECT)|static|inline)\s[^(;{]*?(\w+)\s*\(([^)]*)\)\s*\{")
+    pattern(r"(?m)^(?:KS_(?:INLINE|FUNC|PLAIN_FUNC|INTERSECT)|static|inline)\s[^(;{]*?(\w+)\s*\(([^)]*)\)\s*[{;]")
 });
 static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)\s*\((\s*(?:void\s*)?\))?"));
 static ENUM: LazyLock<Regex> = LazyLock::new(|| pattern(r"enum\s*\{([\w\s,]*)\}"));
@@ -160,7 +160,7 @@ fn functions_that_need_globals<'a>(code: &'a [(&String, String)]) -> BTreeSet<&'
     let without_globals = |code: &'a str| {
         FUNCTION
             .captures_iter(code)
-            .filter(|found| !found[2].contains("KernelGlobals"))
+            .filter(|found| found[0].ends_with('{') && !found[2].contains("KernelGlobals"))
             .filter_map(move |found| Some((found.get(1)?.as_str(), body(&code[found.get(0)?.end()..]))))
     };
     let functions: Vec<(&str, &str)> = code.iter().flat_map(|(_, code)| without_globals(code)).collect();
@@ -187,7 +187,7 @@ fn body(rest: &str) -> &str {
     &rest[..rest.find(is_the_end).unwrap_or(rest.len())]
 }
 
-/// The edits that add `kg` to the definition of each of `borrowers`, and to each call.
+/// The edits that add `kg` to the declarations of each of `borrowers`, and to each call.
 fn lendings<'a>(code: &'a str, borrowers: &'a BTreeSet<&str>) -> impl Iterator<Item = (Range<usize>, String)> + 'a {
     let definitions: BTreeSet<usize> =
         FUNCTION.captures_iter(code).filter_map(|found| Some(found.get(1)?.start())).collect();

@@ -53,6 +53,14 @@ impl Plan {
             let number = |value: &Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
             values.sort_by(|a, b| number(a).partial_cmp(&number(b)).unwrap_or(std::cmp::Ordering::Equal));
             values.dedup();
+            for value in &values {
+                let wishes = settings.table().clone().into_iter().chain([(name.clone(), value.clone())]).collect();
+                if let Some(withheld) =
+                    Settings::resolve(schema, &wishes).withheld().iter().find(|withheld| withheld.setting.name == *name)
+                {
+                    anyhow::bail!("Cannot tune {name}. {withheld}");
+                }
+            }
             Ok(Knob { name: name.clone(), is_keepable: setting.is_knob(), current, values })
         };
         if self.knobs.is_empty() { &all } else { &self.knobs }.iter().map(knob).collect()

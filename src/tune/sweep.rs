@@ -48,8 +48,8 @@ pub fn run(
     let together: Table = winners.flat_map(|trial| trial.changes.clone()).collect();
     if together.len() > 1 {
         report.trials.push(Trial { changes: together, ..Trial::default() });
-        report.runs[1] += plan.repeats as usize;
-        (0..plan.repeats).try_for_each(|_| repeat(&mut report, singles))?;
+        report.runs[1] += 2 * plan.repeats as usize;
+        (0..plan.repeats).flat_map(|_| [0, singles]).try_for_each(|index| repeat(&mut report, index))?;
     }
     Ok(report)
 }

@@ -3,12 +3,12 @@
 use eframe::egui::{DragValue, RichText, ScrollArea, Ui};
 
 use super::ab_view::{AbView, Mode};
-use super::session::{Reference, Session, Version};
+use super::session::{Session, Version};
 use super::theme;
 use super::timed::{self, Timed};
 use super::widgets::{self, paragraph};
 use crate::compare::{self, Budget, Curve, Plan, Report, SIDES};
-use crate::settings::{Camera, Settings, value_text};
+use crate::settings::{Preset, Settings, value_text};
 use crate::source::KernelTree;
 
 pub struct Contest {
@@ -18,8 +18,9 @@ pub struct Contest {
     seeds: u32,
     draws_curves: bool,
     run: Timed<Report>,
-    /// Of that run.
-    camera: Option<Camera>,
+    /// What that run was asked, and whether something else is being asked by now.
+    question: Option<Question>,
+    is_out_of_date: bool,
     pub view: AbView,
 }
 
@@ -33,7 +34,8 @@ impl Default for Contest {
             seeds: Plan::SEEDS,
             draws_curves: true,
             run,
-            camera: None,
+            question: None,
+            is_out_of_date: false,
             view,
         }
     }
@@ -45,6 +47,23 @@ fn versions(session: &Session) -> [Version; 2] {
         Version { label: "The shipped kernels".to_owned(), tree: KernelTree::shipped(), ..session.current_version() };
     let [a, b] = session.pinned.clone();
     [a.unwrap_or(shipped), b.unwrap_or_else(|| session.current_version())]
+}
+
+#[derive(PartialEq)]
+struct Question {
+    subject: Preset,
+    versions: [Version; 2],
+}
+
+impl Question {
+    fn new(session: &Session) -> Self {
+        let mut versions = versions(session);
+        // These only change how the answer is shown.
+        versions
+            .iter_mut()
+            .for_each(|version| version.settings.retain(|name, _| !matches!(name, "exposure" | "view_transform")));
+        Self { subject: session.subject(), versions }
+    }
 }
 
 /// What B has otherwise than A.
@@ -65,16 +84,19 @@ impl Contest {
     /// At the start of a frame.
     pub fn receive(&mut self, session: &mut Session) {
         self.run.receive(session);
-        let Some(report) = self.run.latest.take() else { return };
-        // The live render can then be measured against it too.
-        if let Some(picture) = report.reference.clone().filter(|_| session.valid_reference().is_none()) {
-            session.reference = Some(Reference { picture, camera: self.camera });
+        self.view.report = self.run.latest.take().or(self.view.report.take());
+        let is_out_of_date = self.question.as_ref().is_some_and(|question| *question != Question::new(session));
+        if is_out_of_date && !self.is_out_of_date {
+            self.view.mode = Mode::Live;
         }
-        self.view.report = Some(report);
+        self.is_out_of_date = is_out_of_date;
     }
 
     fn start(&mut self, session: &mut Session) {
-        let reference = match session.valid_reference() {
+        let is_same_subject = self.question.as_ref().is_some_and(|question| question.subject == session.subject());
+        let last_reference = self.view.report.as_ref().and_then(|report| report.reference.as_ref());
+        let last_reference = last_reference.filter(|picture| is_same_subject && picture.size() == session.size());
+        let reference = match session.valid_reference().or(last_reference) {
             _ if !self.draws_curves => compare::Reference::Without,
             Some(picture) => compare::Reference::Given(picture.clone()),
             None => compare::Reference::Rendered,
@@ -83,7 +105,7 @@ impl Contest {
         let plan = Plan { budget, seeds: self.seeds.next_multiple_of(2), reference };
         let (config, requests) =
             (session.config.clone(), versions(session).map(|version| session.request_for(&version)));
-        (self.camera, self.view.report, self.view.mode) = (session.camera(), None, Mode::Wipe);
+        (self.question, self.view.report, self.view.mode) = (Some(Question::new(session)), None, Mode::Wipe);
         self.run.start(session, move |on_progress| compare::run(&config, &requests, &plan, on_progress));
     }
 
@@ -133,8 +155,13 @@ impl Contest {
             ui.weak(if self.run.is_running() { "Compiling, and rendering any reference…" } else { "" });
             return;
         };
+        if self.is_out_of_date {
+            ui.colored_label(theme::EXPERIMENTAL, "Out of date: a side or the scene has changed.");
+        }
         if let Some(verdict) = &report.verdict {
-            let color = if verdict.bias.is_some() || verdict.is_slower() {
+            let color = if self.is_out_of_date {
+                theme::TEXT_FAINT
+            } else if verdict.bias.is_some() || verdict.is_slower() {
                 theme::ERROR
             } else if verdict.is_faster() {
                 theme::GOOD

@@ -14,7 +14,6 @@ use crate::abi::View;
 use crate::compare::{self, Curve, Point, SIDES};
 use crate::explorer::Runner;
 use crate::image::{Picture, metrics};
-use crate::settings::Camera;
 
 struct Run {
     film: u64,
@@ -27,7 +26,7 @@ pub struct Errors {
     runs: Vec<Run>,
     /// What those were measured against.
     measured_against: Weak<Picture>,
-    rendering: Timed<(Arc<Picture>, Option<Camera>)>,
+    rendering: Timed<Reference>,
     reference_seconds: f64,
 }
 
@@ -41,9 +40,7 @@ impl Errors {
     /// At the start of a frame.
     pub fn receive(&mut self, session: &mut Session) {
         self.rendering.receive(session);
-        if let Some((picture, camera)) = self.rendering.latest.take() {
-            session.reference = Some(Reference { picture, camera });
-        }
+        session.reference = self.rendering.latest.take().or(session.reference.take());
         let (Some(reference), Some(frame)) = (session.valid_reference(), &session.status.frame) else { return };
         if !std::mem::replace(&mut self.measured_against, Arc::downgrade(reference)).ptr_eq(&self.measured_against) {
             self.runs.clear();
@@ -69,12 +66,16 @@ impl Errors {
         if let Some(run) =
             self.runs.last_mut().filter(|run| run.points.last().is_none_or(|last| last.samples < samples))
         {
-            run.points.push(Point { samples, seconds, relative_mse: metrics::relative_mse(reference, &frame.picture) });
+            run.points.push(Point {
+                samples,
+                seconds,
+                relative_mse: metrics::relative_mse(reference, &frame.picture.over_grey()),
+            });
         }
     }
 
     fn controls(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
-        let Some(camera) = session.reference.as_ref().map(|reference| reference.camera) else {
+        let Some(camera) = session.reference.as_ref().map(|reference| reference.subject.camera) else {
             if self.rendering.button(
                 ui,
                 session,
@@ -84,10 +85,11 @@ impl Errors {
             ) {
                 let (config, request, seconds) =
                     (session.config.clone(), session.request_for(&session.current_version()), self.reference_seconds);
+                let subject = session.subject();
                 self.rendering.start(session, move |on_progress| {
                     let picture =
                         compare::reference(&mut Runner::start(&config, &request), seconds, &mut || on_progress(None))?;
-                    Ok((picture, request.preset.camera))
+                    Ok(Reference { picture, subject })
                 });
             }
             ui.add(DragValue::new(&mut self.reference_seconds).range(0.01..=3600.0).prefix("for ").suffix(" s"));
@@ -103,6 +105,9 @@ impl Errors {
         {
             session.reference = None;
         }
+        if session.valid_reference().is_none() {
+            ui.colored_label(theme::EXPERIMENTAL, "It shows another view or scene.");
+        }
         if camera != session.camera()
             && ui.button("Back to its camera").on_hover_text("No error is measured from elsewhere.").clicked()
         {
@@ -112,12 +117,14 @@ impl Errors {
 
     /// The runs of A and B take the place of the live ones.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, compared: &[Curve], asked: &mut Vec<Command>) {
-        ui.horizontal(|ui| self.controls(ui, session, asked));
+        if compared.is_empty() {
+            ui.horizontal(|ui| self.controls(ui, session, asked));
+        }
         let sides =
             compared.iter().map(|curve| (SIDES[curve.side].to_owned(), theme::SIDES[curve.side], &curve.points[..]));
         let color = |run: &Run| theme::SERIES[run.film as usize % theme::SERIES.len()];
         let live = self.runs.iter().map(|run| (run.name.clone(), color(run), &run.points[..]));
-        if session.reference.is_some() {
+        if session.reference.is_some() || !compared.is_empty() {
             plot(ui, &if compared.is_empty() { live.collect::<Vec<_>>() } else { sides.collect() });
         }
     }

@@ -63,6 +63,8 @@ fn facts(ui: &mut Ui, session: &mut Session, save: &Save) {
     ui.small(save.noise.map(|noise| format!("Noise {noise:.4}, from {} samples", save.samples)).unwrap_or_default())
         .on_hover_text("The error estimate, scaled to one sample a pixel. A | B measures it properly.");
 
+    ui.add(egui::Label::new(RichText::new(&save.conditions).small().weak()).truncate());
+
     ui.horizontal(|ui| {
         let diff = ui.add_enabled(!files.is_empty(), egui::Button::new("Diff").small());
         if diff

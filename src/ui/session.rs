@@ -14,7 +14,7 @@ use crate::device::DeviceInfo;
 use crate::explorer::{Action, Config, Explorer, ProblemKind, Request, Status};
 use crate::files;
 use crate::image::{self, Picture};
-use crate::settings::{Asset, Camera, Preferences, Preset, Settings, Table, Value};
+use crate::settings::{Asset, Camera, Preferences, Preset, Setting, Settings, Table, Value};
 use crate::source::KernelTree;
 
 /// The outcome of something that the user did.
@@ -25,7 +25,7 @@ pub struct Note {
 }
 
 /// What can be compared, in whichever scene is open.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Version {
     pub label: String,
     pub settings: Table,
@@ -34,10 +34,11 @@ pub struct Version {
     pub compiler_flags: Vec<String>,
 }
 
-/// What errors are measured against. It holds the picture at its own size.
+/// What errors are measured against. While it is valid, it holds the picture at its own size.
+#[derive(Clone)]
 pub struct Reference {
     pub picture: Arc<Picture>,
-    pub camera: Option<Camera>,
+    pub subject: Preset,
 }
 
 pub struct Session {
@@ -126,6 +127,7 @@ impl Session {
 
     /// At the end of a frame.
     pub fn send(&mut self) {
+        self.request.is_paused |= self.is_timing;
         if self.request != self.sent {
             self.sent = self.request.clone();
             self.explorer.request(self.request.clone());
@@ -176,17 +178,25 @@ impl Session {
         self.request.size.unwrap_or(self.settings.size())
     }
 
-    /// Unless the camera has moved away from it.
+    /// What is pictured, apart from how it is rendered.
+    pub fn subject(&self) -> Preset {
+        let is_pictured = |setting: &&Setting| ["World", "Animation"].contains(&setting.group.as_str());
+        let value = |setting: &Setting| (setting.name.clone(), self.settings.table()[&setting.name].clone());
+        let settings = self.settings.schema().iter().filter(is_pictured).map(value).collect();
+        let (name, description) = Default::default();
+        Preset { name, description, settings, device: None, camera: self.camera(), ..self.request.preset.clone() }
+    }
+
     pub fn valid_reference(&self) -> Option<&Arc<Picture>> {
         self.reference
             .as_ref()
-            .filter(|reference| reference.camera == self.camera())
+            .filter(|reference| reference.subject == self.subject())
             .map(|reference| &reference.picture)
     }
 
     pub fn load_reference(&mut self, path: &Path) {
-        let loaded =
-            image::read_finite(path).map(|picture| Reference { picture: Arc::new(picture), camera: self.camera() });
+        let loaded = image::read_finite(path)
+            .map(|picture| Reference { picture: Arc::new(picture).over_grey(), subject: self.subject() });
         let adopted = loaded.map(|reference| (self.reference, self.request.focus) = (Some(reference), None));
         self.report_failure(adopted);
     }

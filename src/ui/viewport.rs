@@ -65,7 +65,7 @@ impl Viewport {
         painter.rect_filled(area, 0.0, theme::STAGE);
 
         // A reference and a chosen pixel each belong to one size, whatever the window does meanwhile.
-        let reference = session.reference.as_ref().map(|reference| reference.picture.size());
+        let reference = session.valid_reference().map(|reference| reference.size());
         let held = reference.or(session.request.size.filter(|_| session.request.focus.is_some()));
         let room = [area.width(), area.height()].map(|side| (side * scale).round().max(1.0) as u32);
         session.request.size = held.or((self.mode == SizeMode::Window).then_some(room));

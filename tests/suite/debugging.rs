@@ -81,6 +81,7 @@ fn a_trace_names_what_it_meets_and_shows_branches_and_walks() {
 const TOOLS: &str = r#"#pragma once
 #include "util/math.h"
 enum { MOOD_CALM, MOOD_WILD };
+KS_INLINE void helper(void);
 KS_INLINE void helper(void) { DEBUG_COUNT("Calls", 3); }
 KS_INLINE float twice(const float x)
 {
@@ -128,7 +129,7 @@ fn each_tool_is_one_line_on_every_device() {
         sandbox.fails(
             &format!("render {options} --seed 1 --out a.exr"),
             1,
-            &["playground.h:20", "once", "pixel 5,2, sample 1"],
+            &["playground.h:21", "once", "pixel 5,2, sample 1"],
         );
     }
     sandbox.fails("render --paint Steps --out a.png", 2, &["Steps", "BVH steps"]);

@@ -134,6 +134,7 @@ fn tune_names_a_knob_that_cannot_be_swept() {
     write_glow(&sandbox);
     sandbox.fails("tune --knob fast_maths", 2, &["fast_math"]);
     sandbox.fails("tune --knob max_bounces", 2, &["max_bounces=A,B"]);
+    sandbox.fails("tune glow.gltf --device cpu --size 8x8 --seconds 0.001 --knob sampler=cmj", 1, &["experimental"]);
     sandbox.fails("tune --knob path_block_size=48", 2, &["multiple of 32"]);
     sandbox.fails("tune glow.gltf --device cpu --size 8x8 --seconds 0.001 --knob path_registers", 1, &["register cap"]);
 }

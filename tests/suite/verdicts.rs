@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glam::Vec3;
 use kernelscope::abi::View;
-use kernelscope::compare::{Evidence, FALSE_ALARM_RATE, Region, Verdict};
+use kernelscope::compare::{Evidence, FALSE_ALARM_RATE, Look, Region, Run, Verdict};
 use kernelscope::device::{self, Backend, Binary};
 use kernelscope::image::display::Display;
 use kernelscope::image::{self, Picture};
@@ -39,10 +39,11 @@ fn verdict(random: &mut fastrand::Rng, make_b: impl Fn(&Picture, &Picture) -> (P
     random.shuffle(&mut renders);
     for pair in renders.chunks(2) {
         let (b, seconds) = make_b(pair[0], pair[1]);
-        evidence.add(
-            [(pair[0].clone(), 1.0), (Arc::new(b), seconds)]
-                .map(|(picture, seconds)| (picture, seconds * (0.9 + 0.2 * random.f64()))),
-        );
+        let run = |(picture, seconds): (Arc<Picture>, f64)| {
+            let look = Look { picture, seconds: seconds * (0.9 + 0.2 * random.f64()) };
+            Run { early: look.clone(), last: look }
+        };
+        evidence.add([(pair[0].clone(), 1.0), (Arc::new(b), seconds)].map(run));
     }
     evidence.verdict().unwrap()
 }
@@ -86,6 +87,30 @@ fn time_and_noise_count_alike() {
     let cleaner = verdict(&mut random, |a, other| (halfway(a, other), 0.5));
     assert!(cleaner.is_faster() && (cleaner.speed_up.low..cleaner.speed_up.high).contains(&4.0), "{cleaner}");
     assert_mentions(&cleaner.to_string(), &["B reaches equal noise", "sooner", "no bias found above"]);
+}
+
+/// Both sides' noise falls as the samples to the power 1.5, and B's samples take 16 times as long.
+#[test]
+fn noise_that_falls_faster_than_time_does_not_inflate_the_verdict() {
+    let (mut random, mut evidence) = (fastrand::Rng::with_seed(4), Evidence::new([64, 64]));
+    let mut look = |samples: f32, seconds: f64| {
+        let pixels = (0..64 * 64).map(|_| Vec3::splat(1.0 + (random.f32() - 0.5) * samples.powf(-0.75))).collect();
+        Look { picture: Arc::new(Picture::opaque(64, 64, pixels)), seconds }
+    };
+    for _ in 0..10 {
+        evidence.add([256.0, 16.0].map(|samples| Run { early: look(samples / 4.0, 0.25), last: look(samples, 1.0) }));
+    }
+    let speed_up = evidence.verdict().unwrap().speed_up;
+    assert!((speed_up.low..speed_up.high).contains(&(1.0 / 16.0)) && speed_up.high < 1.0 / 14.0, "{speed_up:?}");
+}
+
+#[test]
+fn lost_shadows_are_a_bias_although_only_alpha_holds_them() {
+    let sandbox = Sandbox::new();
+    sandbox.export_kernels();
+    sandbox.edit("kernels/film/alpha.h", "sum.y < sum.z ? sum.y / sum.z : 1.0f", "1.0f");
+    let compare = "compare catcher catcher --device cpu --size 32x18 --samples 16 --kernels-b kernels --fail-on bias";
+    sandbox.fails(compare, 1, &["biased"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use opencl3::platform::{Platform, get_platforms};
 use crate::device::{Abilities, Backend, DeviceInfo, Toolchain, assign_ids, plain_name};
 
 const NVIDIA: u32 = 0x10de;
+const AMD_QUERIES: &str = "cl_amd_device_attribute_query";
 
 pub fn devices() -> Result<Vec<(DeviceInfo, Device)>> {
     // A missing loader, a loader with no platform, and a platform with no device all answer with an error.
@@ -39,10 +40,15 @@ fn describe(platform: &Platform, device: &Device) -> DeviceInfo {
     };
 
     // AMD gives a chip's code name as the name.
-    let name = device.board_name_amd().ok().filter(|name| !name.is_empty()).or(device.name().ok()).unwrap_or_default();
+    let name = has(AMD_QUERIES)
+        .then(|| device.board_name_amd().ok())
+        .flatten()
+        .filter(|name| !name.is_empty())
+        .or(device.name().ok())
+        .unwrap_or_default();
     DeviceInfo {
         platform: plain_name(&platform.name().unwrap_or_default()),
-        hardware_id: hardware_id(device, has("cl_khr_device_uuid")).unwrap_or_default(),
+        hardware_id: hardware_id(device, has).unwrap_or_default(),
         memory_bytes: device.global_mem_size().unwrap_or(0),
         is_gpu,
         architecture: is_nvidia.then(|| nvidia_architecture(device)).flatten(),
@@ -50,7 +56,11 @@ fn describe(platform: &Platform, device: &Device) -> DeviceInfo {
             half: has("cl_khr_fp16"),
             subgroups: is_nvidia || has("cl_khr_subgroups"),
             // Only NVIDIA says. Any other GPU might.
-            display: device.compute_kernel_exec_timeout_nv().map_or(is_gpu, |has_watchdog| has_watchdog != 0),
+            display: if is_nvidia {
+                device.compute_kernel_exec_timeout_nv().is_ok_and(|has_watchdog| has_watchdog != 0)
+            } else {
+                is_gpu
+            },
         },
         toolchain: Toolchain::OpenCl {
             driver: format!(
@@ -70,10 +80,12 @@ fn nvidia_architecture(device: &Device) -> Option<i32> {
 }
 
 /// Some makers' UUIDs start alike, so one is hashed rather than cut short.
-fn hardware_id(device: &Device, has_uuid: bool) -> Option<String> {
-    let uuid =
-        has_uuid.then(|| device.uuid_khr().ok()).flatten().map(|uuid| blake3::hash(&uuid).to_hex()[..8].to_owned());
-    let bus =
-        || device.pci_bus_id_intel().or_else(|_| device.pci_bus_id_nv()).or_else(|_| device.pci_bus_id_amd()).ok();
-    uuid.or_else(|| bus().map(|bus| format!("bus {bus:02x}")))
+fn hardware_id(device: &Device, has: impl Fn(&str) -> bool) -> Option<String> {
+    let uuid = has("cl_khr_device_uuid").then(|| device.uuid_khr().ok()).flatten();
+    let buses = [
+        has("cl_nv_device_attribute_query").then(|| device.pci_bus_id_nv()),
+        has(AMD_QUERIES).then(|| device.pci_bus_id_amd()),
+    ];
+    let bus = buses.into_iter().flatten().flatten().next();
+    uuid.map(|uuid| blake3::hash(&uuid).to_hex()[..8].to_owned()).or(bus.map(|bus| format!("bus {bus:02x}")))
 }
