@@ -1,38 +1,24 @@
-/* The intersection routines. Each is the one traversal loop with another query. */
+/* Rays that are traced to their end at once. */
 #pragma once
 
 #include "bvh/traverse.h"
-#include "tuning.h"
 
-KS_INLINE Hit no_hit_within(const float distance)
+KS_INLINE Hit intersect(const KernelGlobals *kg, const Query query, const Ray ray)
 {
-  const Hit hit = {distance, make_float2(0.0f, 0.0f), NONE, NONE};
+  uint2 stack[BVH_STACK_SIZE];
+  Hit hit;
+  Traversal traversal = traversal_start(kg, query, &ray, &hit);
+  while (traversal_step(kg, query, &ray, &traversal, stack, &hit)) {
+  }
   return hit;
-}
-
-KS_INTERSECT Hit intersect_closest(const KernelGlobals *kg, const Ray ray, const uint opacity_seed)
-{
-  const Query query = {QUERY_CLOSEST, opacity_seed, NONE, NONE, 0};
-  Hit hit = no_hit_within(FAR_AWAY);
-  bvh_traverse(kg, query, &ray, &hit);
-  return hit;
-}
-
-/* Whether anything opaque lies within `distance`. */
-KS_INTERSECT bool intersect_any(const KernelGlobals *kg, const Ray ray, const float distance)
-{
-  const Query query = {QUERY_ANY, 0, NONE, NONE, 0};
-  Hit hit = no_hit_within(distance);
-  return bvh_traverse(kg, query, &ray, &hit);
 }
 
 /* Fills the list with the next of the blended surfaces and boundaries that lie within `distance`. */
-KS_INTERSECT void intersect_all(const KernelGlobals *kg, const Ray ray, const float distance, Crossings *crossings)
+KS_FUNC void intersect_all(const KernelGlobals *kg, const Ray ray, const float distance, Crossings *crossings)
 {
-  const Query query = {QUERY_ALL, 0, NONE, NONE, crossings};
-  Hit hit = no_hit_within(distance);
+  const Query query = {QUERY_ALL, distance, 0, NONE, NONE, crossings};
   crossings->count = crossings->taken = 0;
-  crossings->is_blocked = bvh_traverse(kg, query, &ray, &hit);
+  crossings->is_blocked = intersect(kg, query, ray).triangle != NONE;
 }
 
 /* Moves `crossings->last` on. False when there is no other, or when something opaque turns up. */
@@ -47,15 +33,3 @@ KS_INLINE bool next_crossing(const KernelGlobals *kg, const Ray ray, const float
   crossings->last = crossings->list[crossings->taken++];
   return true;
 }
-
-#if KS_EXPERIMENTAL
-/* The closest hit on one object alone, so that whatever overlaps it cannot end a walk inside it. */
-KS_INTERSECT Hit intersect_subsurface(const KernelGlobals *kg, const Ray ray, const float distance, const uint object,
-                                      const uint instance)
-{
-  const Query query = {QUERY_ONE_OBJECT, 0, object, instance, 0};
-  Hit hit = no_hit_within(distance);
-  bvh_traverse(kg, query, &ray, &hit);
-  return hit;
-}
-#endif

@@ -5,16 +5,30 @@
 #include "bvh/ray.h"
 #include "scene/opacity.h"
 
-/* Constant at each call, so each routine keeps only its own branches. */
+/* A build keeps only the branches of the kinds that it asks for. */
 enum { QUERY_CLOSEST, QUERY_ANY, QUERY_ALL, QUERY_ONE_OBJECT };
 
 typedef struct {
   int kind;
+  float distance;
   uint opacity_seed;    /* For QUERY_CLOSEST: decides whether a half-transparent surface stops this ray. */
   uint object;          /* For QUERY_ONE_OBJECT, */
   uint instance;        /* with the instance that holds it, or NONE. */
   Crossings *crossings; /* For QUERY_ALL. */
 } Query;
+
+KS_INLINE Query query_closest(const uint opacity_seed)
+{
+  const Query query = {QUERY_CLOSEST, FAR_AWAY, opacity_seed, NONE, NONE, 0};
+  return query;
+}
+
+/* For anything opaque. */
+KS_INLINE Query query_any(const float distance)
+{
+  const Query query = {QUERY_ANY, distance, 0, NONE, NONE, 0};
+  return query;
+}
 
 KS_INLINE bool query_stops_at(const KernelGlobals *kg, const Query query, const Ray *ray, const TreeRay *in_tree,
                               const Triangle *triangle, const Hit *hit)

@@ -1,4 +1,4 @@
-/* The one traversal loop. bvh/intersect.h makes each intersection routine from it.
+/* The one traversal, a step at a time, so that a ray can be left in flight. bvh/query.h has its variants.
  *
  * The world's tree holds triangles and instances side by side. An instance leads to its mesh's own tree. */
 #pragma once
@@ -7,6 +7,7 @@
 #include "bvh/query.h"
 #include "bvh/triangle.h"
 #include "scene/instance.h"
+#include "tuning.h"
 
 /* Work that is left at one node is a uint2. Inner children: x is the first child, and y has the hit mask's
  * top byte above the node's inner mask. Primitives: x is the first, and y has the hit mask's low 24 bits. */
@@ -14,19 +15,17 @@
 
 KS_INLINE uint2 work_at_root(const uint root) { return make_uint2(root, 0x80000000u); }
 
-KS_INLINE uint take_highest_bit(uint *mask)
+KS_INLINE uint take_highest_bit(uint2 *work)
 {
-  const uint bit = 31 - clz(*mask);
-  *mask ^= 1u << bit;
+  const uint bit = 31 - clz(work->y);
+  work->y ^= 1u << bit;
   return bit;
 }
 
 KS_INLINE uint take_nearest_child(uint2 *children, const uint octant)
 {
-  uint mask = children->y;
-  const uint slot = (take_highest_bit(&mask) - 24) ^ octant;
-  children->y = mask;
-  return children->x + popcount(mask & ((1u << slot) - 1));
+  const uint slot = (take_highest_bit(children) - 24) ^ octant;
+  return children->x + popcount(children->y & ((1u << slot) - 1));
 }
 
 KS_INLINE TreeRay ray_in_instance(const KernelGlobals *kg, const Ray *ray, const uint instance)
@@ -35,89 +34,122 @@ KS_INLINE TreeRay ray_in_instance(const KernelGlobals *kg, const Ray *ray, const
   return tree_ray(transform_point(object_from_world, ray->origin), transform_direction(object_from_world, ray->direction));
 }
 
-/* Looks for a hit nearer than `hit->distance`. Leaves `hit` alone if there is none. */
-KS_INLINE bool bvh_traverse(const KernelGlobals *kg, const Query query, const Ray *world_ray, Hit *hit)
+/* A ray on its way through the tree. Its stack is kept apart, so that all this can stay in registers. */
+typedef struct {
+  TreeRay ray;
+  uint2 children, primitives;
+  int stack_size;
+  int stack_size_in_world; /* Popping below this leaves the instance. */
+  uint instance;
+} Traversal;
+
+/* `hit` will be the nearest within the query's distance, or else have no triangle. */
+KS_INLINE Traversal traversal_start(const KernelGlobals *kg, const Query query, const Ray *world_ray, Hit *hit)
 {
-  uint2 stack[BVH_STACK_SIZE];
-  int stack_size = 0;
-  int stack_size_in_world = -1; /* Popping below this leaves the instance. */
-  bool found = false;
+  const Hit none = {query.distance, make_float2(0.0f, 0.0f), NONE, NONE};
+  *hit = none;
 
-  uint instance = SCENE_HAS(INSTANCES) ? query.instance : NONE;
-  TreeRay ray = instance == NONE ? tree_ray(world_ray->origin, world_ray->direction) : ray_in_instance(kg, world_ray, instance);
-  uint2 children = work_at_root(instance == NONE ? 0 : kg->instances[instance].root);
+  const uint instance = SCENE_HAS(INSTANCES) ? query.instance : NONE;
+  const TreeRay ray = instance == NONE ? tree_ray(world_ray->origin, world_ray->direction) : ray_in_instance(kg, world_ray, instance);
+  const Traversal traversal = {ray, work_at_root(instance == NONE ? 0 : kg->instances[instance].root), make_uint2(0, 0), 0, -1, instance};
+  return traversal;
+}
 
-  for (;;) {
-    uint first_primitive, primitives;
-    if (!SCENE_HAS(INSTANCES) || (children.y & INNER_CHILDREN)) {
-      KS_GLOBAL const BvhNode *stored = kg->nodes + take_nearest_child(&children, ray.octant);
-      if (children.y & INNER_CHILDREN) {
-        stack[stack_size++] = children;
-      }
-      DEBUG_COUNT("BVH steps", 1);
+KS_INLINE void visit_node(const KernelGlobals *kg, Traversal *at, uint2 *stack, const float distance)
+{
+  DEBUG_COUNT("BVH steps", 1);
 #if KS_LOCKSTEP
-      DEBUG_MEAN("Active lanes", (float)active_lanes() / 32.0f);
+  DEBUG_MEAN("Active lanes", (float)active_lanes(true) / 32.0f);
 #endif
-      const BvhNode node = SCENE_LOAD(stored);
-      const uint mask = node_hit_mask(stored, &node, &ray, hit->distance);
-      children = make_uint2(node.first_child, (mask & INNER_CHILDREN) | (node.exponents_and_inner_mask >> 24));
-      first_primitive = node.first_primitive;
-      primitives = mask & ~INNER_CHILDREN;
+  KS_GLOBAL const BvhNode *stored = kg->nodes + take_nearest_child(&at->children, at->ray.octant);
+  if (at->children.y & INNER_CHILDREN) {
+    stack[at->stack_size++] = at->children;
+  }
+  const BvhNode node = SCENE_LOAD(stored);
+  const uint mask = node_hit_mask(stored, &node, &at->ray, distance);
+  at->children = make_uint2(node.first_child, (mask & INNER_CHILDREN) | (node.exponents_and_inner_mask >> 24));
+  at->primitives = make_uint2(node.first_primitive, mask & ~INNER_CHILDREN);
+}
+
+KS_INLINE void enter_instance(const KernelGlobals *kg, const Ray *world_ray, Traversal *at, uint2 *stack, const uint instance)
+{
+  if (at->children.y & INNER_CHILDREN) {
+    stack[at->stack_size++] = at->children;
+  }
+  if (at->primitives.y) {
+    stack[at->stack_size++] = at->primitives;
+  }
+  at->stack_size_in_world = at->stack_size;
+  at->instance = instance;
+  at->ray = ray_in_instance(kg, world_ray, instance);
+  at->children = work_at_root(kg->instances[instance].root);
+  at->primitives.y = 0;
+}
+
+KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
+{
+  const uint index = at->primitives.x + take_highest_bit(&at->primitives);
+  const Triangle triangle = SCENE_LOAD(kg->triangles + index);
+  if (SCENE_HAS(INSTANCES) && triangle.kind == PRIMITIVE_INSTANCE) {
+    if (query.kind != QUERY_ONE_OBJECT) {
+      enter_instance(kg, world_ray, at, stack, triangle.face);
     }
-    else {
-      /* Primitives that had to wait for an instance. */
-      first_primitive = children.x;
-      primitives = children.y;
-      children.y = 0;
-    }
+    return;
+  }
 
-    while (primitives) {
-      const uint index = first_primitive + take_highest_bit(&primitives);
-      const Triangle triangle = SCENE_LOAD(kg->triangles + index);
-
-      if (SCENE_HAS(INSTANCES) && triangle.kind == PRIMITIVE_INSTANCE) {
-        if (query.kind == QUERY_ONE_OBJECT) {
-          continue;
-        }
-        if (children.y & INNER_CHILDREN) {
-          stack[stack_size++] = children;
-        }
-        if (primitives) {
-          stack[stack_size++] = make_uint2(first_primitive, primitives);
-        }
-        stack_size_in_world = stack_size;
-        instance = triangle.face;
-        ray = ray_in_instance(kg, world_ray, instance);
-        children = work_at_root(kg->instances[instance].root);
-        break;
-      }
-
-      Hit met = {hit->distance, make_float2(0.0f, 0.0f), index, instance};
-      if (!triangle_intersect(&triangle, &ray, &met.distance, &met.barycentric)) {
-        continue;
-      }
-      if (query_stops_at(kg, query, world_ray, &ray, &triangle, &met)) {
-        if (query.kind == QUERY_ANY || query.kind == QUERY_ALL) {
-          return true;
-        }
-        *hit = met;
-        found = true;
-      }
-      else if (query.kind == QUERY_ALL) {
-        hit->distance = fmin(hit->distance, crossings_reach(query.crossings));
-      }
-    }
-
-    if (!(children.y & INNER_CHILDREN)) {
-      if (stack_size == 0) {
-        return found;
-      }
-      if (SCENE_HAS(INSTANCES) && stack_size == stack_size_in_world) {
-        stack_size_in_world = -1;
-        instance = NONE;
-        ray = tree_ray(world_ray->origin, world_ray->direction);
-      }
-      children = stack[--stack_size];
+  Hit met = {hit->distance, make_float2(0.0f, 0.0f), index, at->instance};
+  if (!triangle_intersect(&triangle, &at->ray, &met.distance, &met.barycentric)) {
+    return;
+  }
+  if (query_stops_at(kg, query, world_ray, &at->ray, &triangle, &met)) {
+    *hit = met;
+    if (query.kind == QUERY_ANY || query.kind == QUERY_ALL) {
+      at->children.y = at->primitives.y = at->stack_size = 0;
     }
   }
+  else if (query.kind == QUERY_ALL) {
+    hit->distance = fmin(hit->distance, crossings_reach(query.crossings));
+  }
+}
+
+/* A lane waits with its triangles until enough of its warp have some too. */
+KS_INLINE bool is_time_for_triangles(const bool has_some)
+{
+#if KS_LOCKSTEP
+  return active_lanes(has_some) * 32 >= active_lanes(true) * OPTION(triangle_lanes);
+#else
+  return true;
+#endif
+}
+
+/* Tests at most one node and a few primitives. Returns whether anything is left. */
+KS_INTERSECT bool traversal_step(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
+{
+  if (!at->primitives.y) {
+    visit_node(kg, at, stack, hit->distance);
+  }
+  if (is_time_for_triangles(at->primitives.y != 0)) {
+    KS_NO_UNROLL
+    for (int tested = 0; at->primitives.y && (!KS_LOCKSTEP || tested < OPTION(triangles_a_step)); tested++) {
+      visit_primitive(kg, query, world_ray, at, stack, hit);
+    }
+  }
+  if (at->primitives.y || (at->children.y & INNER_CHILDREN)) {
+    return true;
+  }
+  if (at->stack_size == 0) {
+    return false;
+  }
+
+  if (SCENE_HAS(INSTANCES) && at->stack_size == at->stack_size_in_world) {
+    at->stack_size_in_world = -1;
+    at->instance = NONE;
+    at->ray = tree_ray(world_ray->origin, world_ray->direction);
+  }
+  at->children = stack[--at->stack_size];
+  if (SCENE_HAS(INSTANCES) && !(at->children.y & INNER_CHILDREN)) {
+    /* These had to wait for an instance. */
+    at->primitives = at->children;
+  }
+  return true;
 }

@@ -8,7 +8,8 @@
  *   KS_PLAIN_KERNEL        an entry point, whose body sees `kg` and `thread`
  *   KS_KERNEL_WITHIN       the same, for a fixed block size and a register cap
  *   KS_HAS_WARPS           1 where `native_ballot` and `native_lane` exist
- *   KS_LOCKSTEP            1 where lanes that diverge wait for one another, and may vote at any time, and `active_lanes` exists
+ *   KS_LOCKSTEP            1 where lanes that diverge wait for one another, and may vote at any time.
+ *                          There, `active_lanes` counts the votes of just those lanes that have come the same way
  *   block_barrier, atomic_*_uint, reverse_bits, byte_as_float, load_half4, make_float2/3/4 */
 #pragma once
 

@@ -9,6 +9,7 @@
 #define KS_GLOBAL
 #define KS_SHARED
 #define KS_UNROLL
+#define KS_NO_UNROLL
 #define KS_HAS_WARPS 0
 #define KS_LOCKSTEP 0
 

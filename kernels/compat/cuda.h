@@ -9,6 +9,7 @@
 #define KS_GLOBAL
 #define KS_SHARED
 #define KS_UNROLL _Pragma("unroll")
+#define KS_NO_UNROLL _Pragma("unroll 1")
 #define KS_HAS_WARPS 1
 #define KS_LOCKSTEP 1
 
@@ -61,7 +62,7 @@ KS_FUNC void atomic_max_uint(uint *target, const uint x) { atomicMax(target, x);
 KS_FUNC void atomic_min_uint(uint *target, const uint x) { atomicMin(target, x); }
 
 KS_FUNC Ballot native_ballot(const bool vote) { return __ballot_sync(0xffffffffu, vote); }
-KS_FUNC uint active_lanes() { return __popc(__activemask()); }
+KS_FUNC uint active_lanes(const bool vote) { return __popc(__ballot_sync(__activemask(), vote)); }
 KS_FUNC uint native_lane() { return threadIdx.x & 31; }
 KS_FUNC uint native_first_lane_value(const uint x) { return __shfl_sync(0xffffffffu, x, 0); }
 

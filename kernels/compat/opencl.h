@@ -11,6 +11,7 @@
 #define KS_GLOBAL __global
 #define KS_SHARED __local
 #define KS_UNROLL _Pragma("unroll")
+#define KS_NO_UNROLL _Pragma("unroll 1")
 
 #define make_float2(x, y) ((float2)(x, y))
 #define make_float3(x, y, z) ((float3)(x, y, z))

@@ -20,11 +20,13 @@ KS_FUNC Ballot native_ballot(const bool vote)
   return ballot;
 }
 
-KS_FUNC uint active_lanes()
+KS_FUNC uint active_lanes(const bool vote)
 {
-  uint mask;
-  asm volatile("activemask.b32 %0;" : "=r"(mask));
-  return popcount(mask);
+  uint ballot;
+  asm volatile("{ .reg .pred p; .reg .b32 m; setp.ne.u32 p, %1, 0; activemask.b32 m; vote.sync.ballot.b32 %0, p, m; }"
+               : "=r"(ballot)
+               : "r"((uint)vote));
+  return popcount(ballot);
 }
 
 KS_FUNC uint native_first_lane_value(const uint x)

@@ -4,6 +4,11 @@
 #include "film/film.h"
 #include "integrator/state.h"
 
+#ifndef KS_DEBUG
+#  define debug_before_stage(kg, stage, path)
+#  define debug_after_stage(kg, stage, path)
+#else
+
 KS_INLINE void debug_before_stage(const KernelGlobals *kg, const uint stage, const Path *path)
 {
   const SampleAddress address = sample_address(kg, path->work);
@@ -54,3 +59,4 @@ KS_INLINE void debug_after_stage(const KernelGlobals *kg, const uint stage, cons
   }
   watch->stage = watch->pixel = watch->sample = NONE;
 }
+#endif

@@ -19,7 +19,7 @@ KS_FUNC float probed_light_pdf(const KernelGlobals *kg, const Receiver *receiver
 {
   float pdf = SCENE_HAS(ENVIRONMENT) ? environment_evaluate(kg, direction).pdf * environment_probability(kg, receiver) : 0.0f;
   const Ray ray = {receiver->position, direction, NONE, RAY_DIFFUSE, receiver->time};
-  const Hit hit = intersect_closest(kg, ray, 0);
+  const Hit hit = intersect(kg, query_closest(0), ray);
   if (hit.triangle != NONE) {
     const Surface surface = surface_at(kg, &hit, -direction, ray.time);
     pdf += emitter_probability(kg, receiver, surface.part.first_emitter + surface.face - surface.part.first_face) *

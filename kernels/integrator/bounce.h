@@ -4,9 +4,9 @@
 #include "integrator/state.h"
 
 /* Russian roulette. The root ends fewer dim paths than the throughput itself would, for less noise. */
-KS_INLINE bool survives_roulette(const KernelGlobals *kg, Path *path)
+KS_INLINE bool survives_roulette(const KernelGlobals *kg, Path *path, const bool is_at_a_mirror)
 {
-  if (path->bounce <= (uint)OPTION(roulette_after)) {
+  if (path->bounce <= (uint)OPTION(roulette_after) || (is_at_a_mirror && !OPTION(roulette_on_mirrors))) {
     return true;
   }
   const float survival = fmin(sqrt(max_component(path->throughput)), 1.0f);
@@ -32,7 +32,7 @@ KS_INLINE void bounce(const KernelGlobals *kg, Path *path, const float pdf, cons
   else if (is_black(path->throughput)) {
     DEBUG_END("the sample carries no light");
   }
-  else if (!survives_roulette(kg, path)) {
+  else if (!survives_roulette(kg, path, pdf == 0.0f)) {
     DEBUG_END("roulette");
   }
   else {

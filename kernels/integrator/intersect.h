@@ -6,9 +6,16 @@
 
 KS_INLINE uint stage_at_end_of_ray(const Path *path) { return path->hit.triangle == NONE ? STAGE_BACKGROUND : STAGE_SURFACE; }
 
-KS_INLINE void stage_intersect(const KernelGlobals *kg, Path *path)
+KS_INLINE Query path_query(const Path *path) { return query_closest(sampler_bits(path->sampler, path->vertex, DRAW_OPACITY)); }
+
+KS_INLINE void intersect_land(const KernelGlobals *kg, Path *path)
 {
-  path->hit = intersect_closest(kg, path->ray, sampler_bits(path->sampler, path->vertex, DRAW_OPACITY));
   const bool may_cross_media = SCENE_HAS(BOUNDARIES) || (SCENE_HAS(MEDIA) && !media_are_empty(&path->media));
   path->stage = may_cross_media ? STAGE_VOLUME : stage_at_end_of_ray(path);
+}
+
+KS_INLINE void stage_intersect(const KernelGlobals *kg, Path *path)
+{
+  path->hit = intersect(kg, path_query(path), path->ray);
+  intersect_land(kg, path);
 }

@@ -5,12 +5,6 @@
 #include "integrator/state.h"
 #include "light/light.h"
 
-KS_INLINE Shadow no_shadow(void)
-{
-  const Shadow shadow = {{splat(0.0f)}};
-  return shadow;
-}
-
 /* `ray` leaves the vertex for the light, of which the vertex takes `samples`. It sends on `value`, and finds it with `pdf`. */
 KS_INLINE Shadow shadow_to_light(const KernelGlobals *kg, const Path *path, const LightSample *light, const float samples,
                                  const Ray ray, const float3 value, const float pdf)
@@ -24,7 +18,8 @@ KS_INLINE Shadow shadow_to_light(const KernelGlobals *kg, const Path *path, cons
   DEBUG_PROBE("light_mis_weight", weight);
   DEBUG_PROBE("light_estimate", radiance);
 
-  Shadow shadow = {ray, FAR_AWAY, clamp_indirect(kg, path->throughput * radiance, path->bounce), path->media};
+  const float3 carried = clamp_indirect(kg, path->throughput * radiance, path->bounce);
+  Shadow shadow = {!is_black(carried), ray, FAR_AWAY, carried, path->media};
   if (!light->is_distant) {
     /* In units of the whole way, and stopping just short of the light. */
     shadow.ray.direction = light->target - ray.origin;
@@ -44,15 +39,19 @@ KS_INLINE float3 media_transmittance(const KernelGlobals *kg, const Media *media
   return exp((medium.absorption + medium.scattering) * ((from - to) * length(ray->direction)));
 }
 
-/* The share of the light that gets through. */
-KS_INLINE float3 shadow_transmittance(const KernelGlobals *kg, const Shadow *shadow)
+/* If not, a shadow ray is one query for anything opaque. */
+KS_INLINE bool shadows_cross_surfaces(const KernelGlobals *kg) { return SCENE_HAS(BLENDING) || SCENE_HAS(BOUNDARIES); }
+
+/* These two give the share of the light that gets through. */
+KS_INLINE float3 plain_transmittance(const KernelGlobals *kg, const Shadow *shadow, const Hit blocker)
+{
+  return blocker.triangle != NONE ? splat(0.0f) : media_transmittance(kg, &shadow->media, &shadow->ray, 0.0f, shadow->distance);
+}
+
+KS_INLINE float3 crossing_transmittance(const KernelGlobals *kg, const Shadow *shadow)
 {
   Ray ray = shadow->ray;
   Media media = shadow->media;
-  if (!SCENE_HAS(BLENDING) && !SCENE_HAS(BOUNDARIES)) {
-    return intersect_any(kg, ray, shadow->distance) ? splat(0.0f) : media_transmittance(kg, &media, &ray, 0.0f, shadow->distance);
-  }
-
   float3 transmittance = splat(1.0f);
   float reached = 0.0f;
   Crossings crossings;
@@ -70,11 +69,21 @@ KS_INLINE float3 shadow_transmittance(const KernelGlobals *kg, const Shadow *sha
   return crossings.is_blocked ? splat(0.0f) : transmittance * media_transmittance(kg, &media, &ray, reached, shadow->distance);
 }
 
-KS_INLINE void stage_shadow(const KernelGlobals *kg, Path *path, const Shadow *shadow)
+KS_INLINE void shadow_land(const KernelGlobals *kg, Path *path, Shadow *shadow, const float3 transmittance)
 {
-  const float3 transmittance = shadow_transmittance(kg, shadow);
   DEBUG_PROBE("light_transmittance", transmittance);
   if (!is_black(transmittance)) {
     path->radiance += shadow->radiance * transmittance;
+  }
+  shadow->is_waiting = false;
+}
+
+KS_INLINE void stage_shadow(const KernelGlobals *kg, Path *path, Shadow *shadow)
+{
+  if (shadows_cross_surfaces(kg)) {
+    shadow_land(kg, path, shadow, crossing_transmittance(kg, shadow));
+  }
+  else {
+    shadow_land(kg, path, shadow, plain_transmittance(kg, shadow, intersect(kg, query_any(shadow->distance), shadow->ray)));
   }
 }

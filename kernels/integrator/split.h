@@ -23,16 +23,14 @@ KS_INLINE void split_start_path(const KernelGlobals *kg, Path *path, Shadow *sha
 KS_INLINE uint split_advance(const KernelGlobals *kg, const uint stage, Path *path, Shadow *shadow)
 {
   const bool may_sample_light = stage == STAGE_VOLUME || stage == STAGE_SURFACE;
-  if (may_sample_light) {
-    shadow->radiance = splat(0.0f);
-  }
+  shadow->is_waiting = may_sample_light ? false : shadow->is_waiting;
   if (stage == STAGE_CAMERA) {
     split_start_path(kg, path, shadow);
   }
   else {
     run_stage(kg, stage, path, shadow);
   }
-  return may_sample_light && !is_black(shadow->radiance) ? STAGE_SHADOW : path->stage;
+  return may_sample_light && shadow->is_waiting ? STAGE_SHADOW : path->stage;
 }
 
 KS_INLINE uint split_key(const KernelGlobals *kg, const uint stage, const Hit *hit)

@@ -1,22 +1,18 @@
 /* Every stage of a path. The megakernel and the split kernel differ only in how they schedule these. */
 #pragma once
 
+#include "debug/stages.h"
 #include "integrator/camera.h"
 #include "integrator/finish.h"
 #include "integrator/intersect.h"
 #include "integrator/shadow.h"
 #include "integrator/surface.h"
 #include "integrator/volume.h"
-#ifdef KS_DEBUG
-#  include "debug/stages.h"
-#endif
 
 /* `stage` is a constant at each call. The volume and surface stages fill in `shadow` if a light sample awaits its ray. */
 KS_INLINE void run_stage(const KernelGlobals *kg, const uint stage, Path *path, Shadow *shadow)
 {
-#ifdef KS_DEBUG
   debug_before_stage(kg, stage, path);
-#endif
   switch (stage) {
     case STAGE_CAMERA: stage_camera(kg, path); break;
     case STAGE_INTERSECT: stage_intersect(kg, path); break;
@@ -29,7 +25,5 @@ KS_INLINE void run_stage(const KernelGlobals *kg, const uint stage, Path *path, 
 #endif
     case STAGE_FINISH: stage_finish(kg, path); break;
   }
-#ifdef KS_DEBUG
   debug_after_stage(kg, stage, path);
-#endif
 }

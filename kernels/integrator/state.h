@@ -7,9 +7,10 @@
 
 /* A light sample that counts as far as its ray gets through. */
 typedef struct {
+  uint is_waiting; /* For its ray, which comes before anything else that the path needs. */
   Ray ray;
   float distance;
-  float3 radiance; /* Black where there is no sample. */
+  float3 radiance;
   Media media;
 } Shadow;
 
@@ -19,6 +20,7 @@ typedef struct {
   float3 extinction, albedo;
   float roulette_below; /* The throughput under which the walk may be cut short. */
   uint object, steps;
+  Hit entry;
 } Walk;
 #endif
 

@@ -28,6 +28,7 @@ KS_INLINE void subsurface_enter(Path *path, const Surface *surface, const Look *
   path->walk.roulette_below = 0.5f * max_component(path->throughput);
   path->walk.object = surface->part.object;
   path->walk.steps = 0;
+  path->walk.entry = path->hit;
   path->stage = STAGE_SUBSURFACE;
 }
 
@@ -37,23 +38,30 @@ KS_INLINE void subsurface_leave(Path *path)
   path->stage = STAGE_SURFACE;
 }
 
-/* One step of the walk. */
-KS_INLINE void stage_subsurface(const KernelGlobals *kg, Path *path)
+KS_INLINE uint walk_seed(const Path *path) { return hash_pair(sampler_bits(path->sampler, path->vertex, DRAW_WALK), path->walk.steps); }
+
+/* One channel sets a step's length, with these chances. All three weigh it by the mixture of their densities. */
+KS_INLINE float3 walk_channel_shares(const Path *path) { return path->throughput * (1.0f / sum_components(path->throughput)); }
+
+/* A step meets its own object alone, so that whatever overlaps that cannot end the walk. */
+KS_INLINE Query walk_query(const Path *path)
+{
+  float u = unit_float(walk_seed(path));
+  const float extinction = one_of_three(path->walk.extinction, sample_one_of_three(walk_channel_shares(path), &u));
+  const Query query = {QUERY_ONE_OBJECT, -log(1.0f - u) / extinction, 0, path->walk.object, path->walk.entry.instance, 0};
+  return query;
+}
+
+/* Ends a step at `path->hit`. */
+KS_INLINE void walk_land(const KernelGlobals *kg, Path *path)
 {
   Walk *walk = &path->walk;
-  const uint seed = hash_pair(sampler_bits(path->sampler, path->vertex, DRAW_WALK), walk->steps++);
-
-  /* One channel sets the distance, and all three weigh it by the mixture of their densities. */
-  const float3 share = path->throughput * (1.0f / sum_components(path->throughput));
-  float u = unit_float(seed);
-  const float extinction = one_of_three(walk->extinction, sample_one_of_three(share, &u));
-  const float distance = -log(1.0f - u) / extinction;
-
-  const Hit hit = intersect_subsurface(kg, path->ray, distance, walk->object, path->hit.instance);
-  const float3 transmittance = exp(walk->extinction * -hit.distance);
-  if (hit.triangle != NONE) {
+  const uint seed = walk_seed(path);
+  const float distance = path->hit.distance;
+  const float3 share = walk_channel_shares(path), transmittance = exp(walk->extinction * -distance);
+  walk->steps++;
+  if (path->hit.triangle != NONE) {
     path->throughput *= transmittance * (1.0f / dot(share, transmittance));
-    path->hit = hit;
     subsurface_leave(path);
     return;
   }
@@ -74,7 +82,14 @@ KS_INLINE void stage_subsurface(const KernelGlobals *kg, Path *path)
 
   /* A walk that is lost, as in an open mesh, comes out where it went in. Dropping it would darken pale materials. */
   if (walk->steps >= (uint)OPTION(subsurface_steps)) {
+    path->hit = walk->entry;
     path->ray.direction = path->receiver_normal;
     subsurface_leave(path);
   }
+}
+
+KS_INLINE void stage_subsurface(const KernelGlobals *kg, Path *path)
+{
+  path->hit = intersect(kg, walk_query(path), path->ray);
+  walk_land(kg, path);
 }

@@ -84,7 +84,10 @@ impl Bench {
         let (scene, stage) = (Scene::pack(model)?, &mut self.renderer.stage);
         self.camera = scene.camera();
         stage.set_geometry(&scene)?;
-        self.environment = Environment::new(sky);
+        self.environment = Environment::new(
+            sky,
+            self.device.settings(&self.schema, &Table::new(), &BTreeMap::new()).number("mis_compensation"),
+        );
         stage.set_dressing(&scene, &Dressing::new(&scene, overrides))
     }
 

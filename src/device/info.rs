@@ -121,6 +121,7 @@ impl DeviceInfo {
             ("display", self.abilities.display),
             ("thread blocks", self.backend != Backend::Cpu),
             ("register cap", self.architecture.is_some()),
+            ("lockstep warps", self.architecture.is_some()),
             ("texture path", self.is_gpu),
         ];
         abilities.contains(&(ability, true))

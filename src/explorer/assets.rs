@@ -9,7 +9,7 @@ use super::engine::Context;
 use super::{Problem, ProblemKind};
 use crate::abi::SceneFeatures;
 use crate::scene::{Dressing, Environment, Scene};
-use crate::settings::{Asset, Overrides, Preset, Shaping};
+use crate::settings::{Asset, Overrides, Preset, Settings, Shaping};
 use crate::worker::{Role, Task};
 
 enum State<T> {
@@ -18,9 +18,10 @@ enum State<T> {
     Failed(String),
 }
 
-struct Entry<T> {
+struct Entry<T, S> {
     asset: Asset,
-    shaping: Shaping,
+    /// What else decides the result.
+    shaping: S,
     /// Its file's, when it was read.
     modified: Option<SystemTime>,
     state: State<T>,
@@ -30,17 +31,17 @@ fn modified(asset: &Asset) -> Option<SystemTime> {
     if let Asset::File(path) = asset { path.metadata().and_then(|about| about.modified()).ok() } else { None }
 }
 
-struct Slot<T> {
-    wanted: Option<Entry<T>>,
+struct Slot<T, S> {
+    wanted: Option<Entry<T, S>>,
     /// Kept until another has loaded, so that going back from a bad file costs neither a load nor the film.
-    last_good: Option<Entry<T>>,
+    last_good: Option<Entry<T, S>>,
 }
 
-impl<T: DeserializeOwned + Send + 'static> Slot<T> {
+impl<T: DeserializeOwned + Send + 'static, S: Clone + PartialEq> Slot<T, S> {
     const EMPTY: Self = Self { wanted: None, last_good: None };
 
-    fn want(&mut self, asset: &Asset, shaping: &Shaping, role: Role, context: &Context) -> Option<Arc<T>> {
-        let is_wanted = |entry: &Entry<T>| entry.asset == *asset && entry.shaping == *shaping;
+    fn want(&mut self, asset: &Asset, shaping: &S, role: Role, context: &Context) -> Option<Arc<T>> {
+        let is_wanted = |entry: &Entry<T, S>| entry.asset == *asset && entry.shaping == *shaping;
         if !self.wanted.as_ref().is_some_and(is_wanted) {
             self.set_aside();
             self.wanted = self.last_good.take_if(|entry| is_wanted(entry) && entry.modified == modified(asset));
@@ -89,8 +90,8 @@ pub struct World {
 }
 
 pub struct Assets {
-    scene: Slot<Scene>,
-    environment: Slot<Environment>,
+    scene: Slot<Scene, Shaping>,
+    environment: Slot<Environment, f32>,
     dressed: Option<(Arc<Scene>, Overrides, Arc<Dressing>)>,
     /// The last that loaded, which the panels show while the same file is posed or subdivided again.
     shown: Option<(Asset, Arc<Scene>, Arc<Dressing>)>,
@@ -101,7 +102,8 @@ impl Assets {
         Self { scene: Slot::EMPTY, environment: Slot::EMPTY, dressed: None, shown: None }
     }
 
-    pub fn want(&mut self, preset: &Preset, mut shaping: Shaping, context: &Context) -> Option<World> {
+    pub fn want(&mut self, preset: &Preset, settings: &Settings, context: &Context) -> Option<World> {
+        let (mut shaping, compensation) = (Shaping::new(preset, settings), settings.number("mis_compensation"));
         // A still scene is the same at any time.
         if let Some(Entry { asset, shaping: loaded, state: State::Ready(scene), .. }) = &self.scene.wanted
             && *asset == preset.scene
@@ -130,8 +132,12 @@ impl Assets {
             self.environment.set_aside();
             return None;
         };
-        let environment =
-            self.environment.want(&wanted, &Shaping::default(), Role::ImportEnvironment(wanted.clone()), context)?;
+        let environment = self.environment.want(
+            &wanted,
+            &compensation,
+            Role::ImportEnvironment(wanted.clone(), compensation),
+            context,
+        )?;
         self.dressed_scene().map(|(scene, dressing)| World { scene, dressing, environment })
     }
 

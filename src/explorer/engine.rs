@@ -16,7 +16,7 @@ use super::{Action, Activity, Config, KernelStatus, Mode, Problem, ProblemKind, 
 use crate::device::DeviceInfo;
 use crate::image::Picture;
 use crate::render::scene_features;
-use crate::settings::{Settings, Shaping};
+use crate::settings::Settings;
 use crate::source::KernelTree;
 use crate::worker::{Event, Message, Worker};
 
@@ -192,8 +192,7 @@ impl Engine {
         let choice = self.devices.choose(&self.request, &self.context);
         let settings = self.request.settings(self.kernels.schema(), choice.device.as_ref());
         self.kernel_timeout = Duration::from_secs_f32(settings.number("kernel_timeout").clamp(0.1, 1e6));
-        let world =
-            self.assets.want(&self.request.preset, Shaping::new(&self.request.preset, &settings), &self.context);
+        let world = self.assets.want(&self.request.preset, &settings, &self.context);
         let notices = notices(&self.request, &settings, choice.device.as_ref(), world.as_ref());
 
         let mut problems: Vec<Problem> = choice.problem.into_iter().chain(self.assets.problems()).collect();

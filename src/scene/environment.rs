@@ -34,11 +34,11 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn load(asset: &Asset) -> Result<Self> {
+    pub fn load(asset: &Asset, compensation: f32) -> Result<Self> {
         Ok(match asset {
             Asset::Nothing => Self::default(),
-            Asset::Builtin(name) => Self::new(builtin::sky(name)?),
-            Asset::File(path) => Self::new(image::read(path)?),
+            Asset::Builtin(name) => Self::new(builtin::sky(name)?, compensation),
+            Asset::File(path) => Self::new(image::read(path)?, compensation),
         })
     }
 
@@ -55,7 +55,8 @@ impl Environment {
         (self.texels.par_iter().map(encode).collect(), scale)
     }
 
-    pub fn new(mut picture: Picture) -> Self {
+    /// `compensation` is the setting `mis_compensation`.
+    pub fn new(mut picture: Picture, compensation: f32) -> Self {
         let warnings = Vec::from_iter(repair(&mut picture));
         let (width, height) = (picture.width as usize, picture.height as usize);
         let solid_angle = |y: usize| {
@@ -76,7 +77,7 @@ impl Environment {
             // Paths find the dim parts well by themselves, so those get fewer light samples (Karlik et al., 2019).
             let weight = |x: usize| {
                 let seen = brightness(&filtered_texel(&picture, x, y));
-                (seen - mean).max(0.05 * seen)
+                (seen - f64::from(compensation) * mean).max(0.05 * seen)
             };
             let weights: Vec<f64> = (0..width).map(weight).collect();
             (weights.iter().sum::<f64>() * solid_angle(y), distribution(&weights))

@@ -35,6 +35,7 @@ const NEEDED_BY_THE_HOST: &[(&str, Kind)] = &[
     ("split_paths", Kind::Int),
     ("sort_by_material", Kind::Bool),
     ("half_images", Kind::Bool),
+    ("mis_compensation", Kind::Float),
     ("frame", Kind::Float),
     ("frame_rate", Kind::Float),
     ("shutter", Kind::Float),

@@ -26,8 +26,8 @@ pub enum Role {
     ImportScene(Asset, Shaping),
     /// [`SceneSummary`]
     InspectScene(Asset),
-    /// [`Environment`]
-    ImportEnvironment(Asset),
+    /// [`Environment`], with that MIS compensation
+    ImportEnvironment(Asset, f32),
     /// `Result<Build, CompileError>`
     Compile { job: CompileJob, cache: PathBuf },
     /// Answers with each [`check::Outcome`].

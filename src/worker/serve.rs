@@ -49,7 +49,7 @@ pub fn serve() -> Result<()> {
         }
         Role::ImportScene(asset, shaping) => answer(&mut output, scene::load(&asset, &shaping)),
         Role::InspectScene(asset) => answer(&mut output, inspect(&asset)),
-        Role::ImportEnvironment(asset) => answer(&mut output, Environment::load(&asset)),
+        Role::ImportEnvironment(asset, compensation) => answer(&mut output, Environment::load(&asset, compensation)),
         Role::Compile { job, cache } => answer(&mut output, Ok(job.run(&cache))),
         Role::Check(plan) => check::run(&plan, |outcome| Ok(protocol::send(&mut output, &outcome)?)),
         Role::Render { device, is_interactive, .. } => {

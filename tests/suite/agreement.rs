@@ -54,7 +54,7 @@ fn render_each_change(device: &DeviceInfo, sandbox: &Sandbox) -> Vec<Picture> {
     renderer.stage.load(&build.binary, None).unwrap();
     renderer.stage.set_geometry(&scene).unwrap();
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
-    renderer.stage.set_environment(&Environment::new(builtin::sky("studio").unwrap()), false).unwrap();
+    renderer.stage.set_environment(&Environment::new(builtin::sky("studio").unwrap(), 1.0), false).unwrap();
     let render = |change: &str| {
         renderer.start(&Job::new(&with(change), [48, 32], scene.camera())).unwrap();
         renderer.finish().unwrap();

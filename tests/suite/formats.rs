@@ -48,7 +48,7 @@ fn environment_files_have_their_size_and_mean() {
             assert!((picture.mean() / mean - 1.0).abs().max_element() < 0.005, "{}: {}", row[0], picture.mean());
         }
         assert!(
-            Environment::new(picture).texels.iter().all(|texel| texel.is_finite() && texel.min_element() >= 0.0),
+            Environment::new(picture, 1.0).texels.iter().all(|texel| texel.is_finite() && texel.min_element() >= 0.0),
             "{}",
             row[0]
         );
@@ -68,7 +68,7 @@ fn float_pictures_come_back_exactly() {
 #[test]
 fn bad_environment_texels_are_counted() {
     let values = [1.0, f32::NAN, f32::INFINITY, -1.0];
-    let environment = Environment::new(Picture::from_fn(4, 1, |x, _| Vec3::splat(values[x as usize])));
+    let environment = Environment::new(Picture::from_fn(4, 1, |x, _| Vec3::splat(values[x as usize])), 1.0);
     assert_mentions(&environment.warnings[0], &["3 texels"]);
     assert_eq!(environment.texels.iter().map(|texel| texel.x).collect::<Vec<_>>(), [1.0, 0.0, 65504.0, 0.0]);
 }

@@ -67,7 +67,7 @@ fn the_knobs_reach_the_ptx() {
         build("path_registers = 32\ninline_rule = 'never'\nread_only_loads = true\nhalf_images = true");
     assert!(roomy.registers > Some(32) && roomy.spill_bytes == Some(0), "{roomy:?}");
     assert!(tight.registers == Some(32) && tight.spill_bytes > Some(0), "{tight:?}");
-    for instruction in ["intersect_closest", "ld.global.nc.v4", "cvt.f32.f16"] {
+    for instruction in ["traversal_step", "ld.global.nc.v4", "cvt.f32.f16"] {
         assert!(changed.contains(instruction) && !plain.contains(instruction), "{instruction}");
     }
 }
