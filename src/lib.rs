@@ -34,6 +34,8 @@ pub mod tune;
 
 pub mod compare;
 
+pub mod bench;
+
 pub mod ui;
 
 pub mod cli;

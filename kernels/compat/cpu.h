@@ -3,7 +3,11 @@
 
 #define KS_CPU 1
 #define KS_FUNC static inline
-#define KS_INLINE static inline __attribute__((always_inline))
+#ifdef KS_QUICK /* A build for the first picture after a save. Inlining is most of a compile's time. */
+#  define KS_INLINE static inline
+#else
+#  define KS_INLINE static inline __attribute__((always_inline))
+#endif
 #define KS_PLAIN_FUNC static inline
 #define KS_OVERLOADED KS_INLINE
 #define KS_GLOBAL

@@ -10,8 +10,7 @@
 KS_INLINE float2 filter_offset(const KernelGlobals *kg, const float2 u)
 {
   if (OPTION(filter) == FILTER_TENT) {
-    const float2 side = u * 2.0f - 1.0f;
-    return make_float2(copysign(1.0f - sqrt(1.0f - fabs(side.x)), side.x), copysign(1.0f - sqrt(1.0f - fabs(side.y)), side.y));
+    return make_float2(sample_tent(u.x), sample_tent(u.y));
   }
   if (OPTION(filter) == FILTER_GAUSSIAN) {
     /* A deviation of 0.4 pixels, cut off at three deviations, which hold 98.9% of it. */

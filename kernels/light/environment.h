@@ -31,9 +31,8 @@ KS_INLINE Arrival environment_at(const KernelGlobals *kg, const float2 uv, const
   const float4 a = environment_texel(kg, upper + x.first), b = environment_texel(kg, upper + x.second);
   const float4 c = environment_texel(kg, lower + x.first), d = environment_texel(kg, lower + x.second);
 
-  const float density = y.blend < 0.5f ? (x.blend < 0.5f ? a.w : b.w) : (x.blend < 0.5f ? c.w : d.w);
-  const float3 radiance = mix(mix(xyz(a), xyz(b), x.blend), mix(xyz(c), xyz(d), x.blend), y.blend);
-  const Arrival arrival = {direction, radiance * OPTION(environment_strength), density / (2.0f * PI * PI * fmax(sine, 1e-6f))};
+  const float4 blend = mix(mix(a, b, x.blend), mix(c, d, x.blend), y.blend);
+  const Arrival arrival = {direction, xyz(blend) * OPTION(environment_strength), blend.w / (2.0f * PI * PI * fmax(sine, 1e-6f))};
   return arrival;
 }
 
@@ -47,7 +46,8 @@ KS_FUNC Arrival environment_evaluate(const KernelGlobals *kg, const float3 direc
   return environment_at(kg, uv, direction, sine);
 }
 
-/* Inverts a distribution of `size` steps, and returns a coordinate in [0, 1].
+/* Inverts a distribution of `size` steps, and spreads each into its neighbours as the lookup does.
+ * A sun is a few texels wide, so a density that was flat within each would fit it badly.
  * Unlike an alias table this keeps `u` stratified; the guides leave only a step or two to search. */
 KS_INLINE float distribution_sample(KS_GLOBAL const DistributionStep *steps, const int size, const float u, int *index)
 {
@@ -63,9 +63,8 @@ KS_INLINE float distribution_sample(KS_GLOBAL const DistributionStep *steps, con
     }
   }
   *index = low;
-  /* Kept off the texel's edges, where rounding could read the neighbour's density. */
-  const float within = clamp((u - steps[low].below) / (steps[low + 1].below - steps[low].below), 0.002f, 0.998f);
-  return ((float)low + within) / (float)size;
+  const float within = saturate01((u - steps[low].below) / (steps[low + 1].below - steps[low].below));
+  return ((float)low + 0.5f + sample_tent(within)) / (float)size;
 }
 
 KS_FUNC Arrival environment_sample(const KernelGlobals *kg, const float2 u)
@@ -76,6 +75,8 @@ KS_FUNC Arrival environment_sample(const KernelGlobals *kg, const float2 u)
   float2 uv;
   uv.y = distribution_sample(kg->environment_steps, height, u.y, &row);
   uv.x = distribution_sample(kg->environment_steps + (height + 1) + row * (width + 1), width, u.x, &column);
+  /* What spreads past a pole comes back. */
+  uv.y = fmin(fabs(uv.y), 2.0f - uv.y);
 
   const float azimuth = (uv.x - 0.5f - environment_turn(kg)) * (2.0f * PI);
   const float sine = sin(uv.y * PI);

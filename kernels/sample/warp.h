@@ -16,6 +16,13 @@ KS_INLINE float3 sample_sphere(const float2 u) { return direction_at_height(1.0f
 /* The density is z / PI. */
 KS_INLINE float3 sample_cosine_hemisphere(const float2 u) { return direction_at_height(sqrt(1.0f - u.x), u.y); }
 
+/* From -1 to 1, with the density 1 - |x|. */
+KS_INLINE float sample_tent(const float u)
+{
+  const float side = 2.0f * u - 1.0f;
+  return copysign(1.0f - sqrt(1.0f - fabs(side)), side);
+}
+
 /* Uniform barycentric coordinates, by the map of Heitz (2019), which keeps strata compact. */
 KS_INLINE float2 sample_triangle(const float2 u)
 {

@@ -30,10 +30,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         )));
     }
     let (launcher, wish) = (launcher(arguments.target.cubins.as_deref(), print_to_stderr)?, arguments.target.device());
-    let devices = list_devices(
-        &launcher,
-        &wish.and_then(Backend::of_wish).map_or(Backend::ALL.to_vec(), |backend| vec![backend]),
-    );
+    let devices = list_devices(&launcher, &Backend::to_search_for(wish));
     let device = device::choose(&devices, wish)?.clone();
     eprintln!("Checking {}.", device.label());
 

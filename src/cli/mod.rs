@@ -1,5 +1,6 @@
 //! The command line. Messages go to standard error and data to standard output.
 
+mod bench;
 mod build;
 mod check;
 mod compare;
@@ -50,6 +51,8 @@ enum Command {
     Compare(Box<compare::Arguments>),
     /// Find the fastest values of the tuning knobs for a scene and a device
     Tune(Box<tune::Arguments>),
+    /// Time the shipped presets, and how soon the window would answer
+    Bench(Box<bench::Arguments>),
     /// Compile general CUDA builds ahead of time. It needs NVRTC, and no GPU
     Build(build::Arguments),
     /// The program starts itself with this, for its child processes
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
         Some(Command::Trace(arguments)) => trace::run(&arguments),
         Some(Command::Compare(arguments)) => compare::run(&arguments),
         Some(Command::Tune(arguments)) => tune::run(&arguments),
+        Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Build(arguments)) => build::run(&arguments),
         Some(Command::Worker) => worker::serve(),
     };

@@ -23,6 +23,11 @@ pub enum Backend {
 impl Backend {
     pub const ALL: [Self; 3] = [Self::Cuda, Self::OpenCl, Self::Cpu];
 
+    /// Only the drivers that a wish needs are woken.
+    pub fn to_search_for(wish: Option<&str>) -> Vec<Self> {
+        wish.and_then(Self::of_wish).map_or(Self::ALL.to_vec(), |backend| vec![backend])
+    }
+
     /// The back end that an id or a bare `cpu`, `cuda` or `opencl` names.
     pub fn of_wish(wish: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|backend| {

@@ -32,6 +32,8 @@ pub struct Recipe {
     pub split: bool,
     /// With the debugging tools compiled in.
     pub is_debug: bool,
+    /// Barely optimised, for a preview while the real build compiles.
+    pub is_quick: bool,
     fast_math: bool,
 }
 
@@ -48,6 +50,7 @@ impl Recipe {
             experimental: settings.is_experimental(),
             split: settings.is_split(),
             is_debug: false,
+            is_quick: false,
             fast_math: settings.flag("fast_math"),
         }
     }
@@ -64,10 +67,16 @@ impl Recipe {
         Self { is_debug, ..self }
     }
 
+    /// Only the CPU's compiler is much quicker when it does less.
+    pub fn quick(&self, device: &DeviceInfo) -> Option<Self> {
+        (device.backend == Backend::Cpu).then(|| Self { is_quick: true, ..self.clone() })
+    }
+
     pub fn job(&self, device: &DeviceInfo) -> CompileJob {
         let is_nvidia = matches!(device.toolchain, Toolchain::OpenCl { is_nvidia: true, .. });
         let switches = [
             ("KS_FAST_MATH", self.fast_math),
+            ("KS_QUICK", self.is_quick),
             ("KS_NVIDIA", is_nvidia),
             ("KS_SUBGROUPS", device.abilities.subgroups),
             (if self.split { "KS_WITHOUT_MEGA" } else { "KS_WITHOUT_SPLIT" }, self.features.is_some()),
@@ -93,7 +102,7 @@ impl Recipe {
             stamp: (!self.is_debug).then_some(stamp),
             device: device.clone(),
             source,
-            flags: self.flags.clone(),
+            flags: self.flags.iter().cloned().chain(self.is_quick.then(|| "-Og".to_owned())).collect(),
             fast_math: self.fast_math,
             line_information: self.line_information,
         }

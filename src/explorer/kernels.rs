@@ -57,8 +57,8 @@ pub struct Kernels {
     good: Vec<Source>,
     outcomes: Vec<(Target, Result<Runnable, Problem>)>,
     compiling: Option<Compile>,
-    /// Of the other feature set, once nothing else is compiling.
-    compiling_counterpart: Option<Compile>,
+    /// A quick build of the same, or the other feature set once nothing else is compiling.
+    compiling_beside: Option<Compile>,
     pub comparison: Comparison,
     pub compiles: u64,
     /// When the save was noticed that has not had a picture yet.
@@ -76,7 +76,7 @@ impl Kernels {
             good: Vec::new(),
             outcomes: Vec::new(),
             compiling: None,
-            compiling_counterpart: None,
+            compiling_beside: None,
             comparison: Comparison::default(),
             compiles: 0,
             saved_at: None,
@@ -154,7 +154,7 @@ impl Kernels {
     ) -> Selection {
         self.collect_compiles(device, context);
         self.comparison.use_device(&device.id);
-        let counterpart = self.compiling_counterpart.take();
+        let beside = self.compiling_beside.take();
         self.comparison.is_compiling = request.compares_feature_sets;
         let mut selection = Selection { runnable: None, problem: self.unreadable.clone() };
         let mut sources = Vec::from_iter(self.unreadable.is_none().then(|| self.saved.clone()));
@@ -179,12 +179,13 @@ impl Kernels {
                     if request.compares_feature_sets {
                         let other = if runnable.0.experimental { "supported" } else { "experimental" };
                         let target = target_for(&request.with([("feature_set".to_owned(), other.into())]));
-                        self.compare_with(target, counterpart, device, context);
+                        self.compare_with(target, beside, device, context);
                     }
                     return Selection { runnable: Some(runnable), ..selection };
                 }
                 None => {
-                    let meanwhile = linked(&target.recipe, device).filter(|_| context.config.mode == Mode::Window);
+                    let is_window = context.config.mode == Mode::Window;
+                    let meanwhile = is_window.then(|| self.meanwhile(&target, beside, device, context)).flatten();
                     self.compile(target, device, context);
                     return Selection { runnable: meanwhile, ..selection };
                 }
@@ -194,17 +195,42 @@ impl Kernels {
         selection
     }
 
+    /// What can show a picture until `target` has compiled.
+    fn meanwhile(
+        &mut self,
+        target: &Target,
+        under_way: Option<Compile>,
+        device: &DeviceInfo,
+        context: &Context,
+    ) -> Option<Runnable> {
+        linked(&target.recipe, device).or_else(|| {
+            let quick = Target { recipe: target.recipe.quick(device)?, ..target.clone() };
+            self.compile_beside(quick, under_way, device, context)?.ok()
+        })
+    }
+
     fn compare_with(&mut self, target: Target, under_way: Option<Compile>, device: &DeviceInfo, context: &Context) {
-        match self.outcome(&target, context) {
-            Some(outcome) => {
-                self.comparison.is_compiling = false;
-                self.comparison.note(target.recipe.experimental, outcome.as_ref().ok());
-            }
-            None => {
-                let under_way = under_way.filter(|(compiling, _)| *compiling == target);
-                self.compiling_counterpart = Some(under_way.unwrap_or_else(|| start_compile(target, device, context)));
-            }
+        let experimental = target.recipe.experimental;
+        if let Some(outcome) = self.compile_beside(target, under_way, device, context) {
+            self.comparison.is_compiling = false;
+            self.comparison.note(experimental, outcome.as_ref().ok());
         }
+    }
+
+    /// Its outcome, once there is one.
+    fn compile_beside(
+        &mut self,
+        target: Target,
+        under_way: Option<Compile>,
+        device: &DeviceInfo,
+        context: &Context,
+    ) -> Option<Result<Runnable, Problem>> {
+        let outcome = self.outcome(&target, context);
+        if outcome.is_none() {
+            let under_way = under_way.filter(|(compiling, _)| *compiling == target);
+            self.compiling_beside = Some(under_way.unwrap_or_else(|| start_compile(target, device, context)));
+        }
+        outcome
     }
 
     fn outcome(&self, target: &Target, context: &Context) -> Option<Result<Runnable, Problem>> {
@@ -240,7 +266,7 @@ impl Kernels {
     }
 
     fn collect_compiles(&mut self, device: &DeviceInfo, context: &Context) {
-        let finished = [&mut self.compiling, &mut self.compiling_counterpart].map(|compile| {
+        let finished = [&mut self.compiling, &mut self.compiling_beside].map(|compile| {
             let answer = compile.as_ref().filter(|(target, _)| target.device == device.id)?.1.poll()?;
             Some((compile.take()?.0, answer.unwrap_or_else(|crash| Err(CompileError::Unavailable(crash)))))
         });
@@ -260,7 +286,7 @@ impl Kernels {
                 } else {
                     "The kernels do not compile. Fix them and save.".to_owned()
                 };
-                if context.config.mode == Mode::Window {
+                if context.config.mode == Mode::Window && !target.recipe.is_quick {
                     log.lines().take(200).for_each(&*context.config.launcher.log);
                 }
                 Err(Problem { diagnostics, ..Problem::new(ProblemKind::Kernel, message) })
@@ -271,7 +297,7 @@ impl Kernels {
 
     /// For when there is nothing to compile for.
     pub fn stop_compiling(&mut self) {
-        self.compiling = None;
+        (self.compiling, self.compiling_beside) = (None, None);
     }
 
     pub fn cancel_compile(&mut self) {

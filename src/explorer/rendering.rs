@@ -175,7 +175,8 @@ impl Rendering {
                 overrides,
                 job,
                 view: request.view,
-                is_paused: request.is_paused,
+                // A quick build gives only the preview, so that it takes no part in any timing.
+                is_paused: request.is_paused || recipe.is_quick,
                 tools,
             },
             runnable,

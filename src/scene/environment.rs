@@ -76,7 +76,7 @@ impl Environment {
         let weigh_row = |y: usize| {
             // Paths find the dim parts well by themselves, so those get fewer light samples (Karlik et al., 2019).
             let weight = |x: usize| {
-                let seen = brightness(&filtered_texel(&picture, x, y));
+                let seen = brightness(&picture.pixels[y * width + x]);
                 (seen - f64::from(compensation) * mean).max(0.05 * seen)
             };
             let weights: Vec<f64> = (0..width).map(weight).collect();
@@ -118,17 +118,6 @@ fn repair(picture: &mut Picture) -> Option<String> {
     (repaired > 0).then(|| {
         format!("{repaired} texels of the environment were negative, infinite or not numbers, and are replaced.")
     })
-}
-
-/// The mean over a texel of the bilinear lookup, which spreads each texel into its neighbours.
-fn filtered_texel(picture: &Picture, x: usize, y: usize) -> Vec3 {
-    let (width, height) = (picture.width as usize, picture.height as usize);
-    let blend = |[before, own, after]: [Vec3; 3]| own * 0.75 + (before + after) * 0.125;
-    let columns = [(x + width - 1) % width, x, (x + 1) % width];
-    blend(
-        [y.saturating_sub(1), y, (y + 1).min(height - 1)]
-            .map(|y| blend(columns.map(|x| picture.pixels[y * width + x]))),
-    )
 }
 
 fn distribution(weights: &[f64]) -> Vec<DistributionStep> {

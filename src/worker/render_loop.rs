@@ -204,7 +204,7 @@ impl<'a> RenderLoop<'a> {
         if let Some(focus) = order.tools.and_then(|tools| tools.focus)
             && self.replayed_at.replace(total_samples) != Some(total_samples)
         {
-            let ahead = if order.is_paused { order.job.schedule.samples } else { 1 };
+            let ahead = if order.is_paused && !self.is_interactive { order.job.schedule.samples } else { 1 };
             let recording = self.renderer.replay(focus, ahead)?.map(Box::new);
             self.send(Event::Replayed { generation: order.generation, recording });
         }

@@ -226,3 +226,13 @@ fn check_catches_a_count_that_is_added_once_per_block() {
     assert_eq!(output.status.code(), Some(1));
     assert_mentions(&String::from_utf8_lossy(&output.stdout), &["FAILED", "block_size=96", "counted [32, 32] of 33"]);
 }
+
+#[test]
+fn bench_gives_a_speed_and_each_wait() {
+    let sandbox = Sandbox::new();
+    write_glow(&sandbox);
+    let report = sandbox.json("bench glow.gltf --device cpu --size 160x160 --seconds 0.05 --json");
+    let timings = report["timings"].as_array().unwrap();
+    assert!(timings.len() == 7 && timings.iter().all(|timing| timing["value"].as_f64().unwrap() > 0.0), "{report}");
+    assert_mentions(&report.to_string(), &["glow.gltf", "save to new picture"]);
+}

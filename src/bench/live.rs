@@ -1,0 +1,173 @@
+//! The waits of someone at the window, up to the moment that it is handed a picture.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, Result, bail};
+use glam::Vec2;
+use statrs::statistics::{Data, Median};
+
+use super::Timing;
+use crate::explorer::{Action, Config, Explorer, Mode, Request, Status};
+use crate::files;
+use crate::render::{Focus, Progress};
+use crate::settings::Value;
+use crate::source::KernelTree;
+
+const REPEATS: u32 = 5;
+const PATIENCE: Duration = Duration::from_secs(600);
+/// Each wait starts with the render under way, as it is when someone is watching it.
+const WATCHED_SECONDS: f64 = 0.2;
+const ENDLESS: u32 = 1 << 20;
+
+/// In one tile of 8 x 8 pixels in a hundred, the two halves of the samples never agree. Elsewhere they do at once.
+const FEW_ACTIVE: &str =
+    "1e-9f * radiance + splat((x / 8 * 37 + y / 8 * 11) % 100 == 0 && is_in_first_half(sample) ? 100.0f : 0.5f)";
+
+struct Live {
+    explorer: Explorer,
+    request: Request,
+    playground: PathBuf,
+}
+
+/// Each is the median of five, with the experimental build.
+pub fn latencies(config: &Config, request: &Request, seconds: f64) -> Result<Vec<Timing>> {
+    let folder = tempfile::tempdir()?;
+    KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?.export(folder.path())?;
+    let settings: [(&str, Value); 3] =
+        [("feature_set", "experimental".into()), ("adaptive", false.into()), ("samples", ENDLESS.into())];
+    let request = Request {
+        kernel_folder: Some(folder.path().to_owned()),
+        ..request.with(settings.map(|(name, value)| (name.to_owned(), value)))
+    };
+    let batch = super::speed(config, &request, seconds)?;
+
+    let explorer = Explorer::start(Config { mode: Mode::Window, ..config.clone() }, request.clone(), || ());
+    let mut live = Live { explorer, request, playground: folder.path().join("playground.h") };
+    Ok(vec![
+        Timing::new("speed with live frames, against render", live.speed(seconds)? / batch.value / 1e4, "%"),
+        Timing::new("camera move to new picture", live.median_wait(Live::move_camera, has_picture)?, "ms"),
+        Timing::new("switch to a built feature set", live.switch_feature_sets()?, "ms"),
+        Timing::new("click to paths, with the debug build", live.click()?, "ms"),
+        Timing::new("save to new picture", live.median_wait(Live::save, has_picture)?, "ms"),
+        Timing::new("speed with 1% of the pixels active, against all", live.speed_with_few_active(seconds)?, "%"),
+    ])
+}
+
+fn has_picture(before: &Status, now: &Status) -> bool {
+    now.film > before.film && now.frame.as_ref().is_some_and(|frame| frame.film == now.film)
+}
+
+impl Live {
+    fn until(&self, wanted: impl Fn(&Status) -> bool) -> Result<Status> {
+        let status = self.explorer.wait_for(PATIENCE, |status| wanted(status) || !status.problems.is_empty());
+        let status = status.context("The render did not answer.")?;
+        if let Some(problem) = status.problems.first() {
+            bail!("{problem}");
+        }
+        Ok(status)
+    }
+
+    fn under_way(&self) -> Result<Status> {
+        self.until(|status| status.activity.is_none() && status.progress.seconds > WATCHED_SECONDS)
+    }
+
+    fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.request.preset.settings.insert(name.to_owned(), value.into());
+        self.explorer.request(self.request.clone());
+    }
+
+    /// In milliseconds, from `act` until `is_answered`, which gets the status before that and the one now.
+    fn median_wait(
+        &mut self,
+        act: impl Fn(&mut Self, u32) -> Result<()>,
+        is_answered: fn(&Status, &Status) -> bool,
+    ) -> Result<f64> {
+        let wait = |round: u32| {
+            let (before, start) = (self.under_way()?, Instant::now());
+            act(self, round)?;
+            self.until(|now| is_answered(&before, now)).map(|_| start.elapsed().as_secs_f64() * 1e3)
+        };
+        Ok(Data::new((0..REPEATS).map(wait).collect::<Result<Vec<_>>>()?).median())
+    }
+
+    /// Samples a second by the clock, from the first whole pass to one at least `seconds` later.
+    fn speed(&mut self, seconds: f64) -> Result<f64> {
+        self.under_way()?;
+        self.explorer.act(Action::Restart);
+        let pass_after = |earlier: Progress, seconds: f64| {
+            let is_later = |status: &Status| {
+                status.progress.samples > earlier.samples && status.progress.seconds > earlier.seconds + seconds
+            };
+            self.until(is_later).map(|status| (status.progress, Instant::now()))
+        };
+        let (first, start) = pass_after(Progress::default(), WATCHED_SECONDS)?;
+        let (last, end) = pass_after(first, seconds)?;
+        Ok((last.total_samples - first.total_samples) as f64 / (end - start).as_secs_f64())
+    }
+
+    fn move_camera(&mut self, _: u32) -> Result<()> {
+        let own = || self.explorer.status().scene.map(|(scene, _)| scene.camera());
+        let mut camera = self.request.preset.camera.or_else(own).context("There is no camera.")?;
+        camera.orbit(Vec2::X * 0.002);
+        self.request.preset.camera = Some(camera);
+        self.explorer.request(self.request.clone());
+        Ok(())
+    }
+
+    fn switch_feature_sets(&mut self) -> Result<f64> {
+        self.set("feature_set", "supported");
+        let switch = |live: &mut Self, round: u32| {
+            live.set("feature_set", ["experimental", "supported"][round as usize % 2]);
+            Ok(())
+        };
+        self.median_wait(switch, has_picture)
+    }
+
+    fn click(&mut self) -> Result<f64> {
+        self.set("debug_build", "on");
+        let click = |live: &mut Self, round: u32| {
+            let [width, height] = live.request.size.context("There is no size.")?;
+            live.request.focus =
+                Some(Focus::Pixel { at: [width * (round + 1) / (REPEATS + 1), height / 2], sample: None });
+            live.explorer.request(live.request.clone());
+            Ok(())
+        };
+        let pixel_differs = |before: &Status, now: &Status| {
+            now.replay.as_ref().is_some_and(|now| before.replay.as_ref().is_none_or(|before| before.pixel != now.pixel))
+        };
+        let wait = self.median_wait(click, pixel_differs);
+        self.request.focus = None;
+        self.set("debug_build", "off");
+        wait
+    }
+
+    /// No cache has seen this source.
+    fn save(&mut self, _: u32) -> Result<()> {
+        let unique = SystemTime::UNIX_EPOCH.elapsed()?.as_micros();
+        self.make_playground_return(&format!("radiance * (1.0f + {unique}.0f * 1e-30f)"))
+    }
+
+    fn make_playground_return(&self, expression: &str) -> Result<()> {
+        let shipped = KernelTree::shipped();
+        let text = shipped.file("playground.h").context("There is no playground.")?;
+        let edited = text.replace("\n  return radiance;", &format!("\n  return {expression};"));
+        files::write_atomically(&self.playground, edited.replace("util/math.h", "film/film.h").as_bytes())
+    }
+
+    fn speed_with_few_active(&mut self, seconds: f64) -> Result<f64> {
+        let before = self.under_way()?;
+        self.make_playground_return(FEW_ACTIVE)?;
+        self.until(|now| has_picture(&before, now))?;
+        let all_active = self.speed(seconds)?;
+
+        // A high threshold has an early check.
+        self.set("adaptive_threshold", 0.15);
+        self.set("adaptive", true);
+        let first = self.until(|status| status.progress.active_pixels.is_some())?.progress;
+        let last = self
+            .until(|status| status.progress.seconds > first.seconds + seconds || status.progress.end.is_some())?
+            .progress;
+        Ok(100.0 * (last.total_samples - first.total_samples) as f64 / (last.seconds - first.seconds) / all_active)
+    }
+}
