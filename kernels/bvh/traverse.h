@@ -6,6 +6,7 @@
 #include "bvh/node.h"
 #include "bvh/query.h"
 #include "bvh/triangle.h"
+#include "parallel/work.h"
 #include "scene/instance.h"
 #include "tuning.h"
 
@@ -112,23 +113,13 @@ KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const
   }
 }
 
-/* A lane waits with its triangles until enough of its warp have some too. */
-KS_INLINE bool is_time_for_triangles(const bool has_some)
-{
-#if KS_LOCKSTEP
-  return active_lanes(has_some) * 32 >= active_lanes(true) * OPTION(triangle_lanes);
-#else
-  return true;
-#endif
-}
-
 /* Tests at most one node and a few primitives. Returns whether anything is left. */
 KS_INTERSECT bool traversal_step(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
 {
   if (!at->primitives.y) {
     visit_node(kg, at, stack, hit->distance);
   }
-  if (is_time_for_triangles(at->primitives.y != 0)) {
+  if (enough_lanes_want(at->primitives.y != 0, OPTION(triangle_lanes))) {
     KS_NO_UNROLL
     for (int tested = 0; at->primitives.y && (!KS_LOCKSTEP || tested < OPTION(triangles_a_step)); tested++) {
       visit_primitive(kg, query, world_ray, at, stack, hit);

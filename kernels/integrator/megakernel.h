@@ -10,7 +10,7 @@ KS_INLINE void megakernel(const KernelGlobals *kg)
   /* These zero the other fields too. Left undefined, they send NVIDIA's OpenCL compiler into an endless loop. */
   Path path = {STAGE_CAMERA};
   Shadow shadow = {false};
-  Tracer tracer = {false};
+  Tracer tracer = {NO_RAY};
   uint2 stack[BVH_STACK_SIZE];
 
   do {

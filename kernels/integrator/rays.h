@@ -7,8 +7,10 @@
 #include "integrator/stages.h"
 #include "parallel/work.h"
 
+enum { NO_RAY, RAY_IN_FLIGHT, RAY_HAS_ENDED };
+
 typedef struct {
-  uint is_in_flight;
+  uint state;
   Traversal traversal;
 } Tracer;
 
@@ -30,6 +32,16 @@ KS_INLINE Query ray_query(const KernelGlobals *kg, const uint stage, const Path 
   }
 #endif
   return stage == STAGE_SHADOW ? query_any(shadow->distance) : path_query(path);
+}
+
+/* A step of a walk takes long to end, and the next to start. So the lanes do that together. */
+KS_INLINE bool is_time_to_land(const KernelGlobals *kg, const uint stage, const bool has_ended)
+{
+  if (!is_walking(kg, STAGE_SUBSURFACE)) {
+    return has_ended;
+  }
+  const bool walks_go_on = enough_lanes_want(has_ended && stage == STAGE_SUBSURFACE, OPTION(walking_lanes));
+  return has_ended && (stage != STAGE_SUBSURFACE || walks_go_on);
 }
 
 KS_INLINE void ray_land(const KernelGlobals *kg, const uint stage, Path *path, Shadow *shadow)
@@ -54,18 +66,22 @@ KS_INLINE void trace_rays(const KernelGlobals *kg, Tracer *tracer, uint2 *stack,
     if (needs_a_ray(kg, path, shadow)) {
       const uint stage = shadow->is_waiting ? STAGE_SHADOW : is_walking(kg, path->stage) ? STAGE_SUBSURFACE : STAGE_INTERSECT;
       const Ray ray = shadow->is_waiting ? shadow->ray : path->ray;
-      if (!tracer->is_in_flight) {
+      if (tracer->state == NO_RAY) {
         debug_before_stage(kg, stage, path);
         tracer->traversal = traversal_start(kg, ray_query(kg, stage, path, shadow), &ray, &path->hit);
+        tracer->state = RAY_IN_FLIGHT;
       }
       const Query query = ray_query(kg, stage, path, shadow);
-      /* A thread that runs by itself has nobody to keep in step with. */
-      do {
-        tracer->is_in_flight = traversal_step(kg, query, &ray, &tracer->traversal, stack, &path->hit);
-      } while (!KS_LOCKSTEP && tracer->is_in_flight);
-      if (!tracer->is_in_flight) {
+      if (tracer->state == RAY_IN_FLIGHT) {
+        /* A thread that runs by itself has nobody to keep in step with. */
+        do {
+          tracer->state = traversal_step(kg, query, &ray, &tracer->traversal, stack, &path->hit) ? RAY_IN_FLIGHT : RAY_HAS_ENDED;
+        } while (!KS_LOCKSTEP && tracer->state == RAY_IN_FLIGHT);
+      }
+      if (is_time_to_land(kg, stage, tracer->state == RAY_HAS_ENDED)) {
         ray_land(kg, stage, path, shadow);
         debug_after_stage(kg, stage, path);
+        tracer->state = NO_RAY;
       }
     }
   } while (lanes_that_want(needs_a_ray(kg, path, shadow)) >= OPTION(tracing_lanes));

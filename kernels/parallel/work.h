@@ -39,3 +39,13 @@ KS_INLINE uint lanes_that_want(const bool wanted)
   return wanted ? 32 : 0;
 #endif
 }
+
+/* For putting work off until it fills the warp better: whether `in_32` of the lanes that have come this way want it. */
+KS_INLINE bool enough_lanes_want(const bool wanted, const uint in_32)
+{
+#if KS_LOCKSTEP
+  return active_lanes(wanted) * 32 >= active_lanes(true) * in_32;
+#else
+  return true;
+#endif
+}
