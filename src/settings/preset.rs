@@ -115,7 +115,7 @@ impl Preset {
         };
         // A newer version may hold fields that are errors to this one.
         let version = toml::from_str::<Table>(text).map_err(located)?.get("version").and_then(toml::Value::as_integer);
-        ensure!(version.is_some(), "it has no `version = {VERSION}` line. Add one at the top");
+        ensure!(version.is_some(), "it has no `version = {VERSION}` line. Put one at the top, with no quotes");
         ensure!(
             version <= Some(VERSION.into()),
             "it is in format {}, and this kernelscope reads up to {VERSION}. Upgrade kernelscope",

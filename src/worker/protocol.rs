@@ -157,8 +157,9 @@ pub fn send(output: &mut impl Write, message: &impl Serialize) -> io::Result<()>
 pub fn receive<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<T> {
     let mut length = [0; 8];
     input.read_exact(&mut length)?;
-    // A kernel that writes out of bounds can spoil the length, so memory grows only as bytes arrive.
-    let mut bytes = Vec::new();
-    input.take(u64::from_le_bytes(length)).read_to_end(&mut bytes)?;
+    // A kernel that writes out of bounds can spoil the length, so past a frame's size memory grows only as bytes arrive.
+    let length = u64::from_le_bytes(length);
+    let mut bytes = Vec::with_capacity(length.min(1 << 27) as usize);
+    input.take(length).read_to_end(&mut bytes)?;
     postcard::from_bytes(&bytes).map_err(io::Error::other)
 }

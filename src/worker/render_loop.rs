@@ -21,6 +21,8 @@ const BATCH_LAUNCH: Duration = Duration::from_millis(50);
 const PROFILED_LAUNCH: Duration = Duration::from_millis(500);
 /// A restart first shows a smaller picture that takes about this long, so that a moving camera stays fluid.
 const PREVIEW_SECONDS: f64 = 0.025;
+/// On a fast device it is handing a larger one over that takes the time.
+const MOST_PREVIEW_PIXELS: f64 = 600_000.0;
 /// After a preview, the time for the next camera position to arrive before the full picture starts.
 const PAUSE_AFTER_PREVIEW: Duration = Duration::from_millis(20);
 /// Each report redraws the window, so a render that has run for a while reports less often.
@@ -222,7 +224,7 @@ impl<'a> RenderLoop<'a> {
     fn preview(&mut self, order: &Order) -> Result<()> {
         let affordable =
             (self.renderer.speed() * PREVIEW_SECONDS).max(f64::from(self.renderer.smallest_launch()) * 16.0);
-        let divisor = (f64::from(order.job.pixels()) / affordable).sqrt().ceil() as u32;
+        let divisor = (f64::from(order.job.pixels()) / affordable.min(MOST_PREVIEW_PIXELS)).sqrt().ceil() as u32;
         // A paused render shows nothing else.
         if divisor <= 1 && !order.is_paused {
             return Ok(());

@@ -25,6 +25,12 @@ pub fn serve() -> Result<()> {
     }));
     // The protocol keeps the real standard output. What kernels and drivers print goes to the log.
     let mut output = FileDescriptor::redirect_stdio(&io::stderr(), StdioDescriptor::Stdout)?.as_file()?;
+    // The usual 64 KiB would take hundreds of turns for a frame. If this is refused, that is all that happens.
+    #[cfg(target_os = "linux")]
+    // SAFETY: a plain system call on an open file.
+    unsafe {
+        libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&output), libc::F_SETPIPE_SZ, 1 << 20)
+    };
     let mut input = BufReader::new(FileDescriptor::dup(&io::stdin())?.as_file()?);
     let role: Role = protocol::receive(&mut input)?;
 

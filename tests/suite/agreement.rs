@@ -98,17 +98,15 @@ fn devices_agree_on_each_setting() {
 fn specialised_builds_agree_with_the_linked_ones() {
     let sandbox = Sandbox::new();
     for preset in kernelscope::settings::Preset::shipped().keys() {
-        let arguments = format!("{preset} --device cpu --size 48x32 --samples 8");
-        let specialised = sandbox.render(&arguments);
-        assert_eq!(sandbox.report()["invalid_samples"], 0, "{preset}");
-        succeeded(
-            sandbox
-                .command(&format!("render {arguments} --out general.pfm"))
-                .env("CXX", "no-such-compiler")
-                .output()
-                .unwrap(),
-        );
-        assert_blocks_agree(&specialised, &kernelscope::image::read(&sandbox.path("general.pfm")).unwrap(), preset);
+        // As EXR, since a caught shadow is in the alpha.
+        let render = |compiler: &str| {
+            let arguments =
+                format!("render {preset} --device cpu --size 48x32 --samples 8 --out a.exr --report report.json");
+            succeeded(sandbox.command(&arguments).env("CXX", compiler).output().unwrap());
+            assert_eq!(sandbox.report()["invalid_samples"], 0, "{preset}");
+            kernelscope::image::read(&sandbox.path("a.exr")).unwrap()
+        };
+        assert_blocks_agree(&render("c++"), &render("no-such-compiler"), preset);
     }
 }
 

@@ -151,9 +151,9 @@ fn two_presets_give_a_verdict_and_curves() {
     assert!(same["bias"].is_null() && same["flip"] == 0.0 && same["a"]["noise"] == same["b"]["noise"], "{same}");
     let rows: Vec<(String, u32, u32, f64, f64)> =
         csv::Reader::from_path(sandbox.path("c.csv")).unwrap().deserialize().map(Result::unwrap).collect();
-    assert_eq!(rows.len(), 2 * 4 * [1, 2, 4, 8, 12].len());
-    assert!(rows.chunks(5).all(|curve| curve[4].2 == 12 && curve[4].3 > curve[0].3), "{rows:?}");
-    assert!(rows.chunks(5).filter(|curve| curve[4].4 < curve[0].4).count() >= 6, "{rows:?}");
+    assert_eq!(rows.len(), 2 * 4 * [1, 2, 3, 4, 8, 12].len());
+    assert!(rows.chunks(6).all(|curve| curve[5].2 == 12 && curve[5].3 > curve[0].3), "{rows:?}");
+    assert!(rows.chunks(6).filter(|curve| curve[5].4 < curve[0].4).count() >= 6, "{rows:?}");
 
     let biased = sandbox.json(&compare("--samples 8 --kernels-b kernels --json"));
     assert!((biased["bias"]["share"]["value"].as_f64().unwrap() - 0.01).abs() < 1e-4, "{biased}");

@@ -47,16 +47,17 @@ pub fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled 
         return nvidia::finish(&context, &device, &binary, &log);
     }
 
-    let entry = |kernel: Kernel| {
-        let entry = opencl3::kernel::Kernel::create(&program, kernel.name()).ok()?;
+    let entry = |name: &str| {
+        let entry = opencl3::kernel::Kernel::create(&program, name).ok()?;
         let figures = EntryFigures {
             local_bytes: entry.get_private_mem_size(device.id()).ok(),
             shared_bytes: entry.get_local_mem_size(device.id()).ok(),
             ..EntryFigures::default()
         };
-        Some((kernel.name().to_owned(), figures))
+        Some((name.to_owned(), figures))
     };
-    Ok(CompilerOutput { binary, log, listing: None, entries: Kernel::of_a_render().filter_map(entry).collect() })
+    let names = program.get_kernel_names().unwrap_or_default();
+    Ok(CompilerOutput { binary, log, listing: None, entries: names.split(';').filter_map(entry).collect() })
 }
 
 fn is_nvidia(device: &DeviceInfo) -> bool {
