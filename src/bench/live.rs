@@ -142,10 +142,10 @@ impl Live {
         wait
     }
 
-    /// No cache has seen this source.
+    /// The factor is a new float each time, because NVRTC and the drivers also cache by the optimised code.
     fn save(&mut self, _: u32) -> Result<()> {
-        let unique = SystemTime::UNIX_EPOCH.elapsed()?.as_micros();
-        self.make_playground_return(&format!("radiance * (1.0f + {unique}.0f * 1e-30f)"))
+        let steps = 1 + SystemTime::UNIX_EPOCH.elapsed()?.subsec_micros();
+        self.make_playground_return(&format!("radiance * {:?}f", 1.0 + steps as f32 * f32::EPSILON))
     }
 
     fn make_playground_return(&self, expression: &str) -> Result<()> {

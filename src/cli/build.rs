@@ -22,7 +22,7 @@ use crate::worker::{Role, Task};
 
 /// One for each generation of card. A cubin also runs on the later cards of its major architecture.
 const ARCHITECTURES: &str = "sm_50,sm_60,sm_70,sm_75,sm_80,sm_86,sm_89,sm_90,sm_100,sm_120";
-/// About twice what a general build takes.
+/// A general build takes about a quarter of this.
 const BYTES_A_JOB: u64 = 1 << 30;
 
 #[derive(clap::Args)]
