@@ -41,7 +41,7 @@ pub fn curves(ui: &mut Ui, title: &str, x_unit: &str, lines: Vec<Line>) {
         )),
         HoverPosition::Elsewhere { .. } => None,
     });
-    plot.show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line.width(1.5))));
+    plot.show(ui, |plot| lines.into_iter().for_each(|line| plot.line(thin(line))));
 }
 
 /// The lines hold the base-10 logarithms of their points.
@@ -58,7 +58,7 @@ pub fn log_curves(ui: &mut Ui, title: &str, lines: Vec<Line>) {
         }
         HoverPosition::Elsewhere { .. } => None,
     });
-    plot.show(ui, |plot| lines.into_iter().for_each(|line| plot.line(line.width(1.3))));
+    plot.show(ui, |plot| lines.into_iter().for_each(|line| plot.line(thin(line))));
 }
 
 /// Powers of ten, and their doubles and halves where there are few.
@@ -95,4 +95,9 @@ pub fn brief(value: f64) -> String {
         None if rounded != 0.0 && rounded.abs() < 1e-3 => format!("{rounded:e}"),
         None => rounded.to_string(),
     }
+}
+
+/// egui_plot would merge points of one pixel column into a band, which draws a step as a solid wedge.
+fn thin(line: Line) -> Line {
+    line.width(1.5).allow_band(false)
 }
