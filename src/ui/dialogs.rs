@@ -98,9 +98,17 @@ impl Purpose {
     }
 }
 
+struct Browsing {
+    purpose: Purpose,
+    /// The chosen path, and how long the dialog took.
+    answer: Receiver<(Option<PathBuf>, Duration)>,
+    /// A dialog that was used has taken the focus, however slow the machine is.
+    has_lost_focus: bool,
+}
+
 #[derive(Default)]
 pub struct Dialogs {
-    browsing: Option<(Purpose, Instant, Receiver<Option<PathBuf>>)>,
+    browsing: Option<Browsing>,
     typing: Option<(Purpose, String)>,
 }
 
@@ -117,16 +125,16 @@ impl Dialogs {
                 .set_title(purpose.prompt())
                 .add_filter(purpose.extensions().join(", "), purpose.extensions());
             let name = suggestion.file_name().unwrap_or_default().to_string_lossy();
-            answer
-                .send(if purpose.saves() {
-                    dialog.set_directory(files::folder_of(&suggestion)).set_file_name(name).save_file()
-                } else {
-                    dialog.pick_file()
-                })
-                .ok();
+            let opened = Instant::now();
+            let path = if purpose.saves() {
+                dialog.set_directory(files::folder_of(&suggestion)).set_file_name(name).save_file()
+            } else {
+                dialog.pick_file()
+            };
+            answer.send((path, opened.elapsed())).ok();
             wake();
         });
-        self.browsing = Some((purpose, Instant::now(), answered));
+        self.browsing = Some(Browsing { purpose, answer: answered, has_lost_focus: false });
     }
 
     pub fn type_path(&mut self, purpose: Purpose, session: &Session) {
@@ -134,10 +142,11 @@ impl Dialogs {
     }
 
     pub fn show(&mut self, context: &Context, session: &mut Session) {
-        if let Some((purpose, opened, answer)) = self
-            .browsing
-            .as_ref()
-            .and_then(|(purpose, opened, answer)| Some((*purpose, *opened, answer.try_recv().ok()?)))
+        if let Some(browsing) = &mut self.browsing {
+            browsing.has_lost_focus |= !context.input(|input| input.focused);
+        }
+        if let Some(Browsing { purpose, has_lost_focus, ref answer }) = self.browsing
+            && let Ok((answer, took)) = answer.try_recv()
         {
             self.browsing = None;
             match answer.map(|path| (purpose.completed(path.clone()), path)) {
@@ -146,7 +155,7 @@ impl Dialogs {
                     self.typing = Some((purpose, path.display().to_string()))
                 }
                 Some((path, _)) => purpose.fulfil(&path, session),
-                None if opened.elapsed() < TOO_SOON_FOR_A_PERSON => self.type_path(purpose, session),
+                None if took < TOO_SOON_FOR_A_PERSON || !has_lost_focus => self.type_path(purpose, session),
                 None => {}
             }
         }
