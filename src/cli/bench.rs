@@ -1,9 +1,9 @@
 //! `kernelscope bench`
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::options::Options;
-use super::{plain_table, print, progress_bar, usage};
+use super::options::{Options, check_seconds};
+use super::{plain_table, print, progress_bar};
 use crate::bench::{self, Timing};
 use crate::device::{self, Backend};
 use crate::explorer::{Mode, Request};
@@ -28,7 +28,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { options, seconds, json }: &Arguments) -> Result<()> {
-    ensure!((0.001..=3600.0).contains(seconds), usage("--seconds takes a number from 0.001 to 3600."));
+    check_seconds(*seconds)?;
     let bar = progress_bar()?;
     let config = options.batch_config(Mode::Once, &bar)?;
     let wish = options.target.device();

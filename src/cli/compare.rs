@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
-use super::options::{Options, parse_device, split_setting};
+use super::options::{Options, check_seconds, parse_device, split_setting};
 use super::{print, progress_bar, show_runs, usage};
 use crate::compare::{self, Budget, FALSE_ALARM_RATE, Plan, Reference, Report, SIDES};
 use crate::explorer::Mode;
@@ -107,7 +107,7 @@ fn compare_pictures(path_a: &Path, arguments: &Arguments) -> Result<()> {
 }
 
 fn compare_presets(arguments: &Arguments) -> Result<()> {
-    ensure!((0.001..=3600.0).contains(&arguments.seconds), usage("--seconds takes a number from 0.001 to 3600."));
+    check_seconds(arguments.seconds)?;
     let (a, mut b) = (&arguments.options, arguments.options.clone());
     b.input = Some(arguments.b.clone());
     for pair in &arguments.set_b {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
 
 use super::{launcher, usage};
@@ -69,6 +69,11 @@ pub fn split_setting(pair: &str) -> Result<(String, String)> {
     let (name, value) =
         pair.split_once('=').ok_or_else(|| usage(format!("--set {pair:?} has no value. Write it as KEY=VALUE.")))?;
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+pub fn check_seconds(seconds: f64) -> Result<()> {
+    ensure!((0.001..=3600.0).contains(&seconds), usage("--seconds takes a number from 0.001 to 3600."));
+    Ok(())
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2]> {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::options::Options;
+use super::options::{Options, check_seconds};
 use super::{plain_table, print, progress_bar, show_runs, usage};
 use crate::explorer::Mode;
 use crate::settings::{Preferences, Schema, Value, value_text};
@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if arguments.forget {
         return Preferences::change(&config.folders, |preferences| preferences.tuning.clear());
     }
-    ensure!((0.001..=3600.0).contains(&arguments.seconds), usage("--seconds takes a number from 0.001 to 3600."));
+    check_seconds(arguments.seconds)?;
     let (request, settings) = arguments.options.batch_request(arguments.options.target.kernels.clone())?;
     let knobs =
         arguments.knobs.iter().map(|knob| parse_knob(knob, settings.schema()).map_err(usage)).collect::<Result<_>>()?;

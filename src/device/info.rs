@@ -118,6 +118,10 @@ impl DeviceInfo {
         self.reason.is_none()
     }
 
+    pub fn is_nvidia_opencl(&self) -> bool {
+        matches!(self.toolchain, Toolchain::OpenCl { is_nvidia: true, .. })
+    }
+
     /// An ability, by the name that `options.toml` uses.
     pub fn has(&self, ability: &str) -> bool {
         let abilities = [

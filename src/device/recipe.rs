@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Backend, Binary, Build, CompileJob, DeviceInfo, Toolchain, cpu};
+use super::{Backend, Binary, Build, CompileJob, DeviceInfo, cpu};
 use crate::abi::{self, SceneFeatures};
 use crate::settings::{Schema, Settings, Table, linked_options_header, options_header};
 use crate::source::{self, KernelTree};
@@ -73,11 +73,10 @@ impl Recipe {
     }
 
     pub fn job(&self, device: &DeviceInfo) -> CompileJob {
-        let is_nvidia = matches!(device.toolchain, Toolchain::OpenCl { is_nvidia: true, .. });
         let switches = [
             ("KS_FAST_MATH", self.fast_math),
             ("KS_QUICK", self.is_quick),
-            ("KS_NVIDIA", is_nvidia),
+            ("KS_NVIDIA", device.is_nvidia_opencl()),
             ("KS_SUBGROUPS", device.abilities.subgroups),
             (if self.split { "KS_WITHOUT_MEGA" } else { "KS_WITHOUT_SPLIT" }, self.features.is_some()),
         ];

@@ -15,7 +15,7 @@ use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
 
 use super::build::{Compiled, CompilerOutput};
-use super::{Binary, CompileError, Device, DeviceInfo, EntryFigures, Limits, Toolchain, missing_entry_point};
+use super::{Binary, CompileError, Device, DeviceInfo, EntryFigures, Limits, missing_entry_point};
 use crate::abi::{Buffer, Kernel, KernelParams, MAX_BLOCK_SIZE};
 
 /// `kernels/compat/opencl.h` says why this stops short of `-cl-fast-relaxed-math`.
@@ -43,7 +43,7 @@ pub fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled 
     let log = program.get_build_log(device.id()).unwrap_or_default();
     let binaries = outcome.and_then(|()| program.get_binaries());
     let binary = binaries.map_err(|code| CompileError::Source(format!("{log}\n{code}")))?.swap_remove(0);
-    if is_nvidia(wanted) {
+    if wanted.is_nvidia_opencl() {
         return nvidia::finish(&context, &device, &binary, &log);
     }
 
@@ -58,10 +58,6 @@ pub fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled 
     };
     let names = program.get_kernel_names().unwrap_or_default();
     Ok(CompilerOutput { binary, log, listing: None, entries: names.split(';').filter_map(entry).collect() })
-}
-
-fn is_nvidia(device: &DeviceInfo) -> bool {
-    matches!(device.toolchain, Toolchain::OpenCl { is_nvidia: true, .. })
 }
 
 pub struct OpenCl {
@@ -87,7 +83,7 @@ impl OpenCl {
             context,
             device,
             is_gpu: wanted.is_gpu,
-            load_flags: if is_nvidia(wanted) { nvidia::LOAD_FLAGS } else { "" },
+            load_flags: if wanted.is_nvidia_opencl() { nvidia::LOAD_FLAGS } else { "" },
         })
     }
 }
