@@ -28,5 +28,5 @@ pub fn speed(config: &Config, request: &Request, seconds: f64) -> Result<Timing>
     let mut runner = Runner::start(config, &request.with([("adaptive".to_owned(), false.into())]));
     let samples = runner.render_for(Table::new(), seconds, &mut || Ok(()))?.progress.sample_limit;
     let progress = runner.render(Table::new(), samples, &mut || Ok(()))?.map_err(anyhow::Error::msg)?.progress;
-    Ok(Timing::new(&request.preset.name, progress.total_samples as f64 / progress.seconds / 1e6, "Msamples/s"))
+    Ok(Timing::new(&request.preset.name, progress.mean_speed() / 1e6, "Msamples/s"))
 }

@@ -70,7 +70,7 @@ pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame, dev
         let traces = |kernel: &Kernel| matches!(kernel, Kernel::TracePaths | Kernel::Split(_));
         let registers = |kernel: Kernel| build.figures.as_ref()?.entries.get(kernel.name())?.registers;
         save.registers = Kernel::of_a_render().filter(traces).filter_map(registers).max();
-        save.samples_per_second = Some(frame.progress.total_samples as f64 / frame.progress.seconds);
+        save.samples_per_second = Some(frame.progress.mean_speed());
     }
 }
 

@@ -64,6 +64,11 @@ impl Progress {
         1.0 + f64::from(self.possible_splits.unwrap_or(0)) / f64::from(self.awake_pixels.max(1))
     }
 
+    /// Samples a second, over the whole film.
+    pub fn mean_speed(&self) -> f64 {
+        self.total_samples as f64 / self.seconds
+    }
+
     /// At most, since more pixels may converge.
     pub fn seconds_left(&self) -> Option<f64> {
         let samples_left = f64::from(self.sample_limit.saturating_sub(self.samples)) * f64::from(self.awake_pixels);
@@ -86,7 +91,7 @@ impl Progress {
         let time = self
             .seconds_left()
             .map_or_else(|| duration_text(self.seconds), |left| format!("{} left", duration_text(left)));
-        let speed = if self.end.is_some() { self.total_samples as f64 / self.seconds } else { self.samples_per_second };
+        let speed = if self.end.is_some() { self.mean_speed() } else { self.samples_per_second };
         let figures = (self.total_samples > 0)
             .then(|| [time, format!("{:.*} Msamples/s", if speed < 1e8 { 2 } else { 0 }, speed / 1e6)]);
         let splits = self.possible_splits.map(|splits| format!("{} possible splits", splits.separate_with_commas()));

@@ -65,6 +65,6 @@ fn speed_if_it_agrees(frame: &Frame, expected: &Frame) -> Result<f64, String> {
     }
     match disagreement(&expected.picture, &frame.picture) {
         Some(place) => Err(format!("its picture disagrees: {place}")),
-        None => Ok(progress.total_samples as f64 / progress.seconds),
+        None => Ok(progress.mean_speed()),
     }
 }
