@@ -61,7 +61,13 @@ impl Plan {
                     anyhow::bail!("Cannot tune {name}. {withheld}");
                 }
             }
-            Ok(Knob { name: name.clone(), is_keepable: setting.is_knob(), current, values })
+            Ok(Knob {
+                name: name.clone(),
+                label: setting.label.clone(),
+                is_keepable: setting.is_knob(),
+                current,
+                values,
+            })
         };
         if self.knobs.is_empty() { &all } else { &self.knobs }.iter().map(knob).collect()
     }

@@ -13,6 +13,7 @@ const LEAST_GAIN: f64 = 1.01;
 #[derive(Clone)]
 pub struct Knob {
     pub name: String,
+    pub label: String,
     /// Any setting can be swept, but only tuning is kept for a device.
     pub is_keepable: bool,
     pub current: Value,

@@ -31,7 +31,7 @@ impl Tuner {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         let panel =
             Panel::left("knobs").frame(egui::Frame::new()).resizable(false).exact_size(theme::SETTINGS_WIDTH * 0.6);
-        panel.show(ui, |ui| egui::ScrollArea::vertical().show(ui, |ui| self.controls(ui, session)));
+        panel.show(ui, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.controls(ui, session)));
         egui::CentralPanel::default().show(ui, |ui| {
             self.summary(ui, session);
             let Some(report) = &self.sweep.latest else { return };
@@ -125,7 +125,7 @@ impl Tuner {
 /// A bar for each value's median, and a line from its slowest run to its fastest. The current value is grey.
 fn plot(ui: &mut Ui, report: &Report, knob: &Knob) {
     let count = knob.values.len();
-    let plot = charts::still_plot(ui, &format!("Samples a second, by {}", knob.name))
+    let plot = charts::still_plot(ui, &format!("Samples a second, by {}", knob.label.to_lowercase()))
         .height(PLOT_HEIGHT)
         .show_grid([false, true]);
     let plot = plot.include_x(-0.6).include_x(count as f64 - 0.4).show_crosshair(false);
