@@ -48,7 +48,7 @@ fn compile(experimental: bool, avx2: bool, names: &[&str]) -> Result<String, cc:
     build.cpp(true).cpp_link_stdlib(None).warnings(false).debug(false).include("kernels").file(ENTRY);
     build.out_dir(PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join(&prefix));
     build.define("KS_EXPERIMENTAL", if experimental { "1" } else { "0" }).define("KS_SYMBOL_PREFIX", prefix.as_str());
-    build.flags(FLAGS).flags(FAST_MATH_FLAGS).flag("-w");
+    build.define("KS_FAST_MATH", "1").flags(FLAGS).flags(FAST_MATH_FLAGS).flag("-w");
     if avx2 {
         build.flags(["-mavx2", "-mfma", "-mbmi2", "-mpopcnt"]);
     }

@@ -1,5 +1,28 @@
-/* The box tests of bvh/node.h, one child after another. */
+/* The box tests of bvh/node.h on a compressed node (Ylitie et al., 2017), one child after another. */
 #pragma once
+
+typedef BvhNode Node;
+
+/* Along each axis the ray crosses grid plane q at `q * step + entry` if it enters a box there,
+ * and at `q * step + exit` if it leaves. */
+typedef struct {
+  float3 step, entry, exit;
+} GridCrossings;
+
+KS_INLINE GridCrossings node_grid_crossings(const BvhNode *node, const TreeRay *ray)
+{
+  const uint e = node->exponents_and_inner_mask;
+  const float3 cell = make_float3(as_float((e & 0xffu) << 23), as_float((e & 0xff00u) << 15), as_float((e & 0xff0000u) << 7));
+  const float3 corner = (unpack3(node->corner) - ray->origin) * ray->inverse;
+
+  GridCrossings grid;
+  grid.step = cell * ray->inverse;
+  /* Wider than any rounding here, so that no ray slips between two boxes. */
+  const float3 margin = fabs(grid.step) * (1.0f / 128.0f) + fabs(corner) * 4e-7f;
+  grid.entry = corner - margin;
+  grid.exit = corner + margin;
+  return grid;
+}
 
 /* The entry and exit planes of four children along one axis, a byte each. */
 KS_INLINE uint2 node_planes(const uint4 planes, const int group, const bool increasing)
@@ -15,7 +38,7 @@ KS_INLINE int node_crossing(const uint planes, const uint child, const float ste
   return as_int(fma(byte_as_float(planes, child), step, start));
 }
 
-KS_INLINE uint node_hit_mask(KS_GLOBAL const BvhNode *stored, const BvhNode *node, const TreeRay *ray, const float distance)
+KS_INLINE uint node_hit_mask(const Node *node, const TreeRay *ray, const float distance)
 {
   const GridCrossings grid = node_grid_crossings(node, ray);
   /* Takes back what byte_as_float adds. */

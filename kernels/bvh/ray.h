@@ -28,12 +28,10 @@ typedef struct {
 
 KS_INLINE float finite_inverse(const float x) { return 1.0f / copysign(fmax(fabs(x), 1e-18f), x); }
 
-KS_INLINE TreeRay tree_ray(const float3 origin, const float3 direction)
+KS_INLINE void tree_ray_set(TreeRay *ray, const float3 origin, const float3 direction)
 {
-  TreeRay ray;
-  ray.origin = origin;
-  ray.direction = direction;
-  ray.inverse = make_float3(finite_inverse(direction.x), finite_inverse(direction.y), finite_inverse(direction.z));
-  ray.octant = (ray.inverse.x < 0.0f ? 0 : 4) | (ray.inverse.y < 0.0f ? 0 : 2) | (ray.inverse.z < 0.0f ? 0 : 1);
-  return ray;
+  ray->origin = origin;
+  ray->direction = direction;
+  ray->inverse = make_float3(finite_inverse(direction.x), finite_inverse(direction.y), finite_inverse(direction.z));
+  ray->octant = 7 ^ (as_uint(direction.x) >> 31 << 2 | as_uint(direction.y) >> 31 << 1 | as_uint(direction.z) >> 31);
 }

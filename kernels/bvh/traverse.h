@@ -29,12 +29,6 @@ KS_INLINE uint take_nearest_child(uint2 *children, const uint octant)
   return children->x + popcount(children->y & ((1u << slot) - 1));
 }
 
-KS_INLINE TreeRay ray_in_instance(const KernelGlobals *kg, const Ray *ray, const uint instance)
-{
-  const Transform object_from_world = instance_from_world(kg, instance, ray->time);
-  return tree_ray(transform_point(object_from_world, ray->origin), transform_direction(object_from_world, ray->direction));
-}
-
 /* A ray on its way through the tree. Its stack is kept apart, so that all this can stay in registers. */
 typedef struct {
   TreeRay ray;
@@ -44,66 +38,98 @@ typedef struct {
   uint instance;
 } Traversal;
 
+/* `instance` is NONE for the world. */
+KS_INLINE void move_ray_into(const KernelGlobals *kg, const Ray *world_ray, Traversal *at, const uint instance)
+{
+  at->instance = instance;
+  if (instance == NONE) {
+    tree_ray_set(&at->ray, world_ray->origin, world_ray->direction);
+    return;
+  }
+  const Transform from_world = instance_from_world(kg, instance, world_ray->time);
+  tree_ray_set(&at->ray, transform_point(from_world, world_ray->origin), transform_direction(from_world, world_ray->direction));
+}
+
 /* `hit` will be the nearest within the query's distance, or else have no triangle. */
-KS_INLINE Traversal traversal_start(const KernelGlobals *kg, const Query query, const Ray *world_ray, Hit *hit)
+KS_INLINE void traversal_start(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, Hit *hit)
 {
   const Hit none = {query.distance, make_float2(0.0f, 0.0f), NONE, NONE};
   *hit = none;
 
   const uint instance = SCENE_HAS(INSTANCES) ? query.instance : NONE;
-  const TreeRay ray = instance == NONE ? tree_ray(world_ray->origin, world_ray->direction) : ray_in_instance(kg, world_ray, instance);
-  const Traversal traversal = {ray, work_at_root(instance == NONE ? 0 : kg->instances[instance].root), make_uint2(0, 0), 0, -1, instance};
-  return traversal;
+  move_ray_into(kg, world_ray, at, instance);
+  at->children = work_at_root(instance == NONE ? 0 : kg->instances[instance].root);
+  at->primitives = make_uint2(0, 0);
+  at->stack_size = 0;
+  at->stack_size_in_world = -1;
 }
 
-KS_INLINE void visit_node(const KernelGlobals *kg, Traversal *at, uint2 *stack, const float distance)
+/* A core would rather store in vain than guess wrongly whether to. */
+KS_INLINE void push_if(Traversal *at, uint2 *stack, const uint2 work, const bool is_wanted)
+{
+  if (is_wanted || !KS_LOCKSTEP) {
+    stack[at->stack_size] = work;
+    at->stack_size += is_wanted;
+  }
+}
+
+KS_INLINE void pop_work(const KernelGlobals *kg, const Ray *world_ray, Traversal *at, uint2 *stack)
+{
+  if (SCENE_HAS(INSTANCES) && at->stack_size == at->stack_size_in_world) {
+    at->stack_size_in_world = -1;
+    move_ray_into(kg, world_ray, at, NONE);
+  }
+  at->children = stack[--at->stack_size];
+  if (SCENE_HAS(INSTANCES) && !(at->children.y & INNER_CHILDREN)) {
+    /* These had to wait for an instance. */
+    at->primitives = at->children;
+  }
+}
+
+KS_INLINE KS_GLOBAL const Node *take_next_node(const KernelGlobals *kg, Traversal *at, uint2 *stack)
+{
+  KS_GLOBAL const Node *stored = (KS_GLOBAL const Node *)kg->nodes + take_nearest_child(&at->children, at->ray.octant);
+  push_if(at, stack, at->children, at->children.y & INNER_CHILDREN);
+  return stored;
+}
+
+KS_INLINE void visit_node(const KernelGlobals *kg, Traversal *at, KS_GLOBAL const Node *stored, const float distance)
 {
   DEBUG_COUNT("BVH steps", 1);
 #if KS_LOCKSTEP
   DEBUG_MEAN("Active lanes", (float)active_lanes(true) / 32.0f);
 #endif
-  KS_GLOBAL const BvhNode *stored = kg->nodes + take_nearest_child(&at->children, at->ray.octant);
-  if (at->children.y & INNER_CHILDREN) {
-    stack[at->stack_size++] = at->children;
-  }
-  const BvhNode node = SCENE_LOAD(stored);
-  const uint mask = node_hit_mask(stored, &node, &at->ray, distance);
-  at->children = make_uint2(node.first_child, (mask & INNER_CHILDREN) | (node.exponents_and_inner_mask >> 24));
-  at->primitives = make_uint2(node.first_primitive, mask & ~INNER_CHILDREN);
+#ifdef KS_CPU
+  const Node *node = stored;
+#else
+  const Node loaded = SCENE_LOAD(stored), *node = &loaded;
+#endif
+  const uint mask = node_hit_mask(node, &at->ray, distance);
+  at->children = make_uint2(node->first_child, (mask & INNER_CHILDREN) | (node->exponents_and_inner_mask >> 24));
+  at->primitives = make_uint2(node->first_primitive, mask & ~INNER_CHILDREN);
+}
+
+KS_INLINE bool is_instance(const KernelGlobals *kg, const Triangle *primitive)
+{
+  return SCENE_HAS(INSTANCES) && primitive->kind == PRIMITIVE_INSTANCE;
 }
 
 KS_INLINE void enter_instance(const KernelGlobals *kg, const Ray *world_ray, Traversal *at, uint2 *stack, const uint instance)
 {
-  if (at->children.y & INNER_CHILDREN) {
-    stack[at->stack_size++] = at->children;
-  }
-  if (at->primitives.y) {
-    stack[at->stack_size++] = at->primitives;
-  }
+  push_if(at, stack, at->children, at->children.y & INNER_CHILDREN);
+  push_if(at, stack, at->primitives, at->primitives.y);
   at->stack_size_in_world = at->stack_size;
-  at->instance = instance;
-  at->ray = ray_in_instance(kg, world_ray, instance);
+  move_ray_into(kg, world_ray, at, instance);
   at->children = work_at_root(kg->instances[instance].root);
   at->primitives.y = 0;
 }
 
-KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
+/* The ray has `met` a triangle that is nearer than its `hit` so far. */
+KS_INLINE void meet_triangle(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at,
+                             const Triangle *triangle, const Hit *met, Hit *hit)
 {
-  const uint index = at->primitives.x + take_highest_bit(&at->primitives);
-  const Triangle triangle = SCENE_LOAD(kg->triangles + index);
-  if (SCENE_HAS(INSTANCES) && triangle.kind == PRIMITIVE_INSTANCE) {
-    if (query.kind != QUERY_ONE_OBJECT) {
-      enter_instance(kg, world_ray, at, stack, triangle.face);
-    }
-    return;
-  }
-
-  Hit met = {hit->distance, make_float2(0.0f, 0.0f), index, at->instance};
-  if (!triangle_intersect(&triangle, &at->ray, &met.distance, &met.barycentric)) {
-    return;
-  }
-  if (query_stops_at(kg, query, world_ray, &at->ray, &triangle, &met)) {
-    *hit = met;
+  if (query_stops_at(kg, query, world_ray, &at->ray, triangle, met)) {
+    *hit = *met;
     if (query.kind == QUERY_ANY || query.kind == QUERY_ALL) {
       at->children.y = at->primitives.y = at->stack_size = 0;
     }
@@ -113,11 +139,28 @@ KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const
   }
 }
 
+KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
+{
+  const uint index = at->primitives.x + take_highest_bit(&at->primitives);
+  const Triangle triangle = SCENE_LOAD(kg->triangles + index);
+  if (is_instance(kg, &triangle)) {
+    if (query.kind != QUERY_ONE_OBJECT) {
+      enter_instance(kg, world_ray, at, stack, triangle.face);
+    }
+    return;
+  }
+
+  Hit met = {hit->distance, make_float2(0.0f, 0.0f), index, at->instance};
+  if (triangle_intersect(&triangle, &at->ray, &met.distance, &met.barycentric)) {
+    meet_triangle(kg, query, world_ray, at, &triangle, &met, hit);
+  }
+}
+
 /* Tests at most one node and a few primitives. Returns whether anything is left. */
 KS_INTERSECT bool traversal_step(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
 {
   if (!at->primitives.y) {
-    visit_node(kg, at, stack, hit->distance);
+    visit_node(kg, at, take_next_node(kg, at, stack), hit->distance);
   }
   if (enough_lanes_want(at->primitives.y != 0, OPTION(triangle_lanes))) {
     KS_NO_UNROLL
@@ -131,16 +174,6 @@ KS_INTERSECT bool traversal_step(const KernelGlobals *kg, const Query query, con
   if (at->stack_size == 0) {
     return false;
   }
-
-  if (SCENE_HAS(INSTANCES) && at->stack_size == at->stack_size_in_world) {
-    at->stack_size_in_world = -1;
-    at->instance = NONE;
-    at->ray = tree_ray(world_ray->origin, world_ray->direction);
-  }
-  at->children = stack[--at->stack_size];
-  if (SCENE_HAS(INSTANCES) && !(at->children.y & INNER_CHILDREN)) {
-    /* These had to wait for an instance. */
-    at->primitives = at->children;
-  }
+  pop_work(kg, world_ray, at, stack);
   return true;
 }

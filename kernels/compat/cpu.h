@@ -12,7 +12,7 @@
 #define KS_OVERLOADED KS_INLINE
 #define KS_GLOBAL
 #define KS_SHARED
-#define KS_UNROLL
+#define KS_UNROLL _Pragma("GCC unroll 8")
 #define KS_NO_UNROLL
 #define KS_HAS_WARPS 0
 #define KS_LOCKSTEP 0
@@ -36,11 +36,10 @@ KS_INLINE uint2 make_uint2(const uint x, const uint y) { return {x, y}; }
 
 #define KS_LIBM(name) KS_INLINE float name(const float x) { return __builtin_##name##f(x); }
 KS_LIBM(sqrt) KS_LIBM(fabs) KS_LIBM(floor) KS_LIBM(ceil) KS_LIBM(exp) KS_LIBM(log)
-KS_LIBM(sin) KS_LIBM(cos) KS_LIBM(tan) KS_LIBM(asin) KS_LIBM(acos) KS_LIBM(atan)
+KS_LIBM(tan) KS_LIBM(asin) KS_LIBM(acos) KS_LIBM(atan)
 
 KS_INLINE float rsqrt(const float x) { return 1.0f / sqrt(x); }
 KS_INLINE float pow(const float x, const float y) { return __builtin_powf(x, y); }
-KS_INLINE float atan2(const float y, const float x) { return __builtin_atan2f(y, x); }
 KS_INLINE float copysign(const float x, const float sign) { return __builtin_copysignf(x, sign); }
 
 /* One instruction each. As on a GPU, a NaN in the first argument gives the second. */
@@ -60,14 +59,28 @@ KS_INLINE float fma(const float a, const float b, const float c) { return a * b 
 KS_INLINE uint as_uint(const float x) { return __builtin_bit_cast(uint, x); }
 KS_INLINE int as_int(const float x) { return __builtin_bit_cast(int, x); }
 KS_INLINE float as_float(const uint x) { return __builtin_bit_cast(float, x); }
+
+#ifdef KS_FAST_MATH
+#  include "compat/cpu_trigonometry.h"
+#else
+KS_LIBM(sin) KS_LIBM(cos)
+KS_INLINE float atan2(const float y, const float x) { return __builtin_atan2f(y, x); }
+#endif
+
 KS_INLINE uint popcount(const uint x) { return __builtin_popcount(x); }
 KS_INLINE uint clz(const uint x) { return x ? __builtin_clz(x) : 32; }
 
 KS_INLINE uint reverse_bits(uint x)
 {
+#ifdef __GFNI__
+  typedef char bytes __attribute__((vector_size(16)));
+  typedef uint words __attribute__((vector_size(16)));
+  x = ((words)__builtin_ia32_vgf2p8affineqb_v16qi((bytes)words{x}, (bytes)words{0x08040201u, 0x80402010u}, 0))[0];
+#else
   x = ((x & 0x55555555u) << 1) | ((x >> 1) & 0x55555555u);
   x = ((x & 0x33333333u) << 2) | ((x >> 2) & 0x33333333u);
   x = ((x & 0x0f0f0f0fu) << 4) | ((x >> 4) & 0x0f0f0f0fu);
+#endif
   return __builtin_bswap32(x);
 }
 
@@ -77,6 +90,14 @@ KS_INLINE float4 load_half4(const void *halves, const int index)
   const unsigned short *at = (const unsigned short *)halves + 4 * (long)index;
   const float bias = 0x1p112f;
   return {as_float(at[0] << 13) * bias, as_float(at[1] << 13) * bias, as_float(at[2] << 13) * bias, as_float(at[3] << 13) * bias};
+}
+
+template<typename T> KS_INLINE void prefetch(const T *stored)
+{
+  KS_UNROLL
+  for (uint offset = 0; offset < sizeof(T); offset += 64) {
+    __builtin_prefetch((const char *)stored + offset);
+  }
 }
 
 KS_INLINE uint atomic_add_uint(uint *target, const uint x) { return __atomic_fetch_add(target, x, __ATOMIC_RELAXED); }

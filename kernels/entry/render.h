@@ -2,8 +2,14 @@
 #pragma once
 
 #include "film/view.h"
-#include "integrator/megakernel.h"
 #include "integrator/split_state.h"
+
+/* The debugging tools follow one path at a time, and that also compiles sooner. */
+#if defined(KS_CPU) && !defined(KS_DEBUG) && !defined(KS_QUICK)
+#  include "integrator/core.h"
+#else
+#  include "integrator/megakernel.h"
+#endif
 
 /* A specialised build holds only the kernel that it runs. */
 #ifndef KS_WITHOUT_SPLIT

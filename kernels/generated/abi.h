@@ -112,6 +112,17 @@ typedef struct KS_ALIGNED {
 } BvhNode;
 KS_ASSERT_SIZE(BvhNode, 80)
 
+/* The same node for a CPU, with exact boxes as floats. */
+typedef struct KS_ALIGNED {
+  float planes[48]; /* For each axis, the eight low planes and then the eight high ones. */
+  uint slots[8]; /* The slots of a BvhNode, a word each. */
+  uint exponents_and_inner_mask;
+  uint first_child;
+  uint first_primitive;
+  uint padding[5];
+} PlainNode;
+KS_ASSERT_SIZE(PlainNode, 256)
+
 /* A primitive of the BVH. A large face can have several. */
 typedef struct KS_ALIGNED {
   Packed3 a;

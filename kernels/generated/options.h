@@ -48,20 +48,21 @@
 #define KS_OPTION_walking_lanes 8
 #define KS_OPTION_triangle_lanes 8
 #define KS_OPTION_triangles_a_step 2
+#define KS_OPTION_core_paths 64
 #define KS_OPTION_ray_block_size 128
 #define KS_OPTION_ray_registers 64
 #define KS_OPTION_shade_block_size 128
 #define KS_OPTION_shade_registers 96
-#define KS_OPTION_queue_block_size ((int)kg->params.options[45])
-#define KS_OPTION_split_paths ((int)kg->params.options[46])
-#define KS_OPTION_sort_by_material (kg->params.options[47] != 0)
+#define KS_OPTION_queue_block_size ((int)kg->params.options[46])
+#define KS_OPTION_split_paths ((int)kg->params.options[47])
+#define KS_OPTION_sort_by_material (kg->params.options[48] != 0)
 #define KS_OPTION_work_batch 16
 #define KS_OPTION_inline_rule 0
 #define INLINE_RULE_ALWAYS 0
 #define INLINE_RULE_COMPILER 1
 #define INLINE_RULE_NEVER 2
-#define KS_OPTION_fast_math (kg->params.options[50] != 0)
+#define KS_OPTION_fast_math (kg->params.options[51] != 0)
 #define KS_OPTION_read_only_loads 0
-#define KS_OPTION_half_images (kg->params.options[52] != 0)
-#define KS_OPTION_block_size ((int)kg->params.options[53])
-#define KS_OPTION_subgroups (kg->params.options[54] != 0)
+#define KS_OPTION_half_images (kg->params.options[53] != 0)
+#define KS_OPTION_block_size ((int)kg->params.options[54])
+#define KS_OPTION_subgroups (kg->params.options[55] != 0)

@@ -6,7 +6,10 @@
 
 KS_INLINE uint stage_at_end_of_ray(const Path *path) { return path->hit.triangle == NONE ? STAGE_BACKGROUND : STAGE_SURFACE; }
 
-KS_INLINE Query path_query(const Path *path) { return query_closest(sampler_bits(path->sampler, path->vertex, DRAW_OPACITY)); }
+KS_INLINE Query path_query(const KernelGlobals *kg, const Path *path)
+{
+  return query_closest(SCENE_HAS(OPACITY) ? sampler_bits(path->sampler, path->vertex, DRAW_OPACITY) : 0);
+}
 
 KS_INLINE void intersect_land(const KernelGlobals *kg, Path *path)
 {
@@ -16,6 +19,6 @@ KS_INLINE void intersect_land(const KernelGlobals *kg, Path *path)
 
 KS_INLINE void stage_intersect(const KernelGlobals *kg, Path *path)
 {
-  path->hit = intersect(kg, path_query(path), path->ray);
+  path->hit = intersect(kg, path_query(kg, path), path->ray);
   intersect_land(kg, path);
 }

@@ -31,7 +31,7 @@ KS_INLINE Query ray_query(const KernelGlobals *kg, const uint stage, const Path 
     return walk_query(path);
   }
 #endif
-  return stage == STAGE_SHADOW ? query_any(shadow->distance) : path_query(path);
+  return stage == STAGE_SHADOW ? query_any(shadow->distance) : path_query(kg, path);
 }
 
 /* A step of a walk takes long to end, and the next to start. So the lanes do that together. */
@@ -68,7 +68,7 @@ KS_INLINE void trace_rays(const KernelGlobals *kg, Tracer *tracer, uint2 *stack,
       const Ray ray = shadow->is_waiting ? shadow->ray : path->ray;
       if (tracer->state == NO_RAY) {
         debug_before_stage(kg, stage, path);
-        tracer->traversal = traversal_start(kg, ray_query(kg, stage, path, shadow), &ray, &path->hit);
+        traversal_start(kg, ray_query(kg, stage, path, shadow), &ray, &tracer->traversal, &path->hit);
         tracer->state = RAY_IN_FLIGHT;
       }
       const Query query = ray_query(kg, stage, path, shadow);

@@ -10,8 +10,9 @@ typedef struct {
   float time;
 } Receiver;
 
-/* An estimate of irradiance, which is 0 only where the cluster cannot light the receiver. */
-KS_INLINE float cluster_importance(const LightCluster cluster, const bool double_sided, const Receiver *receiver)
+/* An estimate of irradiance, which is 0 only where the cluster cannot light the receiver.
+ * `has_back` is 1 if it shines from both sides, or else 0. With no branch, a CPU does four at once. */
+KS_INLINE float cluster_importance(const LightCluster cluster, const float has_back, const Receiver *receiver)
 {
   const float3 offset = unpack3(cluster.center) - receiver->position;
   const float distance_squared = dot(offset, offset) + 1e-30f;
@@ -21,25 +22,28 @@ KS_INLINE float cluster_importance(const LightCluster cluster, const bool double
   const float3 mean_normal = unpack3(cluster.mean_normal);
   const float facing = -dot(mean_normal, offset) * inverse_distance;
   const float scattered = 0.25f * fmax(1.0f - dot(mean_normal, mean_normal), 0.0f);
-  const float emitted = double_sided ? fabs(facing) + 2.0f * scattered : fmax(facing, 0.0f) + scattered;
+  const float emitted = fmax(facing, 0.0f) + scattered + has_back * (fmax(-facing, 0.0f) + scattered);
 
-  const float height = is_black(receiver->normal) ? distance_squared * inverse_distance : dot(receiver->normal, offset);
+  const float sees_all_round = 1.0f - floor(dot(receiver->normal, receiver->normal) + 0.5f);
+  const float height = dot(receiver->normal, offset) + sees_all_round * distance_squared * inverse_distance;
   const float received = fmax(height + cluster.radius, 0.0f) / (distance_squared * inverse_distance + cluster.radius);
 
-  return cluster.power * emitted * received / (distance_squared + 0.1f * square(cluster.radius));
+  return cluster.power / (distance_squared + 0.1f * square(cluster.radius)) * emitted * received;
 }
 
 KS_INLINE float4 light_node_importance(const KernelGlobals *kg, const uint index, const Receiver *receiver)
 {
   KS_GLOBAL const LightNode *node = kg->light_nodes + index;
-  const uint double_sided = node->double_sided;
-  float4 importance = make_float4(cluster_importance(node->clusters[0], double_sided & 1, receiver),
-                                  cluster_importance(node->clusters[1], double_sided & 2, receiver), 0.0f, 0.0f);
-  if (node->count > 2) {
-    importance.z = cluster_importance(node->clusters[2], double_sided & 4, receiver);
-    importance.w = cluster_importance(node->clusters[3], double_sided & 8, receiver);
+  float importance[4];
+#if KS_LOCKSTEP
+  KS_UNROLL
+#endif
+  for (int i = 0; i < 4; i++) {
+    /* An empty cluster has no power. */
+    const bool is_skipped = KS_LOCKSTEP && i >= 2 && node->count <= 2;
+    importance[i] = is_skipped ? 0.0f : cluster_importance(node->clusters[i], (float)(((int)node->double_sided >> i) & 1), receiver);
   }
-  return importance;
+  return make_float4(importance[0], importance[1], importance[2], importance[3]);
 }
 
 /* Returns an emitter or NONE, and scales `*probability` by that of the choice. `importance` is the root's. */

@@ -26,30 +26,28 @@ KS_INLINE float sample_tent(const float u)
 /* Uniform barycentric coordinates, by the map of Heitz (2019), which keeps strata compact. */
 KS_INLINE float2 sample_triangle(const float2 u)
 {
-  return u.y > u.x ? make_float2(0.5f * u.x, u.y - 0.5f * u.x) : make_float2(u.x - 0.5f * u.y, 0.5f * u.y);
+  return u - 0.5f * fmin(u.x, u.y);
 }
 
 KS_INLINE float sum_of_four(const float4 weights) { return weights.x + weights.y + weights.z + weights.w; }
 
-KS_INLINE float one_of_four(const float4 v, const uint i) { return i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w; }
+/* A GPU's registers cannot be indexed, and a CPU would mispredict the comparisons. */
+KS_INLINE float one_of_four(const float4 v, const uint i)
+{
+  const float all[4] = {v.x, v.y, v.z, v.w};
+  return !KS_LOCKSTEP ? all[i] : i == 0 ? v.x : i == 1 ? v.y : i == 2 ? v.z : v.w;
+}
 
 /* Picks an index in proportion to `weights`, of which one at least is positive.
  * `u` comes back uniform again, so one stratified number can make several choices. */
 KS_INLINE uint sample_one_of_four(const float4 weights, float *u)
 {
-  const float target = *u * sum_of_four(weights);
-  uint choice = 0;
-  float start = 0.0f, below = weights.x;
-  KS_UNROLL
-  for (uint i = 1; i < 4; i++) {
-    const float weight = one_of_four(weights, i);
-    if (target >= below && weight > 0.0f) {
-      choice = i;
-      start = below;
-    }
-    below += weight;
-  }
-  *u = fmin((target - start) / one_of_four(weights, choice), BELOW_ONE);
+  const float4 below = make_float4(0.0f, weights.x, weights.x + weights.y, weights.x + weights.y + weights.z);
+  const float total = below.w + weights.w;
+  /* Just short of the total even if that is tiny, so that a weight of 0 is never picked. */
+  const float target = fmin(*u * total, as_float(as_uint(total) - 1));
+  const uint choice = (uint)(target >= below.y) + (uint)(target >= below.z) + (uint)(target >= below.w);
+  *u = fmin((target - one_of_four(below, choice)) / one_of_four(weights, choice), BELOW_ONE);
   return choice;
 }
 

@@ -29,6 +29,18 @@ kernel_structs! {
         pub planes_z: UVec4,
     }
 
+    /// The same node for a CPU, with exact boxes as floats.
+    pub struct PlainNode {
+        /// For each axis, the eight low planes and then the eight high ones.
+        pub planes: [f32; 48],
+        /// The slots of a BvhNode, a word each.
+        pub slots: [u32; 8],
+        pub exponents_and_inner_mask: u32,
+        pub first_child: u32,
+        pub first_primitive: u32,
+        pub padding: [u32; 5],
+    }
+
     /// A primitive of the BVH. A large face can have several.
     pub struct Triangle {
         pub a: Vec3,

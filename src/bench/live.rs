@@ -8,17 +8,17 @@ use glam::Vec2;
 use statrs::statistics::{Data, Median};
 
 use super::Timing;
+use crate::device::DeviceInfo;
 use crate::explorer::{Action, Config, Explorer, Mode, Request, Status};
 use crate::files;
 use crate::render::{Focus, Progress};
-use crate::settings::Value;
+use crate::settings::{MOST_SAMPLES, Value};
 use crate::source::KernelTree;
 
 const REPEATS: u32 = 5;
 const PATIENCE: Duration = Duration::from_secs(600);
 /// Each wait starts with the render under way, as it is when someone is watching it.
 const WATCHED_SECONDS: f64 = 0.2;
-const ENDLESS: u32 = 1 << 20;
 
 /// In one tile of 8 x 8 pixels in a hundred, the two halves of the samples never agree. Elsewhere they do at once.
 const FEW_ACTIVE: &str =
@@ -35,7 +35,7 @@ pub fn latencies(config: &Config, request: &Request, seconds: f64) -> Result<Vec
     let folder = tempfile::tempdir()?;
     KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?.export(folder.path())?;
     let settings: [(&str, Value); 3] =
-        [("feature_set", "experimental".into()), ("adaptive", false.into()), ("samples", ENDLESS.into())];
+        [("feature_set", "experimental".into()), ("adaptive", false.into()), ("samples", MOST_SAMPLES.into())];
     let request = Request {
         kernel_folder: Some(folder.path().to_owned()),
         ..request.with(settings.map(|(name, value)| (name.to_owned(), value)))
@@ -44,14 +44,24 @@ pub fn latencies(config: &Config, request: &Request, seconds: f64) -> Result<Vec
 
     let explorer = Explorer::start(Config { mode: Mode::Window, ..config.clone() }, request.clone(), || ());
     let mut live = Live { explorer, request, playground: folder.path().join("playground.h") };
-    Ok(vec![
+    let mut timings = vec![
         Timing::new("speed with live frames, against render", live.speed(seconds)? / batch.value / 1e4, "%"),
         Timing::new("camera move to new picture", live.median_wait(Live::move_camera, has_picture)?, "ms"),
         Timing::new("switch to a built feature set", live.switch_feature_sets()?, "ms"),
+    ];
+    timings.extend(live.switch_devices()?.map(|wait| Timing::new("switch back to a device", wait, "ms")));
+    timings.extend([
         Timing::new("click to paths, with the debug build", live.click()?, "ms"),
         Timing::new("save to new picture", live.median_wait(Live::save, has_picture)?, "ms"),
         Timing::new("speed with 1% of the pixels active, against all", live.speed_with_few_active(seconds)?, "%"),
-    ])
+    ]);
+    Ok(timings)
+}
+
+type Answered = fn(&Status, &Status) -> bool;
+
+fn median(waits: impl Iterator<Item = Result<f64>>) -> Result<f64> {
+    Ok(Data::new(waits.collect::<Result<Vec<_>>>()?).median())
 }
 
 fn has_picture(before: &Status, now: &Status) -> bool {
@@ -78,17 +88,14 @@ impl Live {
     }
 
     /// In milliseconds, from `act` until `is_answered`, which gets the status before that and the one now.
-    fn median_wait(
-        &mut self,
-        act: impl Fn(&mut Self, u32) -> Result<()>,
-        is_answered: fn(&Status, &Status) -> bool,
-    ) -> Result<f64> {
-        let wait = |round: u32| {
-            let (before, start) = (self.under_way()?, Instant::now());
-            act(self, round)?;
-            self.until(|now| is_answered(&before, now)).map(|_| start.elapsed().as_secs_f64() * 1e3)
-        };
-        Ok(Data::new((0..REPEATS).map(wait).collect::<Result<Vec<_>>>()?).median())
+    fn wait(&mut self, act: impl FnOnce(&mut Self) -> Result<()>, is_answered: Answered) -> Result<f64> {
+        let (before, start) = (self.under_way()?, Instant::now());
+        act(self)?;
+        self.until(|now| is_answered(&before, now)).map(|_| start.elapsed().as_secs_f64() * 1e3)
+    }
+
+    fn median_wait(&mut self, act: impl Fn(&mut Self, u32) -> Result<()>, is_answered: Answered) -> Result<f64> {
+        median((0..REPEATS).map(|round| self.wait(|live| act(live, round), is_answered)))
     }
 
     /// Samples a second by the clock, from the first whole pass to one at least `seconds` later.
@@ -122,6 +129,23 @@ impl Live {
             Ok(())
         };
         self.median_wait(switch, has_picture)
+    }
+
+    /// Nothing if there is no other device.
+    fn switch_devices(&mut self) -> Result<Option<f64>> {
+        let (status, own) = (self.under_way()?, self.request.preset.device.clone());
+        let is_another = |device: &&DeviceInfo| device.is_usable() && Some(&device.id) != own.as_ref();
+        let Some(other) = status.devices.iter().find(is_another) else { return Ok(None) };
+        let switch = |live: &mut Self, to: Option<String>| {
+            live.request.preset.device = to;
+            live.explorer.request(live.request.clone());
+            Ok(())
+        };
+        let mut round = || {
+            switch(self, Some(other.id.clone()))?;
+            self.wait(|live| switch(live, own.clone()), has_picture)
+        };
+        Ok(Some(median((0..REPEATS).map(|_| round()))?))
     }
 
     fn click(&mut self) -> Result<f64> {

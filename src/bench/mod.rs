@@ -18,7 +18,7 @@ pub struct Timing {
 }
 
 impl Timing {
-    fn new(name: &str, value: f64, unit: &'static str) -> Self {
+    pub fn new(name: &str, value: f64, unit: &'static str) -> Self {
         Self { name: name.to_owned(), value, unit }
     }
 }

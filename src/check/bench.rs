@@ -81,9 +81,9 @@ impl Bench {
             objects: changes.map(|(name, change)| (name.to_owned(), change)).into(),
             ..Overrides::default()
         };
-        let (scene, stage) = (Scene::pack(model)?, &mut self.renderer.stage);
+        let (mut scene, stage) = (Scene::pack(model)?, &mut self.renderer.stage);
         self.camera = scene.camera();
-        stage.set_geometry(&scene)?;
+        stage.set_geometry(&mut scene)?;
         self.environment = Environment::new(
             sky,
             self.device.settings(&self.schema, &Table::new(), &BTreeMap::new()).number("mis_compensation"),

@@ -6,8 +6,9 @@ use super::options::{Options, check_seconds};
 use super::{plain_table, print, progress_bar};
 use crate::bench::{self, Timing};
 use crate::device::{self, Backend};
-use crate::explorer::{Mode, Request};
-use crate::settings::Preset;
+use crate::explorer::{Config, Mode, Request};
+use crate::settings::{MOST_SAMPLES, Preset};
+use crate::ui::{self, App, Log};
 use crate::worker::list_devices;
 
 const GPU_SIZE: [u32; 2] = [1920, 1080];
@@ -49,6 +50,10 @@ pub fn run(Arguments { options, seconds, json }: &Arguments) -> Result<()> {
     let speeds = bar.wrap_iter(inputs.into_iter()).map(|input| bench::speed(&config, &request(Some(input))?, *seconds));
     let mut timings: Vec<Timing> = speeds.collect::<Result<_>>()?;
     timings.extend(bench::latencies(&config, &request(options.input.clone())?, *seconds)?);
+    let endless = [("adaptive".to_owned(), false.into()), ("samples".to_owned(), MOST_SAMPLES.into())];
+    let watched = request(options.input.clone())?.with(endless);
+    let window = App::new(Config { mode: Mode::Window, ..config }, watched, Log::default(), false);
+    timings.push(Timing::new("the window's work for a frame", ui::frame_time(window)?, "ms"));
     bar.finish_and_clear();
 
     if *json {

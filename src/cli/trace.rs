@@ -21,7 +21,7 @@ pub struct Arguments {
     #[arg(long, value_name = "X,Y", value_parser = parse_pixel, required_unless_present = "first_invalid")]
     pixel: Option<[u32; 2]>,
     /// Counted from 0 [default: the pixel's first invalid sample, or else its brightest. Under adaptive sampling, that renders first]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..1 << 20))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..i64::from(crate::settings::MOST_SAMPLES)))]
     sample: Option<u32>,
     /// Render until a sample is NaN or infinite, and trace that one
     #[arg(long, conflicts_with_all = ["pixel", "sample"])]

@@ -128,6 +128,7 @@ impl DeviceInfo {
             ("half", self.abilities.half),
             ("subgroups", self.abilities.subgroups),
             ("display", self.abilities.display),
+            ("CPU cores", self.backend == Backend::Cpu),
             ("thread blocks", self.backend != Backend::Cpu),
             ("register cap", self.architecture.is_some()),
             ("lockstep warps", self.architecture.is_some()),

@@ -28,6 +28,8 @@ pub struct Limits {
     pub resident_threads: u32,
     pub memory_bytes: u64,
     pub largest_buffer_bytes: u64,
+    /// Whether its kernels read `PlainNode`s in place of compressed ones.
+    pub has_plain_nodes: bool,
 }
 
 /// Calls take effect in order. Only `read` has to wait for them.

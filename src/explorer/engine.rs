@@ -92,8 +92,9 @@ impl Engine {
                     Input::Request(request) => (self.request, self.revision) = (*request, self.revision + 1),
                     Input::Action(action) => self.act(action),
                     Input::Saved(folder, tree) => self.kernels.saved(&folder, tree),
-                    Input::Worker(number, message) if number == self.rendering.worker_number => self.hear(*message),
-                    Input::Worker(..) | Input::Wake => {}
+                    Input::Worker(number, message) if self.rendering.worker.as_ref().is_some_and(|worker| worker.number == number) => self.hear(*message),
+                    Input::Worker(number, message) => self.rendering.hear_parked(number, &message),
+                    Input::Wake => {}
                 }
             }
             self.watch_for_a_hang();
@@ -107,10 +108,12 @@ impl Engine {
     }
 
     fn hang_deadline(&self) -> Option<Instant> {
-        self.rendering.worker.as_ref()?.deadline(self.launch_time())
+        let parked = self.rendering.parked.as_ref().and_then(|parked| parked.deadline(REPLACED_KERNEL_TIME));
+        self.rendering.worker.as_ref().and_then(|worker| worker.deadline(self.launch_time())).into_iter().chain(parked).min()
     }
 
     fn watch_for_a_hang(&mut self) {
+        self.rendering.parked.take_if(|parked| parked.has_hung(REPLACED_KERNEL_TIME));
         let launch_time = self.launch_time();
         if !self.rendering.worker.as_mut().is_some_and(|worker| worker.has_hung(launch_time)) {
             return;

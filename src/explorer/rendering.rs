@@ -13,7 +13,7 @@ use crate::device::DeviceInfo;
 use crate::render::{Findings, Job, Progress, Recording, scene_features};
 use crate::settings::{Applies, Camera, Overrides, Table};
 use crate::trace::{Observations, Replay};
-use crate::worker::{Event, Frame, Order, ToolOrder, Worker};
+use crate::worker::{Event, Frame, Message, Order, ToolOrder, Worker};
 
 /// A moving camera waits this long at most for a picture of its last position, so that some get shown.
 const CAMERA_PATIENCE: Duration = Duration::from_millis(250);
@@ -35,8 +35,8 @@ struct Subject {
 #[derive(Default)]
 pub struct Rendering {
     pub worker: Option<Worker>,
-    /// Counts workers, so that what a replaced one still sends is dropped.
-    pub worker_number: u64,
+    /// That of the device before this one, paused, so that going back does not wait for a driver to start.
+    pub parked: Option<Worker>,
     /// The kernels of each order by its generation, from the one that the worker is on to the latest.
     orders: Vec<(u64, Runnable)>,
     world: Option<World>,
@@ -61,23 +61,24 @@ pub struct Rendering {
 impl Rendering {
     /// Starts a worker for `device` unless there is one, so that the device opens while the rest loads.
     pub fn use_device(&mut self, device: &DeviceInfo, context: &Context) -> anyhow::Result<()> {
-        if self.worker.as_ref().is_none_or(|worker| worker.device.id != device.id) {
+        let is_on_it = |worker: &Worker| worker.device.id == device.id;
+        if !self.worker.as_ref().is_some_and(is_on_it) {
+            self.hold();
+            let config = &context.config;
+            let left = self.worker.take().filter(|_| config.mode == Mode::Window);
             self.drop_worker();
-            let (number, inputs, config) = (self.worker_number, context.inputs.clone(), &context.config);
-            let forward = move |message| _ = inputs.send(Input::Worker(number, Box::new(message)));
-            self.worker = Some(Worker::start(
-                &config.launcher,
-                device,
-                config.mode == Mode::Window,
-                config.debug_worker,
-                forward,
-            )?);
+            self.worker = std::mem::replace(&mut self.parked, left).filter(|parked| is_on_it(parked) && parked.is_idle());
+            if self.worker.is_none() {
+                let inputs = context.inputs.clone();
+                let forward = move |number, message| _ = inputs.send(Input::Worker(number, Box::new(message)));
+                let is_interactive = config.mode == Mode::Window;
+                self.worker = Some(Worker::start(&config.launcher, device, is_interactive, config.debug_worker, forward)?);
+            }
         }
         Ok(())
     }
 
     pub fn drop_worker(&mut self) {
-        self.worker_number += 1;
         (self.worker, self.refusal, self.held_until) = (None, None, None);
         self.orders.clear();
         self.restart();
@@ -162,6 +163,7 @@ impl Rendering {
         if request.focus.is_none() {
             (self.replay, self.earlier_replay) = (None, None);
         }
+        self.parked.take_if(|parked| !parked.holds(&world.scene));
         if let Some(worker) = &mut self.worker {
             worker.provide(&world.scene, &world.environment);
             worker.watch(request.watched_pixel);
@@ -190,6 +192,14 @@ impl Rendering {
             self.refusal = None;
             self.orders.push((self.generation, runnable));
             worker.send(Order { generation: self.generation, ..order });
+        }
+    }
+
+    pub fn hear_parked(&mut self, number: u64, message: &Message<Event>) {
+        let Some(parked) = self.parked.as_mut().filter(|parked| parked.number == number) else { return };
+        match message {
+            Message::Reply(Event::Failed(_)) | Message::Exit(_) => self.parked = None,
+            Message::Reply(event) => parked.heard(event),
         }
     }
 
@@ -222,6 +232,8 @@ impl Rendering {
                 self.take_in_replay(recording)?
             }
             Event::Pixel { at, values } => self.pixel = Some((at, values)),
+            // The two may share one card's memory.
+            Event::Refused { .. } if self.parked.take().is_some() => self.drop_worker(),
             Event::Refused { generation, reason } if generation == self.generation => self.refusal = Some(reason),
             _ => {}
         }

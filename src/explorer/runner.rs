@@ -8,11 +8,10 @@ use anyhow::{Result, anyhow};
 use super::{Action, Config, Explorer, Mode, Request, Status};
 use crate::abi::View;
 use crate::render::End;
-use crate::settings::Table;
+use crate::settings::{MOST_SAMPLES, Table};
 use crate::worker::Frame;
 
 const POLL: Duration = Duration::from_millis(100);
-const MOST_SAMPLES: f64 = 1_048_576.0;
 
 /// Called several times a second while a render is waited for. An error from it ends the wait.
 pub type Pulse<'a> = &'a mut dyn FnMut() -> Result<()>;
@@ -63,10 +62,10 @@ impl Runner {
         let mut frame = self.render(changes, 1, pulse)?.map_err(|problem| anyhow!(problem))?;
         loop {
             let (samples, growth) = (f64::from(frame.progress.sample_limit), seconds / frame.progress.seconds);
-            if growth < 1.5 || samples >= MOST_SAMPLES || frame.progress.end == Some(End::Converged) {
+            if growth < 1.5 || samples >= MOST_SAMPLES.into() || frame.progress.end == Some(End::Converged) {
                 return Ok(frame);
             }
-            frame = self.go_on_to((samples * growth.min(64.0)).round().min(MOST_SAMPLES) as u32, pulse)?;
+            frame = self.go_on_to((samples * growth.min(64.0)).round().min(MOST_SAMPLES.into()) as u32, pulse)?;
         }
     }
 

@@ -1,6 +1,7 @@
 //! A device with kernels and a scene on it, ready for launches.
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
 use anyhow::Result;
 use bytemuck::Pod;
@@ -8,9 +9,9 @@ use glam::{Vec3, Vec4};
 
 use super::memory::Memory;
 use super::{Findings, Job, Split, StageWork};
-use crate::abi::{Buffer, Counters, Kernel, KernelParams, Layout, NONE, PLAIN_BLOCK_SIZE, PathStage, SceneFeatures};
+use crate::abi::{Buffer, BvhNode, PlainNode, Counters, Kernel, KernelParams, Layout, NONE, PLAIN_BLOCK_SIZE, PathStage, SceneFeatures};
 use crate::device::{Binary, Device};
-use crate::scene::{Dressing, Environment, Lights, Scene};
+use crate::scene::{Dressing, Environment, Lights, Scene, plain_nodes};
 
 /// All that a build must support to render these together.
 pub fn scene_features(dressing: &Dressing, environment: &Environment) -> SceneFeatures {
@@ -51,20 +52,32 @@ impl Stage {
         Ok(())
     }
 
-    pub fn set_geometry(&mut self, scene: &Scene) -> Result<()> {
+    /// Takes the scene's largest parts away, so that a worker does not hold them twice. It can still be dressed.
+    /// If memory is short, it is left whole.
+    pub fn set_geometry(&mut self, scene: &mut Scene) -> Result<()> {
         use bytemuck::cast_slice as bytes;
-        let contents: [(Buffer, &[u8]); 8] = [
-            (Buffer::Nodes, bytes(&scene.nodes)),
-            (Buffer::Triangles, bytes(&scene.triangles)),
-            (Buffer::Faces, bytes(&scene.faces)),
-            (Buffer::Vertices, bytes(&scene.vertices)),
-            (Buffer::Instances, bytes(&scene.instances)),
-            (Buffer::Poses, bytes(&scene.poses)),
-            (Buffer::Textures, bytes(&scene.textures)),
-            (Buffer::Texels, bytes(&scene.texels)),
+        let node_bytes = if self.memory.limits.has_plain_nodes { size_of::<PlainNode>() } else { size_of::<BvhNode>() };
+        let sizes = [
+            (Buffer::Nodes, scene.nodes.len() * node_bytes),
+            (Buffer::Triangles, size_of_val(&*scene.triangles)),
+            (Buffer::Faces, size_of_val(&*scene.faces)),
+            (Buffer::Vertices, size_of_val(&*scene.vertices)),
+            (Buffer::Texels, size_of_val(&*scene.texels)),
         ];
-        self.memory.release(contents.map(|(buffer, _)| buffer))?;
-        contents.into_iter().try_for_each(|(buffer, bytes)| self.memory.upload(buffer, bytes))
+        self.memory.release(sizes.map(|(buffer, _)| buffer))?;
+        sizes.into_iter().try_for_each(|(buffer, size)| self.memory.resize(buffer, size))?;
+        self.memory.upload(Buffer::Instances, &scene.instances)?;
+        self.memory.upload(Buffer::Poses, &scene.poses)?;
+        self.memory.upload(Buffer::Textures, &scene.textures)?;
+
+        self.memory.upload(Buffer::Faces, &take(&mut scene.faces))?;
+        self.memory.upload(Buffer::Vertices, &take(&mut scene.vertices))?;
+        self.memory.upload(Buffer::Texels, &take(&mut scene.texels))?;
+        let nodes = take(&mut scene.nodes);
+        let plain = self.memory.limits.has_plain_nodes.then(|| plain_nodes(&nodes, &scene.triangles));
+        self.memory.upload::<u8>(Buffer::Nodes, plain.as_deref().map_or(bytes(&nodes), bytes))?;
+        drop((nodes, plain));
+        self.memory.upload(Buffer::Triangles, &scene.triangles)
     }
 
     pub fn set_dressing(&mut self, scene: &Scene, dressing: &Dressing) -> Result<()> {

@@ -8,10 +8,12 @@ use obvhs::ploc::PlocBuilder;
 use obvhs::{BvhBuildParams, splits};
 
 use super::model::bounds_of;
-use crate::abi::{BvhNode, Triangle};
+use crate::abi::{BvhNode, PRIMITIVE_INSTANCE, Triangle};
 
 /// Past this many primitives, waiting for a better tree costs more than it saves.
-const MOST_FOR_A_CAREFUL_BUILD: usize = 1_500_000;
+const MOST_FOR_A_CAREFUL_BUILD: usize = 800_000;
+/// A larger tree is built in pieces of at most this size, which fit in a core's cache and share no work.
+const PIECE: usize = 1 << 16;
 
 pub struct Tree {
     pub nodes: Vec<BvhNode>,
@@ -20,47 +22,109 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// An instance is given as a triangle whose corners span its box. Those come after the `triangles` real ones.
-    pub fn build(primitives: &[Triangle], triangles: usize) -> Self {
-        if primitives.is_empty() {
-            return Self { nodes: vec![BvhNode::default()], primitives: Vec::new(), depth: 1 };
-        }
-        let params = if primitives.len() > MOST_FOR_A_CAREFUL_BUILD {
-            BvhBuildParams::very_fast_build()
-        } else {
-            BvhBuildParams::medium_build()
+    /// An instance is given as a triangle whose corners span its box. Those come after the real ones.
+    pub fn build(mut primitives: Vec<Triangle>) -> Self {
+        let nodes = match primitives.len() {
+            0 => vec![BvhNode::default()],
+            1..=MOST_FOR_A_CAREFUL_BUILD => {
+                let (boxes, indices) = split_boxes(&primitives);
+                let (nodes, order) = build_nodes(&boxes, indices, BvhBuildParams::medium_build(), 3);
+                primitives = order.iter().map(|&index| primitives[index as usize]).collect();
+                nodes
+            }
+            _ => join(&build_pieces(&mut primitives, 0)),
         };
-        let (mut boxes, mut indices) = split_boxes(&primitives[..triangles]);
-        boxes.extend(primitives[triangles..].iter().map(bounding_box));
-        indices.extend(triangles as u32..primitives.len() as u32);
-
-        let mut binary = PlocBuilder::with_capacity(boxes.len()).build(
-            params.ploc_search_distance,
-            &boxes,
-            indices,
-            params.sort_precision,
-            params.search_depth_threshold,
-        );
-        binary.uses_spatial_splits = true;
-        ReinsertionOptimizer::default().run(&mut binary, params.reinsertion_batch_ratio, None);
-        let wide = bvh2_to_cwbvh(&binary, 3, true, false);
-
-        let nodes: Vec<BvhNode> = bytemuck::pod_collect_to_vec(&wide.nodes);
-        let primitives = wide.primitive_indices.iter().map(|&index| primitives[index as usize]).collect();
         Self { depth: depth(&nodes), nodes, primitives }
     }
 
     /// Moves the tree to the end of shared buffers, and returns its root.
     pub fn append_to(self, nodes: &mut Vec<BvhNode>, primitives: &mut Vec<Triangle>) -> u32 {
         let (root, first) = (nodes.len() as u32, primitives.len() as u32);
-        nodes.extend(self.nodes.iter().map(|node| BvhNode {
-            first_child: node.first_child + root,
-            first_primitive: node.first_primitive + first,
-            ..*node
-        }));
-        primitives.extend(self.primitives);
+        nodes.extend(self.nodes.iter().map(|node| node.moved(root, first)));
+        if primitives.is_empty() { *primitives = self.primitives } else { primitives.extend(self.primitives) }
         root
     }
+}
+
+impl BvhNode {
+    fn moved(&self, by_nodes: u32, by_primitives: u32) -> Self {
+        Self { first_child: self.first_child + by_nodes, first_primitive: self.first_primitive + by_primitives, ..*self }
+    }
+
+    pub(super) fn slots(&self) -> [u8; 8] {
+        bytemuck::cast([self.slots_low, self.slots_high])
+    }
+
+    pub(super) fn is_inner(&self, child: usize) -> bool {
+        self.exponents_and_inner_mask >> (24 + child) & 1 != 0
+    }
+}
+
+/// Also returns the `indices` in the order of the leaves.
+fn build_nodes(boxes: &[Aabb], indices: Vec<u32>, params: BvhBuildParams, leaf_size: u32) -> (Vec<BvhNode>, Vec<u32>) {
+    let mut binary = PlocBuilder::with_capacity(boxes.len()).build(
+        params.ploc_search_distance,
+        boxes,
+        indices,
+        params.sort_precision,
+        params.search_depth_threshold,
+    );
+    binary.uses_spatial_splits = true;
+    ReinsertionOptimizer::default().run(&mut binary, params.reinsertion_batch_ratio, None);
+    let wide = bvh2_to_cwbvh(&binary, leaf_size, true, false);
+    (bytemuck::pod_collect_to_vec(&wide.nodes), wide.primitive_indices)
+}
+
+struct Piece {
+    bounds: Aabb,
+    nodes: Vec<BvhNode>,
+}
+
+/// Halves the primitives across their longest side until they are few enough, and sorts them in place.
+fn build_pieces(primitives: &mut [Triangle], first: u32) -> Vec<Piece> {
+    if primitives.len() <= PIECE {
+        let boxes: Vec<Aabb> = primitives.iter().map(bounding_box).collect();
+        let (nodes, order) = build_nodes(&boxes, (0..boxes.len() as u32).collect(), BvhBuildParams::very_fast_build(), 3);
+        let sorted: Vec<Triangle> = order.iter().map(|&index| primitives[index as usize]).collect();
+        primitives.copy_from_slice(&sorted);
+        let bounds = boxes.iter().fold(Aabb::INVALID, |all, one| all.union(one));
+        return vec![Piece { bounds, nodes: nodes.iter().map(|node| node.moved(0, first)).collect() }];
+    }
+    let [low, high] = bounds_of(primitives.iter().step_by(61).map(|primitive| primitive.a));
+    let (axis, middle) = ((high - low).max_position(), primitives.len() / 2);
+    primitives.select_nth_unstable_by(middle, |one, other| one.a[axis].total_cmp(&other.a[axis]));
+    let (left, right) = primitives.split_at_mut(middle);
+    let (mut pieces, others) = rayon::join(|| build_pieces(left, first), || build_pieces(right, first + middle as u32));
+    pieces.extend(others);
+    pieces
+}
+
+/// Builds a tree over the pieces, and puts each one's root in the place of its leaf.
+fn join(pieces: &[Piece]) -> Vec<BvhNode> {
+    let boxes: Vec<Aabb> = pieces.iter().map(|piece| piece.bounds).collect();
+    let (top, order) = build_nodes(&boxes, (0..boxes.len() as u32).collect(), BvhBuildParams::medium_build(), 1);
+    let mut nodes = vec![BvhNode::default()];
+    let mut pending = vec![(0, top[0])];
+    while let Some((place, node)) = pending.pop() {
+        let (first_child, mut slots, mut inner) = (nodes.len(), node.slots(), top[node.first_child as usize..].iter());
+        let children: Vec<usize> = (0..8).filter(|&child| slots[child] != 0).collect();
+        nodes.resize(first_child + children.len(), BvhNode::default());
+        for (place, &child) in (first_child..).zip(&children) {
+            if node.is_inner(child) {
+                pending.extend(inner.next().map(|&inner| (place, inner)));
+            } else {
+                let piece = &pieces[order[(node.first_primitive + u32::from(slots[child] & 31)) as usize] as usize];
+                let offset = nodes.len() as u32 - 1;
+                nodes[place] = piece.nodes[0].moved(offset, 0);
+                nodes.extend(piece.nodes[1..].iter().map(|node| node.moved(offset, 0)));
+                slots[child] = 0b10_0000 | (24 + child as u8);
+            }
+        }
+        let [slots_low, slots_high] = bytemuck::cast(slots);
+        let exponents_and_inner_mask = children.iter().fold(node.exponents_and_inner_mask, |mask, child| mask | 1 << (24 + child));
+        nodes[place] = BvhNode { first_child: first_child as u32, first_primitive: 0, slots_low, slots_high, exponents_and_inner_mask, ..node };
+    }
+    nodes
 }
 
 fn bounding_box(primitive: &Triangle) -> Aabb {
@@ -69,19 +133,20 @@ fn bounding_box(primitive: &Triangle) -> Aabb {
 }
 
 /// Long slanted triangles get several tight boxes instead of one loose one.
-fn split_boxes(triangles: &[Triangle]) -> (Vec<Aabb>, Vec<u32>) {
+fn split_boxes(primitives: &[Triangle]) -> (Vec<Aabb>, Vec<u32>) {
+    let (triangles, instances) = primitives.split_at(primitives.partition_point(|primitive| primitive.kind != PRIMITIVE_INSTANCE));
     let mut boxes: Vec<Aabb> = triangles.iter().map(bounding_box).collect();
     let mut indices: Vec<u32> = (0..triangles.len() as u32).collect();
-    if triangles.len() <= MOST_FOR_A_CAREFUL_BUILD {
-        let corners = |triangle: &Triangle| {
-            let [v0, v1, v2] = triangle.corners().map(Vec3::into);
-            obvhs::triangle::Triangle { v0, v1, v2 }
-        };
-        let corners: Vec<_> = triangles.iter().map(corners).collect();
-        let areas = boxes.iter().map(Aabb::half_area);
-        let (mean, largest) = (areas.clone().sum::<f32>() / triangles.len() as f32, areas.fold(0.0, f32::max));
-        splits::split_aabbs_preset(&mut boxes, &mut indices, &corners, mean, largest);
-    }
+    let corners = |triangle: &Triangle| {
+        let [v0, v1, v2] = triangle.corners().map(Vec3::into);
+        obvhs::triangle::Triangle { v0, v1, v2 }
+    };
+    let corners: Vec<_> = triangles.iter().map(corners).collect();
+    let areas = boxes.iter().map(Aabb::half_area);
+    let (mean, largest) = (areas.clone().sum::<f32>() / triangles.len() as f32, areas.fold(0.0, f32::max));
+    splits::split_aabbs_preset(&mut boxes, &mut indices, &corners, mean, largest);
+    boxes.extend(instances.iter().map(bounding_box));
+    indices.extend(triangles.len() as u32..primitives.len() as u32);
     (boxes, indices)
 }
 

@@ -14,6 +14,7 @@ mod material;
 mod model;
 mod motion;
 mod pack;
+mod plain_nodes;
 pub mod shapes;
 mod subdivision;
 
@@ -23,6 +24,7 @@ pub use lights::Lights;
 pub use model::{Model, Object, Primitive};
 pub use motion::Track;
 pub use pack::Scene;
+pub use plain_nodes::plain_nodes;
 
 use anyhow::{Result, anyhow, bail};
 

@@ -140,6 +140,11 @@ fn edge_hash(from: Vec3, to: Vec3) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&[position_key(from), position_key(to)]))
 }
 
+/// The sum over a triangle's edges, whichever corner comes first.
+fn triangle_hash([a, b, c]: [Vec3; 3]) -> u64 {
+    edge_hash(a, b).wrapping_add(edge_hash(b, c)).wrapping_add(edge_hash(c, a))
+}
+
 impl Primitive {
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
         triangle.map(|index| self.positions[index as usize])
@@ -174,12 +179,8 @@ impl Primitive {
 
     /// 0 if every edge is also walked the other way, as in a closed surface. It adds up over primitives.
     pub(super) fn open_edges_hash(&self) -> u64 {
-        let edges = self
-            .triangles
-            .iter()
-            .map(|&triangle| self.corners(triangle))
-            .flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
-        edges.fold(0, |sum: u64, (from, to)| sum.wrapping_add(edge_hash(from, to)).wrapping_sub(edge_hash(to, from)))
+        let both_ways = |[a, b, c]: [Vec3; 3]| triangle_hash([a, b, c]).wrapping_sub(triangle_hash([c, b, a]));
+        self.triangles.par_iter().map(|&triangle| both_ways(self.corners(triangle))).reduce(|| 0, u64::wrapping_add)
     }
 
     /// Drops what no ray can hit and what stalls the BVH builder: collapsed, non-finite and repeated triangles.
@@ -192,10 +193,17 @@ impl Primitive {
         });
         let not_finite = before - triangles.len();
 
-        let mut seen = std::collections::HashSet::with_capacity(triangles.len());
-        triangles.retain(|&triangle| {
-            let [a, b, c] = self.corners(triangle);
-            a != b && b != c && c != a && seen.insert(edge_hash(a, b) ^ edge_hash(b, c) ^ edge_hash(c, a))
+        // Sorting finds the few repeats sooner than a set of all triangles would.
+        let hash = |&triangle: &[u32; 3]| triangle_hash(self.corners(triangle));
+        let mut hashes: Vec<u64> = triangles.par_iter().map(hash).collect();
+        hashes.par_sort_unstable();
+        let mut repeats: FxHashMap<u64, bool> =
+            hashes.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| (pair[0], false)).collect();
+        triangles.retain(|triangle| {
+            let [a, b, c] = self.corners(*triangle);
+            let was_seen = !repeats.is_empty()
+                && repeats.get_mut(&hash(triangle)).is_some_and(|was_seen| std::mem::replace(was_seen, true));
+            a != b && b != c && c != a && !was_seen
         });
         self.triangles = triangles;
 

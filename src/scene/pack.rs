@@ -175,10 +175,7 @@ impl Scene {
     }
 
     fn add_trees(&mut self, lists: Vec<Vec<Triangle>>, instance_lists: &[usize]) -> Result<()> {
-        let build = |list: Vec<Triangle>| {
-            Tree::build(&list, list.partition_point(|primitive| primitive.kind != abi::PRIMITIVE_INSTANCE))
-        };
-        let trees: Vec<Tree> = lists.into_par_iter().map(build).collect();
+        let trees: Vec<Tree> = lists.into_par_iter().map(Tree::build).collect();
         // Entering an instance takes one more entry.
         let depth = trees[0].depth + trees[1..].iter().map(|tree| tree.depth + 1).max().unwrap_or(0);
         ensure!(

@@ -23,6 +23,9 @@ pub use shaping::Shaping;
 pub use toml::{Table, Value};
 pub use values::Settings;
 
+/// The upper end of the setting `samples`.
+pub const MOST_SAMPLES: u32 = 1 << 20;
+
 /// " Did you mean ...?", if one of `known` is close to `name`.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let name = name.to_lowercase();

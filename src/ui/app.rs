@@ -124,6 +124,12 @@ impl App {
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+}
+
+impl App {
+    pub(super) fn show(&mut self, ui: &mut Ui) {
         let (context, session) = (ui.ctx().clone(), &mut self.session);
         session.receive();
         replay_panel::settle_focus(session);

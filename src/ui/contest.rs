@@ -137,7 +137,7 @@ impl Contest {
         ui.horizontal(|ui| {
             let budget = match self.is_equal_time {
                 true => DragValue::new(&mut self.seconds).range(0.001..=600.0).speed(0.01).suffix(" s"),
-                false => DragValue::new(&mut self.samples).range(1..=1 << 20).speed(0.2).suffix(" samples"),
+                false => DragValue::new(&mut self.samples).range(1..=crate::settings::MOST_SAMPLES).speed(0.2).suffix(" samples"),
             };
             ui.add(budget).on_hover_text("For each run.");
             ui.add(DragValue::new(&mut self.seeds).range(4..=200).speed(0.1).suffix(" seeds"))

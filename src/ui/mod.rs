@@ -9,6 +9,7 @@ mod contest;
 mod dialogs;
 mod editor;
 mod errors;
+mod frame_time;
 mod inspector;
 mod kernel_files;
 mod lab;
@@ -36,6 +37,7 @@ mod widgets;
 
 pub use app::App;
 pub use editor::editor_command;
+pub use frame_time::frame_time;
 pub use log::Log;
 
 use anyhow::{Result, anyhow};

@@ -102,8 +102,8 @@ impl Child {
         let (log, watched) = (launcher.log.clone(), process.clone());
         let logger = thread::spawn(move || forward_log(errors, &*log));
         thread::spawn(move || {
-            let mut output = BufReader::new(output);
-            while let Ok(reply) = protocol::receive(&mut output) {
+            let mut output = protocol::Reader::new(output);
+            while let Ok(reply) = output.receive() {
                 on_message(Message::Reply(reply));
             }
             let status = end(&watched);

@@ -1,6 +1,6 @@
-//! The messages between the program and its children. Each is a length and then postcard.
+//! The messages between the program and its children. They are postcard, one after another.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -148,18 +148,23 @@ pub enum Event {
 }
 
 pub fn send(output: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
-    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
-    output.write_all(&(bytes.len() as u64).to_le_bytes())?;
-    output.write_all(&bytes)?;
-    output.flush()
+    postcard::to_io(message, BufWriter::new(output)).map_err(io::Error::other)?.flush()
 }
 
-pub fn receive<T: DeserializeOwned>(input: &mut impl Read) -> io::Result<T> {
-    let mut length = [0; 8];
-    input.read_exact(&mut length)?;
-    // A kernel that writes out of bounds can spoil the length, so past a frame's size memory grows only as bytes arrive.
-    let length = u64::from_le_bytes(length);
-    let mut bytes = Vec::with_capacity(length.min(1 << 27) as usize);
-    input.take(length).read_to_end(&mut bytes)?;
-    postcard::from_bytes(&bytes).map_err(io::Error::other)
+/// The longest text in a message, such as a compiler's log. Only the part that is used takes memory.
+const SCRATCH_BYTES: usize = 1 << 26;
+
+pub struct Reader<R> {
+    input: BufReader<R>,
+    scratch: Vec<u8>,
+}
+
+impl<R: Read> Reader<R> {
+    pub fn new(input: R) -> Self {
+        Self { input: BufReader::new(input), scratch: vec![0; SCRATCH_BYTES] }
+    }
+
+    pub fn receive<T: DeserializeOwned>(&mut self) -> postcard::Result<T> {
+        postcard::from_io((&mut self.input, &mut self.scratch)).map(|(message, _)| message)
+    }
 }

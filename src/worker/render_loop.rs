@@ -15,7 +15,7 @@ use crate::scene::{Dressing, Environment, Scene};
 use crate::settings::Overrides;
 
 /// A new order waits for the launch under way, so an interactive worker keeps them short.
-const INTERACTIVE_LAUNCH: Duration = Duration::from_millis(20);
+const INTERACTIVE_LAUNCH: Duration = Duration::from_millis(10);
 const BATCH_LAUNCH: Duration = Duration::from_millis(50);
 /// A profiler slows every launch, which would otherwise shrink them until they told it nothing.
 const PROFILED_LAUNCH: Duration = Duration::from_millis(500);
@@ -75,7 +75,7 @@ struct RenderLoop<'a> {
     is_interactive: bool,
     commands: &'a Receiver<Command>,
     events: Sender<Event>,
-    scene: Option<Arc<Scene>>,
+    scene: Option<Scene>,
     environment: Arc<Environment>,
     loaded: Loaded,
     watched_pixel: Option<[u32; 2]>,
@@ -120,7 +120,7 @@ impl<'a> RenderLoop<'a> {
             for command in std::iter::once(first).chain(self.commands.try_iter()) {
                 match command {
                     Command::Scene(scene) => {
-                        (self.scene, self.loaded.has_geometry, unfinished) = (Some(scene), false, None)
+                        (self.scene, self.loaded.has_geometry, unfinished) = (Arc::into_inner(scene), false, None)
                     }
                     Command::Environment(new) => {
                         (self.environment, self.loaded.environment, unfinished) = (new, None, None)
@@ -155,7 +155,7 @@ impl<'a> RenderLoop<'a> {
     fn prepare(&mut self, order: &Order) -> Result<()> {
         self.send(Event::Preparing { generation: order.generation });
         let (scene, loaded, stage) =
-            (self.scene.as_ref().context("There is no scene.")?, &mut self.loaded, &mut self.renderer.stage);
+            (self.scene.as_mut().context("There is no scene.")?, &mut self.loaded, &mut self.renderer.stage);
         let is_new_binary = loaded.binary.as_ref() != Some(&order.binary);
         let is_new_work = is_new_binary || !loaded.has_geometry || loaded.overrides.as_ref() != Some(&order.overrides);
         if is_new_binary {

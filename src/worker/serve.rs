@@ -1,7 +1,7 @@
 //! The child's end: takes its role, and plays it until its parent goes away.
 
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io;
 use std::thread;
 use std::time::Duration;
 
@@ -27,17 +27,17 @@ pub fn serve() -> Result<()> {
     let mut output = FileDescriptor::redirect_stdio(&io::stderr(), StdioDescriptor::Stdout)?.as_file()?;
     // The usual 64 KiB would take hundreds of turns for a frame. If this is refused, that is all that happens.
     #[cfg(target_os = "linux")]
-    // SAFETY: a plain system call on an open file.
-    unsafe {
-        libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&output), libc::F_SETPIPE_SZ, 1 << 20)
-    };
-    let mut input = BufReader::new(FileDescriptor::dup(&io::stdin())?.as_file()?);
-    let role: Role = protocol::receive(&mut input)?;
+    for pipe in [libc::STDIN_FILENO, std::os::fd::AsRawFd::as_raw_fd(&output)] {
+        // SAFETY: a plain system call on an open file.
+        unsafe { libc::fcntl(pipe, libc::F_SETPIPE_SZ, 1 << 20) };
+    }
+    let mut input = protocol::Reader::new(FileDescriptor::dup(&io::stdin())?.as_file()?);
+    let role: Role = input.receive()?;
 
     let (forward, commands) = crossbeam_channel::unbounded();
     let is_debugged = matches!(role, Role::Render { is_debugged: true, .. });
     thread::spawn(move || {
-        while let Ok(command) = protocol::receive(&mut input) {
+        while let Ok(command) = input.receive() {
             forward.send(command).ok();
         }
         if is_debugged {

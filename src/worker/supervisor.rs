@@ -1,6 +1,7 @@
 //! The parent's view of a render worker: what it has been sent, and whether it has gone quiet for too long.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -25,6 +26,8 @@ enum Phase {
 
 pub struct Worker {
     child: Child,
+    /// It comes with each message, so that what a replaced worker still sends can be told.
+    pub number: u64,
     pub device: DeviceInfo,
     scene: Option<Arc<Scene>>,
     environment: Option<Arc<Environment>>,
@@ -43,8 +46,11 @@ impl Worker {
         device: &DeviceInfo,
         is_interactive: bool,
         is_debugged: bool,
-        on_message: impl Fn(Message<Event>) + Send + 'static,
+        on_message: impl Fn(u64, Message<Event>) + Send + 'static,
     ) -> Result<Self> {
+        static STARTED: AtomicU64 = AtomicU64::new(0);
+        let number = STARTED.fetch_add(1, Ordering::Relaxed);
+        let on_message = move |message| on_message(number, message);
         let child =
             Child::spawn(launcher, Role::Render { device: device.clone(), is_interactive, is_debugged }, on_message)?;
         if is_debugged {
@@ -52,6 +58,7 @@ impl Worker {
         }
         Ok(Self {
             child,
+            number,
             device: device.clone(),
             scene: None,
             environment: None,
@@ -76,9 +83,14 @@ impl Worker {
         self.order.as_ref()
     }
 
+    pub fn holds(&self, scene: &Arc<Scene>) -> bool {
+        self.scene.as_ref().is_some_and(|had| Arc::ptr_eq(had, scene))
+    }
+
     /// Sends the scene and the environment only if the worker lacks them.
     pub fn provide(&mut self, scene: &Arc<Scene>, environment: &Arc<Environment>) {
-        if self.scene.replace(scene.clone()).is_none_or(|had| !Arc::ptr_eq(&had, scene)) {
+        if !self.holds(scene) {
+            self.scene = Some(scene.clone());
             self.child.send(Command::Scene(scene.clone()));
         }
         if self.environment.replace(environment.clone()).is_none_or(|had| !Arc::ptr_eq(&had, environment)) {

@@ -47,12 +47,12 @@ const CHANGES: [&str; 14] = [
 /// With one general build, which reads every setting at run time.
 fn render_each_change(device: &DeviceInfo, sandbox: &Sandbox) -> Vec<Picture> {
     let with = |change: &str| settings(&format!("feature_set = 'experimental'\nsamples = 64\n{change}"));
-    let scene = Scene::pack(builtin::scene("studio").unwrap()).unwrap();
+    let mut scene = Scene::pack(builtin::scene("studio").unwrap()).unwrap();
     let build = Recipe::new(&KernelTree::shipped(), &with(""), None).job(device).run(&sandbox.path("cache")).unwrap();
 
     let mut renderer = Renderer::new(device::open(device).unwrap(), Duration::from_millis(50));
     renderer.stage.load(&build.binary, None).unwrap();
-    renderer.stage.set_geometry(&scene).unwrap();
+    renderer.stage.set_geometry(&mut scene).unwrap();
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
     renderer.stage.set_environment(&Environment::new(builtin::sky("studio").unwrap(), 1.0), false).unwrap();
     let render = |change: &str| {

@@ -68,8 +68,8 @@ fn pretend(memory: [u64; 2], time_per_sample: Duration, launch_time: Duration) -
 }
 
 fn start(renderer: &mut Renderer, scene: &str, size: [u32; 2], wishes: &str) -> Result<()> {
-    let scene = Scene::pack(builtin::scene(scene)?)?;
-    renderer.stage.set_geometry(&scene)?;
+    let mut scene = Scene::pack(builtin::scene(scene)?)?;
+    renderer.stage.set_geometry(&mut scene)?;
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default()))?;
     renderer.stage.set_environment(&Environment::default(), false)?;
     renderer.start(&Job::new(&settings(&format!("feature_set = 'experimental'\n{wishes}")), size, scene.camera()))

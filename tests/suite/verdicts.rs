@@ -18,10 +18,10 @@ const SIZE: [u32; 2] = [32, 16];
 
 /// Real renders with their fireflies, each with its own seed.
 static RENDERS: LazyLock<Vec<Arc<Picture>>> = LazyLock::new(|| {
-    let scene = Scene::pack(builtin::scene("alcove").unwrap()).unwrap();
+    let mut scene = Scene::pack(builtin::scene("alcove").unwrap()).unwrap();
     let mut renderer = Renderer::new(device::open(&device::list(Backend::Cpu)[0]).unwrap(), Duration::from_millis(50));
     renderer.stage.load(&Binary::Linked { experimental: false }, None).unwrap();
-    renderer.stage.set_geometry(&scene).unwrap();
+    renderer.stage.set_geometry(&mut scene).unwrap();
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
     renderer.stage.set_environment(&Environment::default(), false).unwrap();
     let render = |seed: u32| {

@@ -5,8 +5,8 @@ pub(super) mod compiler;
 pub(super) mod flags;
 
 use anyhow::{Context, Result};
-use bytemuck::{Pod, Zeroable};
 use libloading::Library;
+use memmap2::MmapMut;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use self::blocks::EntryPoint;
@@ -52,28 +52,24 @@ pub fn info() -> DeviceInfo {
     info
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct CacheLine([u8; 64]);
-
 enum Kernels {
     Linked(&'static LinkedCopy),
     Library(Library),
 }
 
 pub struct Cpu {
-    buffers: [Vec<CacheLine>; Buffer::COUNT],
+    buffers: [Option<MmapMut>; Buffer::COUNT],
     kernels: Option<Kernels>,
     memory_bytes: u64,
 }
 
 impl Cpu {
     pub fn new() -> Self {
-        Self { buffers: Default::default(), kernels: None, memory_bytes: info().memory_bytes }
+        Self { buffers: [const { None }; Buffer::COUNT], kernels: None, memory_bytes: info().memory_bytes }
     }
 
     fn bytes(&mut self, buffer: Buffer) -> &mut [u8] {
-        bytemuck::cast_slice_mut(&mut self.buffers[buffer as usize])
+        self.buffers[buffer as usize].as_deref_mut().unwrap_or_default()
     }
 
     fn entry_point(&self, kernel: Kernel) -> Option<EntryPoint> {
@@ -90,6 +86,7 @@ impl Cpu {
 impl Device for Cpu {
     fn limits(&self) -> Limits {
         Limits {
+            has_plain_nodes: true,
             resident_threads: rayon::current_num_threads() as u32,
             memory_bytes: self.memory_bytes,
             largest_buffer_bytes: self.memory_bytes,
@@ -111,9 +108,12 @@ impl Device for Cpu {
     }
 
     fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
-        self.buffers[buffer as usize] = Vec::new();
-        self.buffers[buffer as usize] =
-            bytemuck::try_zeroed_vec(bytes.div_ceil(size_of::<CacheLine>())).ok().context("the system refused")?;
+        self.buffers[buffer as usize] = None;
+        let pages = MmapMut::map_anon(bytes)?;
+        // Rays read all over a scene, and with small pages most reads would also miss the address cache.
+        #[cfg(target_os = "linux")]
+        pages.advise(memmap2::Advice::HugePage).ok();
+        self.buffers[buffer as usize] = Some(pages);
         Ok(())
     }
 
@@ -136,7 +136,7 @@ impl Device for Cpu {
         let entry = self.entry_point(kernel).ok_or_else(|| missing_entry_point(kernel))?;
         let globals = Globals {
             params: *params,
-            addresses: self.buffers.each_mut().map(|buffer| buffer.as_mut_ptr().expose_provenance() as u64),
+            addresses: Buffer::ALL.map(|buffer| self.bytes(buffer).as_mut_ptr().expose_provenance() as u64),
         };
         // SAFETY: the renderer sizes the buffers as the kernels ask, and nothing else touches them meanwhile.
         unsafe {

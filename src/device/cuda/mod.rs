@@ -120,6 +120,7 @@ impl Cuda {
 impl Device for Cuda {
     fn limits(&self) -> Limits {
         Limits {
+            has_plain_nodes: false,
             resident_threads: self.resident_threads,
             memory_bytes: self.memory_bytes,
             largest_buffer_bytes: self.memory_bytes,

@@ -96,6 +96,7 @@ fn allocated(buffers: &mut [Option<Memory>], buffer: Buffer) -> Result<&mut Memo
 impl Device for OpenCl {
     fn limits(&self) -> Limits {
         Limits {
+            has_plain_nodes: false,
             // A CPU runs a block's threads one after another, so one block keeps a core busy.
             resident_threads: self.device.max_compute_units().unwrap_or(1) * if self.is_gpu { 2048 } else { 128 },
             memory_bytes: self.device.global_mem_size().unwrap_or(0),
