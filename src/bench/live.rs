@@ -8,7 +8,7 @@ use glam::Vec2;
 use statrs::statistics::{Data, Median};
 
 use super::Timing;
-use crate::device::DeviceInfo;
+use crate::device::{Backend, DeviceInfo};
 use crate::explorer::{Action, Config, Explorer, Mode, Request, Status};
 use crate::files;
 use crate::render::{Focus, Progress};
@@ -135,7 +135,8 @@ impl Live {
     fn switch_devices(&mut self) -> Result<Option<f64>> {
         let (status, own) = (self.under_way()?, self.request.preset.device.clone());
         let is_another = |device: &&DeviceInfo| device.is_usable() && Some(&device.id) != own.as_ref();
-        let Some(other) = status.devices.iter().find(is_another) else { return Ok(None) };
+        let likeliest = |device: &&DeviceInfo| (device.is_gpu, device.backend == Backend::Cpu);
+        let Some(other) = status.devices.iter().filter(is_another).max_by_key(likeliest) else { return Ok(None) };
         let switch = |live: &mut Self, to: Option<String>| {
             live.request.preset.device = to;
             live.explorer.request(live.request.clone());
