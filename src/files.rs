@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -39,15 +40,25 @@ pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// Its error is the end of a sentence that names the file.
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|cause| anyhow::anyhow!("{}. Check the path", cause.kind()))
+}
+
 fn cannot_write(path: &Path, cause: std::io::Error) -> anyhow::Error {
     anyhow::anyhow!("Cannot write {path:?}: {}. Choose a place that exists and can be written to.", cause.kind())
 }
 
 /// Replaces the file whole or not at all, so a crash or a full disk leaves the old one.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    fill_atomically(path, |file| file.write_all(bytes))
+}
+
+/// The same, for contents that are too large to hold.
+pub fn fill_atomically(path: &Path, fill: impl FnOnce(&mut std::fs::File) -> std::io::Result<()>) -> Result<()> {
     let write = || -> std::io::Result<()> {
         let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-        file.write_all(bytes)?;
+        fill(file.as_file_mut())?;
         file.commit()
     };
     write().map_err(|cause| cannot_write(path, cause))
@@ -70,4 +81,14 @@ pub fn check_writable(path: &Path) -> Result<()> {
 /// Text as editors save it: UTF-8, or UTF-16 with a byte-order mark.
 pub fn decode_text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// What tells one version of a file from another. That of a missing file is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stamp(Option<(SystemTime, u64)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(path.metadata().and_then(|about| Ok((about.modified()?, about.len()))).ok())
+    }
 }

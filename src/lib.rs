@@ -18,6 +18,8 @@ pub mod settings;
 
 pub mod scene;
 
+pub mod bundle;
+
 pub mod device;
 
 pub mod render;

@@ -8,7 +8,7 @@ KS_INLINE Hit intersect(const KernelGlobals *kg, const Query query, const Ray ra
   uint2 stack[BVH_STACK_SIZE];
   Hit hit;
   Traversal traversal;
-  traversal_start(kg, query, &ray, &traversal, &hit);
+  traversal_start(kg, query, &ray, &traversal, stack, &hit);
   while (traversal_step(kg, query, &ray, &traversal, stack, &hit)) {
   }
   return hit;

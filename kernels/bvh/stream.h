@@ -20,7 +20,7 @@ KS_INLINE void stream_add(const KernelGlobals *kg, Stream *stream, const Query q
   ray->query.kind = query.kind;
   ray->query.opacity_seed = query.opacity_seed;
   ray->query.object = query.object;
-  traversal_start(kg, query, in_world, &ray->at, &ray->hit);
+  traversal_start(kg, query, in_world, &ray->at, ray->stack, &ray->hit);
   push_if(&ray->at, ray->stack, ray->at.children, true);
 }
 

@@ -1,6 +1,7 @@
 /* The one traversal, a step at a time, so that a ray can be left in flight. bvh/query.h has its variants.
  *
- * The world's tree holds triangles and instances side by side. An instance leads to its mesh's own tree. */
+ * The world's tree holds triangles and instances side by side. An instance leads to its mesh's own tree.
+ * The ground and the lights that a preset adds have a small tree beside it, so that they can move at once. */
 #pragma once
 
 #include "bvh/node.h"
@@ -50,8 +51,17 @@ KS_INLINE void move_ray_into(const KernelGlobals *kg, const Ray *world_ray, Trav
   tree_ray_set(&at->ray, transform_point(from_world, world_ray->origin), transform_direction(from_world, world_ray->direction));
 }
 
+/* A core would rather store in vain than guess wrongly whether to. */
+KS_INLINE void push_if(Traversal *at, uint2 *stack, const uint2 work, const bool is_wanted)
+{
+  if (is_wanted || !KS_LOCKSTEP) {
+    stack[at->stack_size] = work;
+    at->stack_size += is_wanted;
+  }
+}
+
 /* `hit` will be the nearest within the query's distance, or else have no triangle. */
-KS_INLINE void traversal_start(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, Hit *hit)
+KS_INLINE void traversal_start(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
 {
   const Hit none = {query.distance, make_float2(0.0f, 0.0f), NONE, NONE};
   *hit = none;
@@ -62,14 +72,8 @@ KS_INLINE void traversal_start(const KernelGlobals *kg, const Query query, const
   at->primitives = make_uint2(0, 0);
   at->stack_size = 0;
   at->stack_size_in_world = -1;
-}
-
-/* A core would rather store in vain than guess wrongly whether to. */
-KS_INLINE void push_if(Traversal *at, uint2 *stack, const uint2 work, const bool is_wanted)
-{
-  if (is_wanted || !KS_LOCKSTEP) {
-    stack[at->stack_size] = work;
-    at->stack_size += is_wanted;
+  if (SCENE_HAS(ADDITIONS)) {
+    push_if(at, stack, work_at_root(kg->params.added_root), instance == NONE);
   }
 }
 

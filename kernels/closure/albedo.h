@@ -4,13 +4,15 @@
 
 #include "closure/fresnel.h"
 #include "closure/ggx.h"
+#include "closure/sheen.h"
 
 /* Points a side. Each table runs over roughness and the root of the view's cosine.
- * Reflection has two layers, the weights of f0 and f90. Glass has one for each index, from outside and then inside. */
+ * Reflection has three layers: the weights of f0 and f90, and sheen. Glass has one for each index, from outside and then inside. */
 #define REFLECTION_SIDE 32
 #define GLASS_SIDE 16
 #define TABLE_REFLECTION (TABLE_SRGB + 256)
-#define TABLE_GLASS (TABLE_REFLECTION + 2 * REFLECTION_SIDE * REFLECTION_SIDE)
+#define TABLE_SHEEN (TABLE_REFLECTION + 2 * REFLECTION_SIDE * REFLECTION_SIDE)
+#define TABLE_GLASS (TABLE_SHEEN + REFLECTION_SIDE * REFLECTION_SIDE)
 #define TABLE_END (TABLE_GLASS + 2 * GLASS_SIDE * GLASS_SIDE * GLASS_SIDE)
 
 /* Layers are even in the root of (ior - 1) / (ior + 1), up to this value: an index of 3.6. */
@@ -31,6 +33,11 @@ KS_INLINE float2 reflection_albedo(const KernelGlobals *kg, const float roughnes
   KS_GLOBAL const float *table = kg->tables + TABLE_REFLECTION;
   return make_float2(table_lookup(table, REFLECTION_SIDE, roughness, cosine),
                      table_lookup(table + REFLECTION_SIDE * REFLECTION_SIDE, REFLECTION_SIDE, roughness, cosine));
+}
+
+KS_INLINE float sheen_albedo(const KernelGlobals *kg, const float roughness, const float cosine)
+{
+  return table_lookup(kg->tables + TABLE_SHEEN, REFLECTION_SIDE, roughness, cosine);
 }
 
 KS_FUNC float glass_albedo(const KernelGlobals *kg, const float roughness, const float cosine, const float eta)
@@ -60,7 +67,12 @@ KS_FUNC float albedo_table_entry(const int index)
   for (int i = 0; i < ALBEDO_SAMPLES; i++) {
     /* A Fibonacci lattice, over the half of the azimuths that the other half mirrors. */
     const float turn = (float)i * 0.618034f + 0.5f;
-    const float3 h = ggx_sample_normal(v, alpha, make_float2(((float)i + 0.5f) / ALBEDO_SAMPLES, 0.5f * (turn - floor(turn))));
+    const float2 u = make_float2(((float)i + 0.5f) / ALBEDO_SAMPLES, 0.5f * (turn - floor(turn)));
+    if (!glass && index >= TABLE_SHEEN) {
+      total += 2.0f * PI * sheen_reflection(v, direction_at_height(u.x, u.y), sqrt(alpha));
+      continue;
+    }
+    const float3 h = ggx_sample_normal(v, alpha, u);
     const float3 reflected = reflect_about(v, h);
     const float escapes = reflected.z > 0.0f ? ggx_unshadowed(v, reflected, alpha) : 0.0f;
     if (glass) {

@@ -1,14 +1,12 @@
 /* glTF's material as four lobes, with the energy that single scattering loses put back.
+ * Sheen belongs to the diffuse lobe, and a clear coat to the glossy one.
  * Directions are in the shading normal's frame, and values include the light's cosine. */
 #pragma once
 
-#include "closure/albedo.h"
+#include "closure/coat.h"
 #include "scene/material.h"
 
 enum { LOBE_DIFFUSE, LOBE_GLOSSY, LOBE_GLASS, LOBE_SUBSURFACE };
-
-/* Below this alpha a lobe is narrower than floats can evaluate, and counts as a perfect mirror. */
-#define SMOOTH_ALPHA 1e-3f
 
 typedef struct {
   float3 view;
@@ -20,6 +18,10 @@ typedef struct {
   float3 glass_tint;
   bool thin;
   float subsurface;
+  float3 sheen;
+  float sheen_roughness;
+  Coat coat;
+  float coat_share; /* Of the glossy lobe's samples. */
 
   /* Samples that each lobe expects: its probability on a plain path, its count on a branched one. */
   float4 effort;
@@ -45,15 +47,36 @@ KS_INLINE float3 multiple_scattering_gain(const float3 f0, const float single_sc
   return 1.0f / (1.0f - mean_fresnel * (1.0f - single_scattering));
 }
 
-KS_INLINE Bsdf bsdf_create(const KernelGlobals *kg, const Look *look, const float3 view, const bool from_behind)
+/* Sets the coat and the sheen up. Returns the share of the light that they let through. */
+KS_INLINE float bsdf_add_layers(const KernelGlobals *kg, Bsdf *bsdf, const Look *look, const float3 coat_normal)
 {
-  const float metal = SCENE_HAS(GLOSSY) ? look->metallic : 0.0f;
-  const float glass = SCENE_HAS(GLASS) ? (1.0f - metal) * look->transmission : 0.0f;
-  const float opaque = fmax(1.0f - metal - glass, 0.0f);
+  float through = 1.0f;
+  bsdf->coat.albedo = 0.0f;
+  bsdf->sheen = splat(0.0f);
+  bsdf->sheen_roughness = look->sheen_roughness;
+  if (SCENE_HAS(COAT) && look->coat > 0.0f) {
+    bsdf->coat = coat_create(kg, look->coat, look->coat_roughness, coat_normal, bsdf->view);
+    through -= bsdf->coat.albedo;
+  }
+  if (SCENE_HAS(SHEEN)) {
+    /* At the outline the model returns more than it gets. */
+    const float albedo = sheen_albedo(kg, look->sheen_roughness, bsdf->view.z);
+    bsdf->sheen = look->sheen_color * (through / fmax(albedo, 1.0f));
+    through -= max_component(bsdf->sheen) * albedo;
+  }
+  return fmax(through, 0.0f);
+}
 
+KS_INLINE Bsdf bsdf_create(const KernelGlobals *kg, const Look *look, const float3 view, const float3 coat_normal, const bool from_behind)
+{
   Bsdf bsdf;
   bsdf.view = view;
-  bsdf.alpha = square(look->roughness) < SMOOTH_ALPHA ? 0.0f : square(look->roughness);
+  const float below = bsdf_add_layers(kg, &bsdf, look, coat_normal);
+  const float metal = SCENE_HAS(GLOSSY) ? below * look->metallic : 0.0f;
+  const float glass = SCENE_HAS(GLASS) ? (below - metal) * look->transmission : 0.0f;
+  const float opaque = fmax(below - metal - glass, 0.0f);
+
+  bsdf.alpha = ggx_alpha(look->roughness);
   bsdf.head_on = bsdf.grazing = splat(0.0f);
   bsdf.glass = glass;
   bsdf.glass_tint = look->base_color;
@@ -69,33 +92,38 @@ KS_INLINE Bsdf bsdf_create(const KernelGlobals *kg, const Look *look, const floa
     }
   }
 
-  /* The base gets what the dielectric coat does not reflect. */
+  /* The base gets what its own surface does not reflect. */
   float base = opaque;
   if (SCENE_HAS(GLOSSY)) {
-    const float3 coat_f0 = fmin(look->specular_color * square((look->ior - 1.0f) / (look->ior + 1.0f)), splat(1.0f));
-    const float3 coat = multiple_scattering_gain(coat_f0, albedo.x + albedo.y) * (opaque * look->specular);
+    const float3 f0 = fmin(look->specular_color * square((look->ior - 1.0f) / (look->ior + 1.0f)), splat(1.0f));
+    const float3 dielectric = multiple_scattering_gain(f0, albedo.x + albedo.y) * (opaque * look->specular);
     const float3 conductor = multiple_scattering_gain(look->base_color, albedo.x + albedo.y) * metal;
-    bsdf.head_on = coat * coat_f0 + conductor * look->base_color;
-    bsdf.grazing = coat + conductor;
-    base = fmax(base - max_component(coat * (coat_f0 * albedo.x + albedo.y)), 0.0f);
+    bsdf.head_on = dielectric * f0 + conductor * look->base_color;
+    bsdf.grazing = dielectric + conductor;
+    base = fmax(base - max_component(dielectric * (f0 * albedo.x + albedo.y)), 0.0f);
   }
   bsdf.diffuse = look->base_color * (base * (1.0f - look->subsurface));
   bsdf.subsurface = base * look->subsurface;
 
-  const float4 brightness = make_float4(max_component(bsdf.diffuse),
-                                        SCENE_HAS(GLOSSY) ? max_component(bsdf.head_on * albedo.x + bsdf.grazing * albedo.y) : 0.0f,
-                                        glass, bsdf.subsurface);
+  const float sheen = SCENE_HAS(SHEEN) ? fmax(1.0f - below - bsdf.coat.albedo, 0.1f * max_component(bsdf.sheen)) : 0.0f;
+  const float glossy = SCENE_HAS(GLOSSY) ? max_component(bsdf.head_on * albedo.x + bsdf.grazing * albedo.y) + bsdf.coat.albedo : 0.0f;
+  const float4 brightness = make_float4(max_component(bsdf.diffuse) + sheen, glossy, glass, bsdf.subsurface);
+  bsdf.coat_share = SCENE_HAS(COAT) ? bsdf.coat.albedo / fmax(glossy, 1e-20f) : 0.0f;
   bsdf.effort = brightness * (1.0f / fmax(sum_of_four(brightness), 1e-20f));
   return bsdf;
 }
 
 KS_INLINE bool bsdf_is_black(const Bsdf *bsdf) { return sum_of_four(bsdf->effort) == 0.0f; }
 
+KS_INLINE bool has_rough_coat(const Bsdf *bsdf) { return bsdf->coat_share > 0.0f && bsdf->coat.alpha > 0.0f; }
+
 /* Whether a light sample can contribute at all. */
 KS_INLINE bool bsdf_takes_light(const Bsdf *bsdf)
 {
-  return bsdf->effort.x > 0.0f || (bsdf->alpha > 0.0f && bsdf->effort.y + bsdf->effort.z > 0.0f);
+  return bsdf->effort.x > 0.0f || (bsdf->alpha > 0.0f && bsdf->effort.y + bsdf->effort.z > 0.0f) || has_rough_coat(bsdf);
 }
+
+KS_INLINE float base_glossy_effort(const Bsdf *bsdf) { return bsdf->effort.y * (1.0f - bsdf->coat_share); }
 
 KS_INLINE float3 bsdf_glossy_fresnel(const Bsdf *bsdf, const float cosine)
 {
@@ -123,11 +151,19 @@ KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, co
 
   if (l.z > 0.0f) {
     scattering_add(&total, wanted & RAY_DIFFUSE, bsdf->diffuse * (l.z / PI), bsdf->effort.x * (l.z / PI));
+    if (SCENE_HAS(SHEEN)) {
+      scattering_add(&total, wanted & RAY_DIFFUSE, bsdf->sheen * sheen_reflection(bsdf->view, l, bsdf->sheen_roughness), 0.0f);
+    }
+    if (has_rough_coat(bsdf)) {
+      const Facet facet = coat_reflection(&bsdf->coat, l);
+      scattering_add(&total, wanted & RAY_GLOSSY, splat(coat_fresnel(&bsdf->coat, facet.cosine) * facet.pdf * facet.unshadowed),
+                     bsdf->effort.y * bsdf->coat_share * facet.pdf);
+    }
     if ((SCENE_HAS(GLOSSY) || has_glass) && bsdf->alpha > 0.0f) {
       const Facet facet = ggx_reflection(bsdf->view, l, bsdf->alpha);
       const float reflected = has_glass ? fresnel_dielectric(facet.cosine, bsdf->eta) : 0.0f;
       const float3 value = (bsdf_glossy_fresnel(bsdf, facet.cosine) + bsdf->glass * reflected) * (facet.pdf * facet.unshadowed);
-      scattering_add(&total, wanted & RAY_GLOSSY, value, (bsdf->effort.y + bsdf->effort.z * reflected) * facet.pdf);
+      scattering_add(&total, wanted & RAY_GLOSSY, value, (base_glossy_effort(bsdf) + bsdf->effort.z * reflected) * facet.pdf);
     }
   }
   else if (has_glass && bsdf->alpha > 0.0f && l.z < 0.0f) {
@@ -142,18 +178,30 @@ KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, co
   return total;
 }
 
-/* Draws a direction from one of the three surface lobes. `u_glass` chooses between reflection and refraction. */
-KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, const uint lobe, const float2 u, const float u_glass)
+/* Draws a direction from one of the three surface lobes. `u_choice` decides between coat and base,
+ * and between reflection and refraction. */
+KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, const uint lobe, const float2 u, const float u_choice)
 {
   BsdfSample sample = {splat(0.0f), splat(0.0f), 0.0f, RAY_DIFFUSE};
 
   if (lobe == LOBE_DIFFUSE || !(SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS))) {
     sample.direction = sample_cosine_hemisphere(u);
   }
+  else if (SCENE_HAS(COAT) && lobe == LOBE_GLOSSY && u_choice < bsdf->coat_share) {
+    sample.kind = RAY_GLOSSY;
+    sample.direction = reflect_about(bsdf->view, coat_sample_normal(&bsdf->coat, u));
+    if (sample.direction.z <= 0.0f) {
+      return sample;
+    }
+    if (bsdf->coat.alpha == 0.0f) {
+      sample.weight = splat(coat_fresnel(&bsdf->coat, bsdf->coat.view.z) / (bsdf->effort.y * bsdf->coat_share));
+      return sample;
+    }
+  }
   else {
     const float3 h = bsdf->alpha > 0.0f ? ggx_sample_normal(bsdf->view, bsdf->alpha, u) : make_float3(0.0f, 0.0f, 1.0f);
     const bool is_glass = SCENE_HAS(GLASS) && lobe == LOBE_GLASS;
-    const bool transmits = is_glass && u_glass >= fresnel_dielectric(dot(bsdf->view, h), bsdf->eta);
+    const bool transmits = is_glass && u_choice >= fresnel_dielectric(dot(bsdf->view, h), bsdf->eta);
 
     sample.kind = transmits ? RAY_TRANSMISSION : RAY_GLOSSY;
     sample.direction = reflect_about(bsdf->view, h);
@@ -165,7 +213,7 @@ KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, cons
     }
     if (bsdf->alpha == 0.0f) {
       sample.weight = is_glass ? (transmits ? bsdf->glass_tint : splat(1.0f)) * (bsdf->glass / bsdf->effort.z) :
-                                 bsdf_glossy_fresnel(bsdf, bsdf->view.z) * (1.0f / bsdf->effort.y);
+                                 bsdf_glossy_fresnel(bsdf, bsdf->view.z) * (1.0f / base_glossy_effort(bsdf));
       return sample;
     }
   }

@@ -11,6 +11,9 @@ typedef struct {
   float unshadowed; /* The scattering function times the cosine of `l`, over `pdf`. */
 } Facet;
 
+/* Below 0.001 a lobe is narrower than floats can evaluate, and counts as a perfect mirror. */
+KS_INLINE float ggx_alpha(const float roughness) { return square(roughness) < 1e-3f ? 0.0f : square(roughness); }
+
 KS_INLINE float ggx_stretched_length(const float3 w, const float alpha)
 {
   return sqrt(square(alpha) * (w.x * w.x + w.y * w.y) + w.z * w.z);

@@ -53,7 +53,7 @@ KS_INLINE void debug_after_stage(const KernelGlobals *kg, const uint stage, cons
   Watch *watch = debug_watch(kg);
   if (kg->params.painted_site != NONE) {
     kg->sample_radiance[path->work] = watch->paint * (is_finished ? 1.0f / fmax(watch->paint.w, 1.0f) : 1.0f);
-    if (SCENE_HAS(CATCHERS)) {
+    if (SCENE_HAS(ALPHA)) {
       kg->sample_alpha[path->work] = opaque_sample();
     }
   }

@@ -11,7 +11,7 @@ KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg, const float cosine)
   surface.margin = 0.0f;
   surface.attributes.color = make_float4(1.0f, 1.0f, 1.0f, 1.0f);
   const Look look = look_at(kg, &surface);
-  return bsdf_create(kg, &look, direction_at_height(fabs(cosine), 0.1f), cosine < 0.0f);
+  return bsdf_create(kg, &look, direction_at_height(fabs(cosine), 0.1f), make_float3(0.0f, 0.0f, 1.0f), cosine < 0.0f);
 }
 
 /* The density with which light_sample finds `direction`, worked out as a path that hits the light does. */

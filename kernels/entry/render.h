@@ -19,12 +19,13 @@
 #  include "entry/debug.h"
 #endif
 
-/* Tells the host what to allocate, so that the layouts belong to the kernels alone. */
+/* Tells the host what to allocate, so that the layouts belong to the kernels alone.
+ * The last number is the KERNEL_INTERFACE that these kernels were written for. */
 KS_KERNEL(describe_layout)
 {
   if (thread->index < kg->params.items) {
     const Layout layout = {(uint)sizeof(FilmPixel), (uint)sizeof(AlphaPixel), PLANE_COUNT, (uint)sizeof(GuideRecord), TABLE_END,
-                           (uint)sizeof(SplitState)};
+                           (uint)sizeof(SplitState), 1};
     *(KS_GLOBAL Layout *)kg->output = layout;
   }
 }
@@ -32,7 +33,7 @@ KS_KERNEL(describe_layout)
 KS_KERNEL(fill_tables)
 {
   const uint index = thread->index;
-  if (index >= kg->params.items || (index >= TABLE_GLASS && !SCENE_HAS(ROUGH_GLASS))) {
+  if (index >= kg->params.items || (index >= TABLE_GLASS ? !SCENE_HAS(ROUGH_GLASS) : index >= TABLE_SHEEN && !SCENE_HAS(SHEEN))) {
     return;
   }
   if (index < TABLE_REFLECTION) {

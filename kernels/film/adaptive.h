@@ -15,13 +15,26 @@ KS_INLINE KS_GLOBAL uchar *flag_plane(const KernelGlobals *kg, const uint plane)
   return kg->pixel_flags + plane * pixel_count(kg);
 }
 
+/* Whether a pixel touches the span between two shares of the picture's `size`, given in either order. */
+KS_INLINE bool is_between(const uint pixel, const uint size, const float one, const float other)
+{
+  const uint first = min((uint)(fmin(one, other) * (float)size), size - 1);
+  return pixel == first || (pixel > first && (float)pixel < fmax(one, other) * (float)size);
+}
+
+KS_INLINE bool is_in_region(const KernelGlobals *kg, const uint x, const uint y)
+{
+  return is_between(x, kg->params.width, OPTION(region_left), OPTION(region_right)) &&
+         is_between(y, kg->params.height, OPTION(region_top), OPTION(region_bottom));
+}
+
 /* How far the mean of half the samples is from the mean of all, on the scale of adaptive_threshold.
  * Below 1 it is relative to the root of the brightness, roughly as a display shows it. */
 KS_FUNC float adaptive_error(const KernelGlobals *kg, const uint index, const FilmPixel *pixel)
 {
   float3 mean = film_mean(pixel);
   float3 half_mean = unpack3(pixel->half_sum) * (2.0f * film_sample_weight(pixel));
-  if (SCENE_HAS(CATCHERS)) {
+  if (SCENE_HAS(ALPHA)) {
     /* As laid over a grey photograph, where noise in a shadow shows. */
     mean += 0.5f * (1.0f - film_alpha(kg, index, pixel));
     half_mean += 0.5f * (1.0f - alpha_of(alpha_pixel(kg, index)->half_sum, 0.5f * (float)(pixel->samples - pixel->invalid)));
@@ -32,12 +45,13 @@ KS_FUNC float adaptive_error(const KernelGlobals *kg, const uint index, const Fi
 
 KS_FUNC bool adaptive_is_active(const KernelGlobals *kg, const uint index)
 {
+  /* A sleeping pixel has no new samples, and would pass again. */
+  const bool is_asleep = !OPTION(force_unconverged) && !flag_plane(kg, PLANE_AWAKE)[index];
+  if (is_asleep || !is_in_region(kg, index % kg->params.width, index / kg->params.width)) {
+    return false;
+  }
   if (OPTION(force_unconverged)) {
     return true;
-  }
-  /* A sleeping pixel has no new samples, and would pass again. */
-  if (!flag_plane(kg, PLANE_AWAKE)[index]) {
-    return false;
   }
   const FilmPixel pixel = *film_pixel(kg, index);
   return pixel.samples < kg->params.first_check || adaptive_error(kg, index, &pixel) >= kg->params.threshold;
@@ -73,7 +87,7 @@ KS_INLINE void adaptive_list_pixels(const KernelGlobals *kg, const Thread *threa
   const uint y = tile / tiles_across * LIST_TILE_SIZE + thread->index / LIST_TILE_SIZE % LIST_TILE_SIZE;
   const uint index = y * kg->params.width + x;
 
-  bool wanted = x < kg->params.width && y < kg->params.height && flag_plane(kg, PLANE_AWAKE)[index];
+  bool wanted = x < kg->params.width && y < kg->params.height && flag_plane(kg, PLANE_AWAKE)[index] && is_in_region(kg, x, y);
   if (wanted) {
     const uint samples = film_pixel(kg, index)->samples;
     wanted = samples < kg->params.sample_limit;

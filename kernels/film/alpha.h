@@ -1,4 +1,4 @@
-/* Alpha, in a scene with a shadow catcher: how much of a photograph behind the picture is hidden or darkened.
+/* Alpha, with a transparent background or a shadow catcher: how much of a photograph behind the picture is hidden or darkened.
  * A sample says in four numbers how much of it shows, and the film sums each. */
 #pragma once
 

@@ -76,6 +76,15 @@ KS_INLINE void record_guides(const KernelGlobals *kg, const uint work, const uin
   }
 }
 
+/* What a pixel's first sample met. A mean over several objects would be a place where there is none. */
+KS_INLINE void record_first_hit(const KernelGlobals *kg, const uint work, const uint sample, const float3 position, const uint part)
+{
+  if (sample == 0) {
+    const SampleAddress address = sample_address(kg, work);
+    kg->first_hits[address.y * kg->params.width + address.x] = with_w(position, (float)(part + 1));
+  }
+}
+
 KS_INLINE void film_add_guides(FilmPixel *pixel, const GuideRecord record)
 {
   const float3 normal = make_float3((float)(record.x & 0xffffu), (float)(record.y & 0xffffu), (float)(record.z & 0xffffu));
@@ -95,14 +104,14 @@ KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
   KS_GLOBAL FilmPixel *stored = film_pixel(kg, index);
   FilmPixel pixel = *stored;
   AlphaPixel alpha = {opaque_sample()};
-  if (SCENE_HAS(CATCHERS)) {
+  if (SCENE_HAS(ALPHA)) {
     alpha = *alpha_pixel(kg, index);
   }
   const uint end = min(pixel.samples + kg->params.launch_samples, kg->params.sample_limit);
 
   for (uint work = slot * kg->params.launch_samples; pixel.samples < end; work++) {
     const float3 radiance = xyz(kg->sample_radiance[work]);
-    const float4 see_through = SCENE_HAS(CATCHERS) ? kg->sample_alpha[work] : opaque_sample();
+    const float4 see_through = SCENE_HAS(ALPHA) ? kg->sample_alpha[work] : opaque_sample();
     if (is_finite3(radiance) && is_finite3(xyz(see_through))) {
       pixel.recent = pack3(unpack3(pixel.recent) + radiance);
       alpha.recent += see_through;
@@ -130,7 +139,7 @@ KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
   }
   atomic_max_uint(&kg->counters->most_samples, pixel.samples);
   *stored = pixel;
-  if (SCENE_HAS(CATCHERS)) {
+  if (SCENE_HAS(ALPHA)) {
     *alpha_pixel(kg, index) = alpha;
   }
 }
@@ -144,7 +153,7 @@ KS_INLINE float3 film_mean(const FilmPixel *pixel)
 
 KS_INLINE float film_alpha(const KernelGlobals *kg, const uint index, const FilmPixel *pixel)
 {
-  if (!SCENE_HAS(CATCHERS)) {
+  if (!SCENE_HAS(ALPHA)) {
     return 1.0f;
   }
   return alpha_of(alpha_pixel(kg, index)->earlier + alpha_pixel(kg, index)->recent, (float)(pixel->samples - pixel->invalid));

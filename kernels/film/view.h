@@ -7,6 +7,7 @@ KS_FUNC float3 film_view(const KernelGlobals *kg, const uint index, const uint v
 {
   const FilmPixel pixel = *film_pixel(kg, index);
   const float guide_weight = 1.0f / (float)max(min(pixel.samples, FILM_GUIDE_SAMPLES), 1u);
+  const float4 hit = kg->first_hits[index];
 
   switch (view) {
     case VIEW_ACTIVE:
@@ -26,6 +27,13 @@ KS_FUNC float3 film_view(const KernelGlobals *kg, const uint index, const uint v
       return splat(pixel.invalid > 0 ? (float)pixel.first_invalid : FAR_AWAY);
     case VIEW_ALPHA:
       return splat(film_alpha(kg, index, &pixel));
+    case VIEW_DEPTH:
+      return splat(hit.w > 0.0f ? dot(xyz(hit) - unpack3(kg->params.camera.position), unpack3(kg->params.camera.forward)) : 0.0f);
+    case VIEW_POSITION:
+      return xyz(hit);
+    case VIEW_OBJECT:
+      /* The object and its part, each counted from 1. */
+      return make_float3(hit.w > 0.0f ? (float)(kg->parts[(uint)hit.w - 1].object + 1) : 0.0f, hit.w, 0.0f);
     default:
       return film_mean(&pixel);
   }

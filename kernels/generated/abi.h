@@ -10,6 +10,7 @@ typedef struct {
 } Packed3;
 
 #define NONE 4294967295u
+#define KERNEL_INTERFACE 1u
 #define MAX_BLOCK_SIZE 1024u
 #define BVH_STACK_SIZE 48u
 #define LIST_TILE_SIZE 8u
@@ -38,7 +39,7 @@ typedef struct {
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u
 #define WRAP_MIRROR 2u
-#define FIRST_INVALID_SAMPLE 8u
+#define FIRST_INVALID_SAMPLE 11u
 #define MOST_RECORDS 65536u
 #define FORMAT_INT 5u
 #define FORMAT_UINT 6u
@@ -73,6 +74,12 @@ typedef struct {
 #define SCENE_BOUNDARIES 1048576u
 #define SCENE_MOTION 2097152u
 #define SCENE_CATCHERS 4194304u
+#define SCENE_ALPHA 8388608u
+#define SCENE_ADDITIONS 16777216u
+#define SCENE_LAMPS 33554432u
+#define SCENE_COAT 67108864u
+#define SCENE_SHEEN 134217728u
+#define SCENE_UNLIT 268435456u
 #define VIEW_COMBINED 0u
 #define VIEW_ACTIVE 1u
 #define VIEW_SAMPLES 2u
@@ -81,6 +88,9 @@ typedef struct {
 #define VIEW_ALBEDO 5u
 #define VIEW_INVALID 6u
 #define VIEW_ALPHA 7u
+#define VIEW_DEPTH 8u
+#define VIEW_POSITION 9u
+#define VIEW_OBJECT 10u
 #define STAGE_CAMERA 0u
 #define STAGE_INTERSECT 1u
 #define STAGE_VOLUME 2u
@@ -202,9 +212,21 @@ typedef struct KS_ALIGNED {
   Packed3 absorption; /* Of the medium inside, for a unit of length. */
   Packed3 scattering;
   float anisotropy;
-  uint padding[3];
+  uint gloss_texture; /* Its alpha scales one minus the roughness. */
+  float coat; /* A clear layer on top. */
+  float coat_roughness;
+  float coat_normal_scale;
+  uint coat_texture;
+  uint coat_roughness_texture;
+  uint coat_normal_texture;
+  Packed3 sheen_color; /* Fibres that catch the light at the outline, as on velvet. */
+  float sheen_roughness;
+  uint sheen_color_texture;
+  uint sheen_roughness_texture;
+  uint unlit; /* It shows its base colour as it is, and lights nothing. */
+  uint padding;
 } Material;
-KS_ASSERT_SIZE(Material, 176)
+KS_ASSERT_SIZE(Material, 224)
 
 /* An image of RGBA bytes, and how a material maps it. */
 typedef struct KS_ALIGNED {
@@ -235,9 +257,20 @@ typedef struct KS_ALIGNED {
   uint slot; /* Its place in the light tree: four times the node, plus the child. */
   float power_before; /* The share of its group's power that comes before it, and up to its end. */
   float power_through;
-  uint part;
+  uint part; /* NONE for a lamp, whose index is then in `face`. */
 } Emitter;
 KS_ASSERT_SIZE(Emitter, 80)
+
+/* A light with no size, which only a light sample can find. */
+typedef struct KS_ALIGNED {
+  Packed3 position;
+  uint is_distant; /* Its light is parallel, and does not fade with distance. */
+  Packed3 intensity; /* Irradiance at a distance of 1. */
+  float cone_scale; /* The cosine to `direction`, times this and plus the offset, fades a spot in from 0 to 1. */
+  Packed3 direction;
+  float cone_offset;
+} Lamp;
+KS_ASSERT_SIZE(Lamp, 48)
 
 /* Emitters as they look from afar. */
 typedef struct KS_ALIGNED {
@@ -265,15 +298,17 @@ typedef struct {
 } DistributionStep;
 KS_ASSERT_SIZE(DistributionStep, 8)
 
-typedef struct {
+typedef struct KS_ALIGNED {
   Packed3 position;
   Packed3 forward;
   Packed3 right;
   Packed3 up;
   float half_slope; /* The tangent of half the vertical field of view. 0 if orthographic. */
   float half_height; /* Half the height of an orthographic view. 0 in perspective. */
+  float lens_radius;
+  float focus_distance; /* Along `forward`. */
 } Camera;
-KS_ASSERT_SIZE(Camera, 56)
+KS_ASSERT_SIZE(Camera, 64)
 
 /* What a launch reports back. */
 typedef struct {
@@ -318,8 +353,9 @@ typedef struct {
   uint guide_record_bytes;
   uint table_entries;
   uint split_state_bytes;
+  uint interface;
 } Layout;
-KS_ASSERT_SIZE(Layout, 24)
+KS_ASSERT_SIZE(Layout, 28)
 
 /* Everything about a launch that is not in a buffer. */
 typedef struct KS_ALIGNED {
@@ -347,7 +383,7 @@ typedef struct KS_ALIGNED {
   uint first_replayed_sample;
   uint records_paths;
   uint painted_site; /* The use of a tool whose values take the place of the light, or NONE. */
-  uint padding[3];
+  uint added_root; /* The node of a second tree, which holds what a preset adds to the scene. */
   uint options[128]; /* Read these through OPTION(name). */
 } KernelParams;
 KS_ASSERT_SIZE(KernelParams, 672)
@@ -364,6 +400,7 @@ KS_ASSERT_SIZE(KernelParams, 672)
   X(const Texture, textures) \
   X(const uint, texels) \
   X(const Emitter, emitters) \
+  X(const Lamp, lamps) \
   X(const LightNode, light_nodes) \
   X(const uint, light_groups) \
   X(const float4, environment) \
@@ -371,6 +408,7 @@ KS_ASSERT_SIZE(KernelParams, 672)
   X(float, tables) \
   X(float4, film) \
   X(float4, film_alpha) \
+  X(float4, first_hits) \
   X(uchar, pixel_flags) \
   X(uint, pixel_list) \
   X(float4, sample_radiance) \

@@ -32,6 +32,16 @@ KS_INLINE Ray camera_ray(const KernelGlobals *kg, const float2 in_pixels, const 
   return ray;
 }
 
+/* Starts the ray elsewhere on a thin lens, and aims it at the same point of the plane that is in focus. */
+KS_INLINE void pass_through_lens(const KernelGlobals *kg, Ray *ray, const float2 u)
+{
+  const Camera camera = kg->params.camera;
+  const float3 on_disc = sample_cosine_hemisphere(u) * camera.lens_radius;
+  const float3 shift = unpack3(camera.right) * on_disc.x + unpack3(camera.up) * on_disc.y;
+  ray->origin += shift;
+  ray->direction = normalize(ray->direction * (camera.focus_distance / dot(ray->direction, unpack3(camera.forward))) - shift);
+}
+
 /* The media that a ray starts in: those that it leaves without having entered them. */
 KS_INLINE Media media_around(const KernelGlobals *kg, Ray ray)
 {
@@ -76,5 +86,8 @@ KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path)
   const float2 center = make_float2((float)address.x + 0.5f, (float)address.y + 0.5f);
   const float time = SCENE_HAS(MOTION) ? sampler_number(kg, path->sampler, 0, DRAW_TIME) : 0.5f;
   path->ray = camera_ray(kg, center + filter_offset(kg, sampler_point(kg, path->sampler, 0, DRAW_PIXEL)), time);
+  if (kg->params.camera.lens_radius > 0.0f) {
+    pass_through_lens(kg, &path->ray, sampler_point(kg, path->sampler, 0, DRAW_LENS));
+  }
   path->media = SCENE_HAS(MEDIA) && kg->params.camera_may_be_in_medium ? media_around(kg, path->ray) : no_media();
 }

@@ -47,7 +47,7 @@ KS_INLINE void add_surface_emission(const KernelGlobals *kg, Path *path, const S
 
 KS_INLINE void stage_background(const KernelGlobals *kg, Path *path)
 {
-  if (SCENE_HAS(CATCHERS) && path->vertex == 0) {
+  if (SCENE_HAS(ALPHA) && path->vertex == 0) {
     path->sees = SEES_BACKGROUND;
   }
   else if (SCENE_HAS(ENVIRONMENT)) {

@@ -10,12 +10,12 @@ KS_INLINE void stage_finish(const KernelGlobals *kg, Path *path)
   if (may_fork(kg) && return_to_fork(kg, path)) {
     return;
   }
-  if (SCENE_HAS(CATCHERS)) {
+  if (SCENE_HAS(ALPHA)) {
     float4 see_through = opaque_sample();
     if (path->sees == SEES_BACKGROUND) {
       see_through = background_sample(luminance(path->throughput));
     }
-    else if (path->sees == SEES_UNSHADOWED_CATCHER) {
+    else if (SCENE_HAS(CATCHERS) && path->sees == SEES_UNSHADOWED_CATCHER) {
       see_through = catcher_sample(path->shadowed, luminance(path->radiance));
       path->radiance = splat(0.0f);
     }

@@ -68,7 +68,7 @@ KS_INLINE void trace_rays(const KernelGlobals *kg, Tracer *tracer, uint2 *stack,
       const Ray ray = shadow->is_waiting ? shadow->ray : path->ray;
       if (tracer->state == NO_RAY) {
         debug_before_stage(kg, stage, path);
-        traversal_start(kg, ray_query(kg, stage, path, shadow), &ray, &tracer->traversal, &path->hit);
+        traversal_start(kg, ray_query(kg, stage, path, shadow), &ray, &tracer->traversal, stack, &path->hit);
         tracer->state = RAY_IN_FLIGHT;
       }
       const Query query = ray_query(kg, stage, path, shadow);

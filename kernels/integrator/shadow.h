@@ -10,7 +10,7 @@ KS_INLINE Shadow shadow_to_light(const KernelGlobals *kg, const Path *path, cons
                                  const Ray ray, const float3 value, const float pdf)
 {
   const float light_pdf = light->arrival.pdf * samples;
-  const float weight = power_heuristic(light_pdf, pdf);
+  const float weight = SCENE_HAS(LAMPS) && light->is_a_lamp ? 1.0f : power_heuristic(light_pdf, pdf);
   const float3 radiance = light->arrival.radiance * value * (weight / light_pdf);
   DEBUG_PROBE("light_direction", light->arrival.direction);
   DEBUG_PROBE("light_pdf", light_pdf);

@@ -33,7 +33,7 @@ typedef struct {
   Media media;
 } Fork;
 
-/* What the camera ray met, in a scene with a shadow catcher. On a catcher, the path is traced twice. */
+/* What the camera ray met, in a picture with alpha. On a shadow catcher, the path is traced twice. */
 enum { SEES_OBJECT, SEES_BACKGROUND, SEES_CATCHER, SEES_UNSHADOWED_CATCHER };
 
 /* The split kernel copies it word by word, so a flag is a uint rather than a bool. */

@@ -103,6 +103,7 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
     add_surface_emission(kg, path, &at.surface);
     if (path->vertex == 0) {
       record_guides(kg, path->work, path->sampler.index, at.surface.normal, at.look.base_color);
+      record_first_hit(kg, path->work, path->sampler.index, at.surface.position, at.surface.part_index);
       if (may_fork(kg)) {
         save_fork(path);
       }
@@ -110,6 +111,13 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
         path->sees = SEES_CATCHER;
       }
     }
+  }
+  if (SCENE_HAS(UNLIT) && kg->materials[at.surface.part.material].unlit) {
+    if (path->vertex == 0 || !(path->ray.kind & RAY_DIFFUSE)) {
+      path->radiance += path->throughput * at.look.base_color;
+    }
+    DEBUG_END("the material is unlit");
+    return;
   }
   if (path->bounce > (uint)OPTION(max_bounces)) {
     DEBUG_END("max_bounces");
@@ -119,7 +127,7 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   at.frame = frame_around(at.surface.normal);
   float3 view = frame_to_local(&at.frame, to_viewer);
   view.z = fmax(view.z, 1e-4f);
-  at.bsdf = bsdf_create(kg, &at.look, view, at.surface.from_behind);
+  at.bsdf = bsdf_create(kg, &at.look, view, frame_to_local(&at.frame, at.surface.coat_normal), at.surface.from_behind);
   if (bsdf_is_black(&at.bsdf) || (SCENE_HAS(MEDIA) && is_black(path->throughput))) {
     DEBUG_END("all light is absorbed");
     return;

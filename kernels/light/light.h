@@ -1,4 +1,4 @@
-/* Light sampling over the environment and the emissive triangles, and the densities that MIS needs. */
+/* Light sampling over the environment, the emissive triangles and the lamps, and the densities that MIS needs. */
 #pragma once
 
 #include "light/environment.h"
@@ -10,6 +10,7 @@ typedef struct {
   bool is_distant;
   float3 target;   /* Where the shadow ray ends, unless the light is distant. */
   uint visibility; /* The kinds of ray that would see it. */
+  bool is_a_lamp;  /* No ray can hit it, so its `pdf` is just the chance of choosing it. */
 } LightSample;
 
 /* How often the environment is chosen. Neither estimate knows of shadows, so both kinds keep a share. */
@@ -30,7 +31,7 @@ KS_INLINE float triangle_solid_angle_pdf(const float area, const float distance_
 
 KS_INLINE LightSample no_light(void)
 {
-  const LightSample light = {{splat(0.0f), splat(0.0f), 0.0f}, true, splat(0.0f), RAY_ANY};
+  const LightSample light = {{splat(0.0f), splat(0.0f), 0.0f}, true, splat(0.0f), RAY_ANY, false};
   return light;
 }
 
@@ -53,8 +54,21 @@ KS_INLINE Emitter emitter_at(const KernelGlobals *kg, const uint index, const fl
   return emitter;
 }
 
+KS_INLINE LightSample lamp_sample(const Lamp lamp, const Receiver *receiver)
+{
+  const float3 offset = lamp.is_distant ? -unpack3(lamp.direction) : unpack3(lamp.position) - receiver->position;
+  const float3 direction = normalize_or(offset, -unpack3(lamp.direction));
+  const float cone = square(saturate01(lamp.cone_offset - lamp.cone_scale * dot(direction, unpack3(lamp.direction))));
+  const LightSample light = {{direction, unpack3(lamp.intensity) * (cone / fmax(dot(offset, offset), 1e-20f)), 1.0f},
+                             lamp.is_distant != 0, unpack3(lamp.position), RAY_ANY, true};
+  return light;
+}
+
 KS_INLINE LightSample emitter_sample(const KernelGlobals *kg, const uint index, const Receiver *receiver, const float2 u)
 {
+  if (SCENE_HAS(LAMPS) && kg->emitters[index].part == NONE) {
+    return lamp_sample(kg->lamps[kg->emitters[index].face], receiver);
+  }
   const Emitter emitter = emitter_at(kg, index, receiver->time);
   DEBUG_PROBE("light", emitter.part);
   const float2 at = sample_triangle(u);
@@ -69,7 +83,7 @@ KS_INLINE LightSample emitter_sample(const KernelGlobals *kg, const uint index, 
   if (SCENE_HAS(OPACITY) && kg->materials[emitter.material].alpha_mode != ALPHA_OPAQUE) {
     light.arrival.radiance *= opacity_at(kg, emitter.material, emitter.face, at);
   }
-  light.is_distant = false;
+  light.is_distant = light.is_a_lamp = false;
   light.visibility = kg->parts[emitter.part].visibility;
   light.target = point + front * copysign(emitter.margin, cosine);
   return light;

@@ -13,7 +13,10 @@ typedef struct {
 } Sampler;
 
 /* What a vertex draws random numbers for. */
-enum { DRAW_PIXEL, DRAW_TIME, DRAW_LIGHT, DRAW_DIRECTION, DRAW_LOBE, DRAW_ROULETTE, DRAW_OPACITY, DRAW_WALK, DRAW_MEDIUM, DRAW_COUNT };
+enum {
+  DRAW_PIXEL, DRAW_TIME, DRAW_LENS, DRAW_LIGHT, DRAW_DIRECTION, DRAW_LOBE, DRAW_ROULETTE, DRAW_OPACITY, DRAW_WALK, DRAW_MEDIUM,
+  DRAW_COUNT
+};
 
 KS_INLINE uint sampler_draw_seed(const Sampler sampler, const uint vertex, const uint draw)
 {

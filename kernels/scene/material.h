@@ -10,11 +10,15 @@ typedef struct {
   bool thin;
   float subsurface; /* The share of the diffuse base that scatters below the surface instead. */
   float3 subsurface_color, subsurface_radius;
+  float coat, coat_roughness;
+  float3 sheen_color;
+  float sheen_roughness;
 } Look;
 
 KS_INLINE Look look_lambert(const float3 color)
 {
-  const Look look = {color, 0.0f, 1.0f, 0.0f, 0.0f, 1.5f, splat(1.0f), false, 0.0f, color, splat(0.0f)};
+  const Look look = {color, 0.0f, 1.0f, 0.0f, 0.0f, 1.5f, splat(1.0f), false, 0.0f, color, splat(0.0f),
+                     0.0f, 0.0f, splat(0.0f), 0.0f};
   return look;
 }
 
@@ -40,10 +44,22 @@ KS_INLINE Look look_at(const KernelGlobals *kg, const Surface *surface)
   if (SCENE_HAS(FINISH_TEXTURES)) {
     const float4 packed = texture_or_white(kg, material->metallic_roughness_texture, at, false);
     look.roughness *= packed.y;
+    if (material->gloss_texture != NONE) {
+      look.roughness = mix(1.0f, look.roughness, texture_lookup(kg, material->gloss_texture, at, false).w);
+    }
     look.metallic *= packed.z;
     look.transmission *= texture_or_white(kg, material->transmission_texture, at, false).x;
     look.specular *= texture_or_white(kg, material->specular_texture, at, false).w;
     look.specular_color *= xyz(texture_or_white(kg, material->specular_color_texture, at, true));
+  }
+
+  if (SCENE_HAS(COAT)) {
+    look.coat = material->coat * texture_or_white(kg, material->coat_texture, at, false).x;
+    look.coat_roughness = material->coat_roughness * texture_or_white(kg, material->coat_roughness_texture, at, false).y;
+  }
+  if (SCENE_HAS(SHEEN)) {
+    look.sheen_color = unpack3(material->sheen_color) * xyz(texture_or_white(kg, material->sheen_color_texture, at, true));
+    look.sheen_roughness = material->sheen_roughness * texture_or_white(kg, material->sheen_roughness_texture, at, false).w;
   }
 
 #if KS_EXPERIMENTAL

@@ -5,11 +5,11 @@
 #include "scene/instance.h"
 #include "scene/opacity.h"
 
-/* Both normals are on the side that the path looks from. */
+/* The normals are on the side that the path looks from. */
 typedef struct {
   float3 position;
   float3 geometric_normal;
-  float3 normal;
+  float3 normal, coat_normal;
   float3 bulge; /* From the flat triangle up to the curved surface that its vertex normals imply. */
   float margin; /* More than the rounding error of `position`, along the geometric normal. */
   float area, time;
@@ -25,15 +25,14 @@ KS_INLINE float rounding_margin(const float3 normal, const float3 magnitude, con
   return 2.5e-7f * dot(fabs(normal), magnitude) + 5e-7f * size;
 }
 
-/* Bends `normal` by the material's normal map. `edge_b` and `edge_c` lead from the face's first corner. */
-KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface, const float3 normal, const float3 edge_b,
-                                const float3 edge_c)
+/* `edge_b` and `edge_c` lead from the face's first corner. */
+KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface, const uint map, const float scale,
+                                const float3 normal, const float3 edge_b, const float3 edge_c)
 {
-  KS_GLOBAL const Material *material = kg->materials + surface->part.material;
-  if (material->normal_texture == NONE) {
+  if (map == NONE) {
     return normal;
   }
-  KS_GLOBAL const Texture *texture = kg->textures + material->normal_texture;
+  KS_GLOBAL const Texture *texture = kg->textures + map;
   const Face corners = kg->faces[surface->face];
   const Vertex a = kg->vertices[corners.a], b = kg->vertices[corners.b], c = kg->vertices[corners.c];
   const float2 uv_b = texture_coordinates(texture, b.uv0, b.uv1) - texture_coordinates(texture, a.uv0, a.uv1);
@@ -46,8 +45,15 @@ KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface,
   const float3 tangent = normalize_or(along_u - normal * dot(along_u, normal), splat(0.0f));
   const float3 bitangent = cross(normal, tangent) * copysign(1.0f, dot(cross(normal, tangent), up_image));
 
-  const float3 tilt = xyz(texture_lookup(kg, material->normal_texture, &surface->attributes, false)) * 2.0f - 1.0f;
-  return normalize_or((tangent * tilt.x + bitangent * tilt.y) * material->normal_scale + normal * tilt.z, normal);
+  const float3 tilt = xyz(texture_lookup(kg, map, &surface->attributes, false)) * 2.0f - 1.0f;
+  return normalize_or((tangent * tilt.x + bitangent * tilt.y) * scale + normal * tilt.z, normal);
+}
+
+/* Near an outline a shading normal can face away, which would render black. This tilts it back. */
+KS_INLINE float3 normal_in_view(const Surface *surface, const float3 normal, const float3 to_viewer)
+{
+  const float facing = dot(normal, to_viewer);
+  return facing < 1e-3f ? normalize_or(normal + to_viewer * (2e-3f - facing), surface->geometric_normal) : normal;
 }
 
 /* `to_viewer` points back along the path. */
@@ -112,17 +118,17 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
   if (SCENE_HAS(ATTRIBUTES)) {
     surface.attributes = attributes_at(kg, triangle.face, at);
   }
-  const bool flipped = dot(normal, surface.geometric_normal) < 0.0f;
+  const float side = dot(normal, surface.geometric_normal) < 0.0f ? -1.0f : 1.0f;
+  KS_GLOBAL const Material *material = kg->materials + surface.part.material;
+  surface.coat_normal = normal;
+  if (SCENE_HAS(COAT)) {
+    const float3 bent = apply_normal_map(kg, &surface, material->coat_normal_texture, material->coat_normal_scale, normal, b - a, c - a);
+    surface.coat_normal = normal_in_view(&surface, bent * side, to_viewer);
+  }
   if (SCENE_HAS(NORMAL_MAPS)) {
-    normal = apply_normal_map(kg, &surface, normal, b - a, c - a);
+    normal = apply_normal_map(kg, &surface, material->normal_texture, material->normal_scale, normal, b - a, c - a);
   }
-  surface.normal = flipped ? -normal : normal;
-
-  /* Near an outline the shading normal can face away, which would render black. Tilt it back. */
-  const float facing = dot(surface.normal, to_viewer);
-  if (facing < 1e-3f) {
-    surface.normal = normalize_or(surface.normal + to_viewer * (2e-3f - facing), surface.geometric_normal);
-  }
+  surface.normal = normal_in_view(&surface, normal * side, to_viewer);
   return surface;
 }
 

@@ -14,6 +14,8 @@ macro_rules! kernel_constants {
 
 kernel_constants! {
     NONE = u32::MAX;
+    /// Goes up whenever older kernels would misread the buffers.
+    KERNEL_INTERFACE = 1;
     MAX_BLOCK_SIZE = 1024;
     BVH_STACK_SIZE = 48;
     LIST_TILE_SIZE = 8;
@@ -102,6 +104,13 @@ bitflags::bitflags! {
         const BOUNDARIES = 1 << 20;
         const MOTION = 1 << 21;
         const CATCHERS = 1 << 22;
+        /// The background is transparent.
+        const ALPHA = 1 << 23;
+        const ADDITIONS = 1 << 24;
+        const LAMPS = 1 << 25;
+        const COAT = 1 << 26;
+        const SHEEN = 1 << 27;
+        const UNLIT = 1 << 28;
     }
 }
 
@@ -117,10 +126,13 @@ pub enum View {
     Albedo,
     Invalid,
     Alpha,
+    Depth,
+    Position,
+    Object,
 }
 
 impl View {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 11] = [
         Self::Combined,
         Self::Active,
         Self::Samples,
@@ -129,6 +141,9 @@ impl View {
         Self::Albedo,
         Self::Invalid,
         Self::Alpha,
+        Self::Depth,
+        Self::Position,
+        Self::Object,
     ];
 }
 

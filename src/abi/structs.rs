@@ -126,7 +126,23 @@ kernel_structs! {
         pub absorption: Vec3,
         pub scattering: Vec3,
         pub anisotropy: f32,
-        pub padding: [u32; 3],
+        /// Its alpha scales one minus the roughness.
+        pub gloss_texture: u32,
+        /// A clear layer on top.
+        pub coat: f32,
+        pub coat_roughness: f32,
+        pub coat_normal_scale: f32,
+        pub coat_texture: u32,
+        pub coat_roughness_texture: u32,
+        pub coat_normal_texture: u32,
+        /// Fibres that catch the light at the outline, as on velvet.
+        pub sheen_color: Vec3,
+        pub sheen_roughness: f32,
+        pub sheen_color_texture: u32,
+        pub sheen_roughness_texture: u32,
+        /// It shows its base colour as it is, and lights nothing.
+        pub unlit: u32,
+        pub padding: u32,
     }
 
     /// An image of RGBA bytes, and how a material maps it.
@@ -160,7 +176,21 @@ kernel_structs! {
         /// The share of its group's power that comes before it, and up to its end.
         pub power_before: f32,
         pub power_through: f32,
+        /// NONE for a lamp, whose index is then in `face`.
         pub part: u32,
+    }
+
+    /// A light with no size, which only a light sample can find.
+    pub struct Lamp {
+        pub position: Vec3,
+        /// Its light is parallel, and does not fade with distance.
+        pub is_distant: u32,
+        /// Irradiance at a distance of 1.
+        pub intensity: Vec3,
+        /// The cosine to `direction`, times this and plus the offset, fades a spot in from 0 to 1.
+        pub cone_scale: f32,
+        pub direction: Vec3,
+        pub cone_offset: f32,
     }
 
     /// Emitters as they look from afar.
@@ -200,6 +230,9 @@ kernel_structs! {
         pub half_slope: f32,
         /// Half the height of an orthographic view. 0 in perspective.
         pub half_height: f32,
+        pub lens_radius: f32,
+        /// Along `forward`.
+        pub focus_distance: f32,
     }
 
     /// What a launch reports back.
@@ -245,6 +278,7 @@ kernel_structs! {
         pub guide_record_bytes: u32,
         pub table_entries: u32,
         pub split_state_bytes: u32,
+        pub interface: u32,
     }
 
     /// Everything about a launch that is not in a buffer.
@@ -279,7 +313,8 @@ kernel_structs! {
         pub records_paths: u32,
         /// The use of a tool whose values take the place of the light, or NONE.
         pub painted_site: u32,
-        pub padding: [u32; 3],
+        /// The node of a second tree, which holds what a preset adds to the scene.
+        pub added_root: u32,
         /// Read these through OPTION(name).
         pub options: [u32; MAX_OPTIONS],
     }
@@ -301,5 +336,12 @@ impl Transform {
 impl Triangle {
     pub fn corners(&self) -> [Vec3; 3] {
         [self.a, self.b, self.c]
+    }
+}
+
+impl Texture {
+    /// It repeats over the first texture coordinates, as they are.
+    pub fn unmoved() -> Self {
+        Self { u_axis: Vec2::X, v_axis: Vec2::Y, ..Self::default() }
     }
 }

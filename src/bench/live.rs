@@ -34,8 +34,13 @@ struct Live {
 pub fn latencies(config: &Config, request: &Request, seconds: f64) -> Result<Vec<Timing>> {
     let folder = tempfile::tempdir()?;
     KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?.export(folder.path())?;
-    let settings: [(&str, Value); 3] =
-        [("feature_set", "experimental".into()), ("adaptive", false.into()), ("samples", MOST_SAMPLES.into())];
+    let settings: [(&str, Value); 5] = [
+        ("time_limit", 0.0.into()),
+        ("noise_limit", 0.0.into()),
+        ("feature_set", "experimental".into()),
+        ("adaptive", false.into()),
+        ("samples", MOST_SAMPLES.into()),
+    ];
     let request = Request {
         kernel_folder: Some(folder.path().to_owned()),
         ..request.with(settings.map(|(name, value)| (name.to_owned(), value)))

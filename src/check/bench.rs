@@ -77,10 +77,11 @@ impl Bench {
         sky: Picture,
         changes: [(&str, ObjectOverride); N],
     ) -> Result<()> {
-        let overrides = &Overrides {
-            objects: changes.map(|(name, change)| (name.to_owned(), change)).into(),
-            ..Overrides::default()
-        };
+        let objects = changes.map(|(name, change)| (name.to_owned(), change)).into();
+        self.show_dressed(model, sky, &Overrides { objects, ..Overrides::default() })
+    }
+
+    pub fn show_dressed(&mut self, model: Model, sky: Picture, overrides: &Overrides) -> Result<()> {
         let (mut scene, stage) = (Scene::pack(model)?, &mut self.renderer.stage);
         self.camera = scene.camera();
         stage.set_geometry(&mut scene)?;

@@ -1,7 +1,7 @@
 //! Tests of materials and textures. In a furnace, a uniform sky of 1, whatever absorbs nothing is invisible.
 
 use anyhow::{Result, ensure};
-use glam::{Affine3A, Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::Test;
 use super::bench::{Bench, alone, ball, front_view, misses, uniform_sky};
@@ -12,6 +12,8 @@ pub const TESTS: &[Test] = &[
     ("furnace: diffuse", diffuse),
     ("furnace: white metal", metal),
     ("furnace: coats, blends and glass", blends),
+    ("furnace: clear coats and sheen", layers),
+    ("an unlit material shows its colour, and lights nothing", unlit),
     ("colour textures are sRGB, and data textures linear", textures),
     ("cut-outs cost no bounce, and cast the right shadow", cut_outs),
     ("normal maps lose no light", normal_maps),
@@ -49,9 +51,46 @@ fn blends(bench: &mut Bench) -> Result<String> {
     misses(cases.map(|(name, material)| furnace(bench, &name, material, 1.0, 0.03)))
 }
 
+fn layers(bench: &mut Bench) -> Result<String> {
+    let cases = [0.0, 0.3, 1.0].into_iter().flat_map(|roughness| {
+        let coated = |base: Material| Material { coat: 1.0, coat_roughness: roughness, ..base };
+        let kinds = [
+            ("coated plastic", coated(Material::plastic(Vec3::ONE, 0.5))),
+            ("coated mirror", coated(Material::metal(Vec3::ONE, 0.0))),
+            ("cloth", Material { sheen_color: Vec3::ONE, sheen_roughness: roughness, ..Material::lambert(Vec3::ONE) }),
+        ];
+        kinds.map(|(name, material)| (format!("{name} {roughness}"), material))
+    });
+    let mut figures: Vec<_> = cases.map(|(name, material)| furnace(bench, &name, material, 1.0, 0.01)).collect();
+    bench.show(
+        alone(shapes::square(), Material { coat: 1.0, ..Material::lambert(Vec3::ZERO) }, 0.2),
+        uniform_sky(1.0),
+    )?;
+    figures.push(bench.estimate("")?.expect("a coat on black, head on", 0.04, 0.005));
+    misses(figures)
+}
+
+fn unlit(bench: &mut Bench) -> Result<String> {
+    let (color, mut figures) = (Vec3::new(0.2, 0.4, 0.8), Vec::new());
+    let unlit = Material { unlit: 1, ..Material::lambert(color) };
+    for (what, subject, expected) in [
+        ("itself", unlit, color),
+        ("in a mirror", Material::metal(Vec3::ONE, 0.0), color),
+        ("on white", Material::lambert(Vec3::ONE), Vec3::ZERO),
+    ] {
+        let mut model = alone(shapes::square(), subject, 0.2);
+        model.add("Room", shapes::cube(), unlit, Affine3A::from_scale(Vec3::splat(9.0)));
+        bench.show(model, uniform_sky(1.0))?;
+        let mut estimate = bench.estimate("samples=4")?;
+        estimate.mean += 1.0;
+        figures.push(estimate.expect(what, expected + 1.0, 1e-4));
+    }
+    misses(figures)
+}
+
 /// A square with one texel, which is texture 0.
 fn textured_square(material: Material, texel: [u8; 4]) -> Model {
-    let texture = Texture { u_axis: Vec2::X, v_axis: Vec2::Y, width: 1, height: 1, ..Texture::default() };
+    let texture = Texture { width: 1, height: 1, ..Texture::unmoved() };
     Model { textures: vec![texture], texels: vec![u32::from_le_bytes(texel)], ..alone(shapes::square(), material, 0.2) }
 }
 

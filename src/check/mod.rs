@@ -13,6 +13,7 @@ mod motion;
 mod parallel;
 mod samplers;
 mod split;
+mod staging;
 mod visibility;
 
 use std::path::PathBuf;
@@ -26,7 +27,7 @@ use crate::device::DeviceInfo;
 /// On success a test gives the figures that it saw.
 type Test = (&'static str, fn(&mut Bench) -> Result<String>);
 
-const SUITES: [&[Test]; 12] = [
+const SUITES: [&[Test]; 13] = [
     convergence::TESTS,
     parallel::TESTS,
     samplers::TESTS,
@@ -37,6 +38,7 @@ const SUITES: [&[Test]; 12] = [
     media::TESTS,
     motion::TESTS,
     catcher::TESTS,
+    staging::TESTS,
     experimental::TESTS,
     split::TESTS,
 ];

@@ -6,7 +6,7 @@ use anyhow::Result;
 use thousands::Separable;
 
 use super::{launcher, print, print_to_stderr};
-use crate::settings::Preset;
+use crate::settings::{Asset, Preset};
 use crate::worker::{Role, SceneSummary, Task};
 
 #[derive(clap::Args)]
@@ -18,16 +18,21 @@ pub struct Arguments {
     json: bool,
 }
 
+pub fn summarise(scene: Asset) -> Result<SceneSummary> {
+    Task::start(&launcher(None, print_to_stderr)?, Role::InspectScene(scene), || ()).wait().map_err(anyhow::Error::msg)
+}
+
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let role = Role::InspectScene(Preset::open(&arguments.scene)?.scene);
-    let summary: SceneSummary =
-        Task::start(&launcher(None, print_to_stderr)?, role, || ()).wait().map_err(anyhow::Error::msg)?;
+    let summary = summarise(Preset::open(&arguments.scene)?.scene)?;
     if arguments.json {
-        return print(serde_json::to_string_pretty(&summary)?);
+        let mut json = serde_json::to_value(&summary)?;
+        json["files"] = summary.files.iter().map(|file| file.path.display().to_string()).collect();
+        return print(format_args!("{json:#}"));
     }
     print(format_args!("Triangles: {}", summary.triangles.separate_with_commas()))?;
     print(format_args!("Objects:   {}", summary.objects.separate_with_commas()))?;
     print(format_args!("Materials: {}", summary.materials.join(", ")))?;
+    summary.cameras.iter().try_for_each(|name| print(format_args!("Camera:    {name}")))?;
     summary.bounds.iter().try_for_each(|[low, high]| print(format_args!("Bounds:    {low} to {high}")))?;
     summary.warnings.iter().try_for_each(|warning| print(format_args!("Warning:   {warning}")))
 }

@@ -8,6 +8,7 @@ mod devices;
 mod inspect;
 mod kernels;
 mod options;
+mod pack;
 mod render;
 mod trace;
 mod tune;
@@ -38,6 +39,8 @@ enum Command {
     Devices(devices::Arguments),
     /// Render a picture to a file
     Render(Box<render::Arguments>),
+    /// Put a preset, the files that it needs and any kernel edits into one file
+    Pack(Box<pack::Arguments>),
     /// Work with the kernel source
     #[command(subcommand)]
     Kernels(kernels::Command),
@@ -75,6 +78,7 @@ pub fn main() -> ExitCode {
         None => window::run(&arguments.window),
         Some(Command::Devices(arguments)) => devices::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
+        Some(Command::Pack(arguments)) => pack::run(&arguments),
         Some(Command::Kernels(command)) => kernels::run(&command),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),

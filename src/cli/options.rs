@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use indicatif::ProgressBar;
 
 use super::{launcher, usage};
+use crate::bundle::{self, Unpacked};
 use crate::device::Backend;
 use crate::explorer::{Config, Mode, Request};
 use crate::files::Folders;
@@ -16,7 +17,7 @@ use crate::source::KernelTree;
 
 #[derive(Clone, clap::Args)]
 pub struct Options {
-    /// A .gltf or .glb scene, a .toml preset, or the name of a shipped preset [default: studio]
+    /// A scene (.gltf, .glb, .obj, .ply, .stl), a preset (.toml), a pack (.kspack), a saved picture, or the name of a shipped preset [default: studio]
     #[arg(value_name = "SCENE or PRESET")]
     pub input: Option<PathBuf>,
     /// The picture's size in pixels
@@ -31,6 +32,12 @@ pub struct Options {
     /// An equirectangular .hdr or .exr, builtin:studio, builtin:sunset, or none
     #[arg(long, value_name = "FILE")]
     environment: Option<String>,
+    /// One of the scene's cameras, by the name that `inspect` gives
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
+    /// What to do with the kernel edits in a pack. They are code, which runs as you
+    #[arg(long, value_enum, value_name = "CHOICE")]
+    pub pack_kernels: Option<PackKernels>,
     /// Change a setting; docs/settings.md lists them. May be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub settings: Vec<String>,
@@ -42,6 +49,12 @@ pub struct Options {
     /// Build with line information and turn the time-out off, for gdb, ncu and compute-sanitizer
     #[arg(long)]
     pub debug_worker: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum PackKernels {
+    Use,
+    Ignore,
 }
 
 /// Which kernels run, and where.
@@ -94,13 +107,39 @@ pub fn parse_device(text: &str) -> Result<String> {
 impl Options {
     /// Checks each setting against the kernels in `kernel_folder`. Also gives the settings that result.
     pub fn request(&self, kernel_folder: Option<PathBuf>) -> Result<(Request, Settings)> {
+        let (preset, packed_kernels) = self.open_input()?;
+        self.request_for(preset, packed_kernels.or(kernel_folder))
+    }
+
+    /// Also gives the folder of a pack's kernels, if they are to be used.
+    fn open_input(&self) -> Result<(Preset, Option<PathBuf>)> {
+        let Some(input) = &self.input else { return Ok((Preset::first(), None)) };
+        if !bundle::is_pack(input) {
+            return Ok((Preset::open(input)?, None));
+        }
+        let pack = Unpacked::open(input, &Folders::for_user()?)?;
+        let kernels = match (self.pack_kernels, pack.kernel_edits()) {
+            (Some(PackKernels::Use), _) => pack.accept_kernels()?,
+            (None, Some(edits)) => bail!(
+                "{input:?} edits the kernels:\n{edits}\nThey are code. Add --pack-kernels use if you trust them, or --pack-kernels ignore."
+            ),
+            _ => None,
+        };
+        Ok((pack.preset, kernels))
+    }
+
+    /// The same for a preset from elsewhere.
+    pub fn request_for(&self, mut preset: Preset, kernel_folder: Option<PathBuf>) -> Result<(Request, Settings)> {
         let tree = KernelTree::in_folder_or_shipped(kernel_folder.as_deref())?;
         // A mistake in options.toml is the explorer's to report, unless a setting here depends on it.
         let (schema, mistake) = Schema::read(&tree)
             .map_or_else(|mistake| (Schema::shipped(), Some(mistake)), |schema| (Arc::new(schema), None));
-        let mut preset = self.input.as_deref().map_or_else(|| Ok(Preset::first()), Preset::open)?;
+        if self.camera.is_some() {
+            (preset.scene_camera, preset.camera) = (self.camera.clone(), None);
+        }
         preset.device = self.target.device().map(str::to_owned).or(preset.device);
         preset.environment = self.environment.clone().map(Asset::from).or(preset.environment);
+        preset.make_paths_absolute();
 
         let wishes = self.wishes()?;
         for (name, text) in &wishes {

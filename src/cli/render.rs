@@ -12,7 +12,7 @@ use crate::abi::{Kernel, PathStage, View};
 use crate::device::DeviceInfo;
 use crate::explorer::{Explorer, Mode, ProblemKind, Request, Status};
 use crate::files;
-use crate::image::{self, Format};
+use crate::image::Format;
 use crate::source::KernelTree;
 use crate::worker::Frame;
 
@@ -34,24 +34,19 @@ pub struct Arguments {
     /// Write the render's figures as JSON
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
-    /// Render again after each save of a kernel file, until interrupted
+    /// Render again after each save of a kernel or of a file of the scene, until interrupted
     #[arg(long)]
     watch: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    Format::of(&arguments.out).map_err(usage)?;
+    let format = Format::of(&arguments.out).map_err(usage)?;
     let kernel_folder = arguments
         .options
         .target
         .kernels
         .clone()
         .or_else(|| super::kernels::checkout_folder().filter(|_| arguments.watch));
-    if arguments.watch && kernel_folder.is_none() {
-        return Err(usage(
-            "--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.",
-        ));
-    }
     if let Some(name) = &arguments.paint {
         let tree = KernelTree::in_folder_or_shipped(kernel_folder.as_deref())?;
         let views = tree.tools().views().collect::<Vec<_>>().join(", ");
@@ -59,12 +54,25 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .view_number(name)
             .ok_or_else(|| usage(format!("The kernels have no view {name:?}. They have: {views}.")))?;
     }
-    let (request, _) = arguments.options.batch_request(kernel_folder)?;
+    let (request, settings) = arguments.options.batch_request(kernel_folder)?;
+    if arguments.watch
+        && request.kernel_folder.is_none()
+        && request.preset.clone().paths_mut().iter().all(Option::is_none)
+    {
+        return Err(usage(
+            "--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.",
+        ));
+    }
     std::iter::once(&arguments.out).chain(&arguments.report).try_for_each(|path| files::check_writable(path))?;
 
     let bar = progress_bar()?;
     let config = arguments.options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, &bar)?;
-    let request = Request { view: arguments.view, painted: arguments.paint.clone(), ..request };
+    let request = Request {
+        wants_passes: format == Format::Exr && settings.flag("passes"),
+        view: arguments.view,
+        painted: arguments.paint.clone(),
+        ..request
+    };
     let explorer = Explorer::start(config, request.clone(), || ());
     let outcome = follow(&explorer, &request, arguments, &bar);
     bar.finish_and_clear();
@@ -88,8 +96,9 @@ fn follow(explorer: &Explorer, request: &Request, arguments: &Arguments, bar: &P
         }
         notices.clone_from(&status.notices);
         for problem in status.problems.iter().filter(|problem| !problems.contains(*problem)) {
-            // Saving a kernel mends only a kernel.
-            if !arguments.watch || problem.kind != ProblemKind::Kernel {
+            let is_of_a_file = matches!(problem.kind, ProblemKind::Scene | ProblemKind::Environment);
+            let may_be_mended = problem.kind == ProblemKind::Kernel || (is_of_a_file && written.is_some());
+            if !arguments.watch || !may_be_mended {
                 bail!("{problem}");
             }
             bar.suspend(|| eprintln!("error: {problem}"));
@@ -114,7 +123,7 @@ fn faults(status: &Status) -> Vec<&str> {
 
 fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Arguments) -> Result<()> {
     let settings = request.settings(&status.schema, status.device.as_ref());
-    image::write(&arguments.out, &frame.picture, frame.display(&settings))?;
+    frame.save(&arguments.out, &request.preset, &settings, status.backdrop.as_deref())?;
 
     let (Some(path), Some(running)) = (&arguments.report, &status.kernel.running) else { return Ok(()) };
     let (build, progress) = (&running.1, frame.progress);
@@ -136,6 +145,7 @@ fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Argument
         "compile_seconds": build.compile_seconds,
         "invalid_samples": progress.invalid_samples,
         "active_pixels": status.history.checks.iter().map(|check| check.active_pixels).collect::<Vec<_>>(),
+        "denoised": frame.is_denoised(),
         "ended": progress.ending(),
     });
     files::write_atomically(path, format!("{report:#}\n").as_bytes())
@@ -151,7 +161,7 @@ fn announce(frame: &Frame, status: &Status, arguments: &Arguments) {
     }
     if !frame.picture.alpha.is_empty() && Format::of(&arguments.out).is_ok_and(|format| format == Format::Pfm) {
         eprintln!(
-            "warning: PFM has no alpha, which holds the caught shadows. Write .png or .exr, or add --view alpha."
+            "warning: PFM has no alpha, which holds the transparency and any caught shadows. Write .png or .exr, or add --view alpha."
         );
     }
     if let Some(active) = progress.active_text() {
@@ -168,8 +178,9 @@ fn announce(frame: &Frame, status: &Status, arguments: &Arguments) {
     }
     let device = status.device.as_ref().map(DeviceInfo::label).unwrap_or_default();
     eprintln!(
-        "Wrote {:?}. {}, in {:.2} s on {device}.",
+        "Wrote {:?}{}. {}, in {:.2} s on {device}.",
         arguments.out,
+        if frame.is_denoised() { ", denoised" } else { "" },
         progress.ending().unwrap_or_default(),
         progress.seconds
     );

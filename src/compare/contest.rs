@@ -102,8 +102,8 @@ fn enter(
     let (samples, judged_samples) = match budget {
         Budget::Samples(samples) => (samples, samples),
         Budget::Seconds(seconds) => {
-            let fitting =
-                (f64::from(frame.progress.sample_limit) * seconds / frame.progress.seconds).clamp(1.0, crate::settings::MOST_SAMPLES.into());
+            let fitting = (f64::from(frame.progress.sample_limit) * seconds / frame.progress.seconds)
+                .clamp(1.0, crate::settings::MOST_SAMPLES.into());
             let power = fitting.log2().round().exp2() as u32;
             (if index == 0 { power } else { fitting.round() as u32 }, power)
         }

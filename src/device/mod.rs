@@ -42,7 +42,7 @@ pub trait Device {
     /// Replaces a buffer with one whose contents are undefined.
     fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()>;
 
-    fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()>;
+    fn write(&mut self, buffer: Buffer, offset: usize, bytes: &[u8]) -> Result<()>;
 
     fn fill(&mut self, buffer: Buffer, value: u8, bytes: Range<usize>) -> Result<()>;
 

@@ -32,6 +32,8 @@ pub enum Input {
     Saved(PathBuf, anyhow::Result<Arc<KernelTree>>),
     /// From the worker with that number.
     Worker(u64, Box<Message<Event>>),
+    /// Those of the scene, the environment or the backdrop.
+    FilesChanged,
     /// A task has its answer.
     Wake,
     Stop,
@@ -92,8 +94,13 @@ impl Engine {
                     Input::Request(request) => (self.request, self.revision) = (*request, self.revision + 1),
                     Input::Action(action) => self.act(action),
                     Input::Saved(folder, tree) => self.kernels.saved(&folder, tree),
-                    Input::Worker(number, message) if self.rendering.worker.as_ref().is_some_and(|worker| worker.number == number) => self.hear(*message),
+                    Input::Worker(number, message)
+                        if self.rendering.worker.as_ref().is_some_and(|worker| worker.number == number) =>
+                    {
+                        self.hear(*message)
+                    }
                     Input::Worker(number, message) => self.rendering.hear_parked(number, &message),
+                    Input::FilesChanged => self.assets.refresh(false),
                     Input::Wake => {}
                 }
             }
@@ -109,7 +116,13 @@ impl Engine {
 
     fn hang_deadline(&self) -> Option<Instant> {
         let parked = self.rendering.parked.as_ref().and_then(|parked| parked.deadline(REPLACED_KERNEL_TIME));
-        self.rendering.worker.as_ref().and_then(|worker| worker.deadline(self.launch_time())).into_iter().chain(parked).min()
+        self.rendering
+            .worker
+            .as_ref()
+            .and_then(|worker| worker.deadline(self.launch_time()))
+            .into_iter()
+            .chain(parked)
+            .min()
     }
 
     fn watch_for_a_hang(&mut self) {
@@ -132,10 +145,10 @@ impl Engine {
         self.revision += 1;
         match action {
             Action::CancelCompile => self.kernels.cancel_compile(),
-            Action::Reopen => self.assets.refresh(),
+            Action::Reopen => self.assets.refresh(true),
             Action::Restart => {
                 self.devices.retry();
-                self.assets.refresh();
+                self.assets.refresh(true);
                 self.kernels.retry(self.rendering.worker.as_ref().map(|worker| &worker.device), &self.context);
                 self.rendering.restart();
             }
@@ -213,6 +226,7 @@ impl Engine {
         let activity = waits.into_iter().flatten().next();
         let rendering = &self.rendering;
         let is_idle = rendering.worker.as_ref().is_none_or(Worker::is_idle) && rendering.held_until.is_none();
+        let not_denoised = rendering.frame.as_ref().and_then(|frame| frame.denoised.clone()?.err());
         let is_stale =
             problems.iter().any(|problem| matches!(problem.kind, ProblemKind::Kernel | ProblemKind::HeldKernel));
         Status {
@@ -222,6 +236,7 @@ impl Engine {
             worker_process: rendering.worker.as_ref().map(Worker::process_id),
             schema: self.kernels.schema().clone(),
             scene: self.assets.shown_scene(),
+            backdrop: self.assets.photograph.clone(),
             kernel: KernelStatus {
                 running: rendering.running().cloned(),
                 saved: Some(self.kernels.saved_tree().clone()),
@@ -233,7 +248,7 @@ impl Engine {
             },
             activity,
             problems,
-            notices: choice.notice.into_iter().chain(notices).collect(),
+            notices: choice.notice.into_iter().chain(notices).chain(not_denoised).collect(),
             film: rendering.film,
             progress: rendering.progress,
             history: rendering.history.clone(),

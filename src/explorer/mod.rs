@@ -7,11 +7,13 @@ mod assets;
 mod comparison;
 mod devices;
 mod engine;
+mod file_watch;
 mod kernels;
 mod notices;
 mod rendering;
 mod runner;
 mod saves;
+mod slot;
 mod status;
 
 pub use comparison::Comparison;
@@ -64,6 +66,8 @@ pub struct Request {
     pub size: Option<[u32; 2]>,
     pub view: View,
     pub is_paused: bool,
+    /// With each frame, for an EXR.
+    pub wants_passes: bool,
     pub watched_pixel: Option<[u32; 2]>,
     /// In place of the shipped kernels.
     pub kernel_folder: Option<PathBuf>,
@@ -88,6 +92,7 @@ impl Request {
             size: None,
             view: View::Combined,
             is_paused: false,
+            wants_passes: false,
             watched_pixel: None,
             kernel_folder: None,
             kernel_snapshot: None,
@@ -127,7 +132,7 @@ impl Request {
 pub enum Action {
     /// Clears the film, and tries again whatever failed.
     Restart,
-    /// Loads the scene and the environment again, if their files have changed.
+    /// Loads the scene and the environment again, if they failed or their files have changed.
     Reopen,
     CancelCompile,
 }

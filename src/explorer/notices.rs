@@ -41,8 +41,18 @@ pub fn notices(
             }),
         );
     }
-    let Some(World { scene, dressing, environment }) = world else { return notices };
+    let Some(World { scene, dressing, environment, .. }) = world else { return notices };
     notices.extend(scene.warnings.iter().chain(&dressing.warnings).chain(&environment.warnings).cloned());
+
+    let has_camera = |name: &&String| scene.cameras.iter().any(|(known, _)| known == *name);
+    notices.extend(
+        request
+            .preset
+            .scene_camera
+            .iter()
+            .filter(|name| !has_camera(name))
+            .map(|name| format!("The scene has no camera {name:?}.")),
+    );
 
     if settings.flag("subsurface") {
         notices.extend(

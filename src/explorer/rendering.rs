@@ -15,8 +15,8 @@ use crate::settings::{Applies, Camera, Overrides, Table};
 use crate::trace::{Observations, Replay};
 use crate::worker::{Event, Frame, Message, Order, ToolOrder, Worker};
 
-/// A moving camera waits this long at most for a picture of its last position, so that some get shown.
-const CAMERA_PATIENCE: Duration = Duration::from_millis(250);
+/// A dragged camera or slider waits this long at most for a picture of its last position, so that some get shown.
+const DRAG_PATIENCE: Duration = Duration::from_millis(250);
 /// The speed curve is thinned to half when it has this many points.
 const MOST_SPEEDS: usize = 1024;
 
@@ -32,6 +32,14 @@ struct Subject {
     world: [usize; 2],
 }
 
+impl Subject {
+    /// Whether a drag could lead from one to the other.
+    fn is_beside(&self, other: &Self) -> bool {
+        (&self.kernels, &self.settings[0], self.size, self.world)
+            == (&other.kernels, &other.settings[0], other.size, other.world)
+    }
+}
+
 #[derive(Default)]
 pub struct Rendering {
     pub worker: Option<Worker>,
@@ -43,7 +51,7 @@ pub struct Rendering {
     subject: Option<(Subject, Camera)>,
     generation: u64,
     film_started: Option<Instant>,
-    /// A camera move is waiting for a frame.
+    /// A step of a drag is waiting for a frame.
     pub held_until: Option<Instant>,
     pub refusal: Option<String>,
 
@@ -67,12 +75,14 @@ impl Rendering {
             let config = &context.config;
             let left = self.worker.take().filter(|_| config.mode == Mode::Window);
             self.drop_worker();
-            self.worker = std::mem::replace(&mut self.parked, left).filter(|parked| is_on_it(parked) && parked.is_idle());
+            self.worker =
+                std::mem::replace(&mut self.parked, left).filter(|parked| is_on_it(parked) && parked.is_idle());
             if self.worker.is_none() {
                 let inputs = context.inputs.clone();
                 let forward = move |number, message| _ = inputs.send(Input::Worker(number, Box::new(message)));
                 let is_interactive = config.mode == Mode::Window;
-                self.worker = Some(Worker::start(&config.launcher, device, is_interactive, config.debug_worker, forward)?);
+                self.worker =
+                    Some(Worker::start(&config.launcher, device, is_interactive, config.debug_worker, forward)?);
             }
         }
         Ok(())
@@ -124,7 +134,7 @@ impl Rendering {
         let (recipe, build) = &*runnable;
         // The build's own constants, in case it is standing in for one with others.
         let settings = request.with(recipe.constants.clone()).settings(&recipe.schema, Some(device));
-        let camera = request.preset.camera.unwrap_or_else(|| world.scene.camera());
+        let camera = world.scene.camera_for(&request.preset);
         let tools = recipe.is_debug.then(|| ToolOrder {
             sites: recipe.tree.tools().sites.len(),
             painted_site: request.painted.as_ref().and_then(|name| recipe.tree.tools().view_number(name)),
@@ -135,17 +145,19 @@ impl Rendering {
             settings: [settings.constants(), settings.subset(Applies::Render)],
             size,
             painted_site: tools.and_then(|tools| tools.painted_site),
-            overrides: request.preset.overrides(),
+            overrides: world.overrides.clone(),
             world: [Arc::as_ptr(&world.scene).addr(), Arc::as_ptr(&world.environment).addr()],
         };
 
-        let has_only_moved =
-            self.subject.as_ref().is_some_and(|(last, last_camera)| *last == subject && *last_camera != camera);
+        let is_a_small_step = self
+            .subject
+            .as_ref()
+            .is_some_and(|(last, last_camera)| last.is_beside(&subject) && (last, last_camera) != (&subject, &camera));
         let is_unseen = self.frame.as_ref().is_none_or(|frame| frame.film != self.film);
         self.held_until = self
             .film_started
-            .map(|start| start + CAMERA_PATIENCE)
-            .filter(|until| has_only_moved && is_unseen && *until > Instant::now());
+            .map(|start| start + DRAG_PATIENCE)
+            .filter(|until| is_a_small_step && is_unseen && *until > Instant::now());
         if self.held_until.is_some() {
             return;
         }
@@ -155,8 +167,7 @@ impl Rendering {
         if self.subject != subject {
             (self.subject, self.world, self.film_started) = (subject, Some(world.clone()), Some(Instant::now()));
             self.film += 1;
-            self.progress =
-                Progress { sample_limit: job.schedule.samples, pixels: job.pixels(), ..Progress::default() };
+            self.progress = job.first_progress();
             (self.history, self.pixel, self.observations) = (Arc::default(), None, None);
         }
         self.observations.take_if(|_| tools.is_none());
@@ -168,7 +179,7 @@ impl Rendering {
             worker.provide(&world.scene, &world.environment);
             worker.watch(request.watched_pixel);
         }
-        let (binary, overrides) = (build.binary.clone(), request.preset.overrides());
+        let (binary, overrides) = (build.binary.clone(), world.overrides.clone());
         self.send(
             Order {
                 generation: self.generation,
@@ -179,6 +190,8 @@ impl Rendering {
                 view: request.view,
                 // A quick build gives only the preview, so that it takes no part in any timing.
                 is_paused: request.is_paused || recipe.is_quick,
+                denoises: settings.flag("denoise"),
+                sends_passes: request.wants_passes,
                 tools,
             },
             runnable,
@@ -256,7 +269,7 @@ impl Rendering {
         let replay = Replay::new(
             *recording?,
             self.taken()?.0.tree.tools(),
-            &self.world.as_ref()?.scene,
+            &self.world.as_ref()?.dressing,
             self.subject.as_ref()?.1,
         );
         if std::mem::replace(&mut self.replayed_film, self.film) != self.film {

@@ -9,6 +9,7 @@ use glam::Vec3;
 use super::{Comparison, Save};
 use crate::abi::PathStage;
 use crate::device::{Build, DeviceInfo, Recipe};
+use crate::image::Picture;
 use crate::render::{Check, Progress, StageWork};
 use crate::scene::{Dressing, Scene};
 use crate::settings::Schema;
@@ -105,6 +106,7 @@ pub struct Status {
     /// That of the newest kernels whose `options.toml` is valid.
     pub schema: Arc<Schema>,
     pub scene: Option<(Arc<Scene>, Arc<Dressing>)>,
+    pub backdrop: Option<Arc<Picture>>,
     pub kernel: KernelStatus,
     pub activity: Option<Activity>,
     pub problems: Vec<Problem>,
@@ -137,6 +139,7 @@ impl Default for Status {
             worker_process: None,
             schema: Schema::shipped(),
             scene: None,
+            backdrop: None,
             kernel: KernelStatus::default(),
             activity: None,
             problems: Vec::new(),

@@ -5,22 +5,24 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::levels::{Levels, Scale};
-use super::{Picture, luminance};
+use super::{Picture, Transform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Display {
     /// Light, with its exposure in stops.
-    Radiance { exposure: f32, filmic: bool },
+    Radiance { exposure: f32, transform: Transform },
     /// Data, with no gamma: `low` is black and `high` is white.
     Data { low: f32, high: f32 },
     /// The mean of the channels in false colour.
     Heat(Scale),
     /// The same around 0, which is black: orange at `high`, and blue as far below.
     Signed { high: f32 },
+    /// A colour of its own for each whole number in the first channel. 0 is black.
+    Labels,
 }
 
 impl Display {
-    pub const SRGB: Self = Self::Radiance { exposure: 0.0, filmic: false };
+    pub const SRGB: Self = Self::Radiance { exposure: 0.0, transform: Transform::Clip };
 
     pub fn heat_up_to(high: f32) -> Self {
         Self::Heat(Scale { low: 0.0, high, is_logarithmic: false })
@@ -47,13 +49,16 @@ impl Display {
         let gain = if let Self::Radiance { exposure, .. } = self { exposure.exp2() } else { 1.0 };
         let encode = |value: Vec3| -> [u8; 3] {
             match self {
-                Self::Radiance { filmic: true, .. } => filmic(value * gain).to_array().map(fast_srgb8::f32_to_srgb8),
-                Self::Radiance { filmic: false, .. } => (value * gain).to_array().map(fast_srgb8::f32_to_srgb8),
+                Self::Radiance { transform, .. } => {
+                    transform.apply(value * gain).to_array().map(fast_srgb8::f32_to_srgb8)
+                }
                 Self::Data { low, high } => {
                     ((value - low) / (high - low) * 255.0 + 0.5).to_array().map(|level| level as u8)
                 }
                 Self::Heat(scale) => heat(scale.share(value.element_sum() / 3.0)),
                 Self::Signed { high } => signed(value.element_sum() / 3.0 / high),
+                Self::Labels if value.x == 0.0 => [0; 3],
+                Self::Labels => colorous::SINEBOW.eval_continuous((f64::from(value.x) * 0.618_034).fract()).as_array(),
             }
         };
         picture
@@ -68,16 +73,6 @@ impl Display {
             })
             .collect()
     }
-}
-
-/// A curve with a toe and a long shoulder that leaves middle grey where it is.
-/// Channels leak into one another first, so that a very bright colour goes to white as it does on film.
-fn filmic(radiance: Vec3) -> Vec3 {
-    const LEAK: f32 = 0.06;
-    let x = radiance.clamp(Vec3::ZERO, Vec3::splat(1e6));
-    let x = x.lerp(Vec3::splat(luminance(x)), LEAK);
-    let curved = x * (x + 0.05) / (x * (x + 0.42) + 0.122);
-    curved.lerp(Vec3::splat(luminance(curved)), -LEAK)
 }
 
 /// A scale whose lightness rises steadily, for `share` from 0 to 1.

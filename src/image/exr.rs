@@ -1,27 +1,46 @@
 //! OpenEXR files.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use anyhow::{Context, Result};
-use exr::prelude::{Encoding, Image, MetaData, ReadChannels, ReadLayers, SpecificChannels, Vec2, WritableImage};
+use exr::prelude::{
+    AnyChannel, AnyChannels, AttributeValue, Encoding, FlatSamples, Image, MetaData, ReadChannels, ReadLayers, Text,
+    WritableImage,
+};
 use glam::Vec3;
 
-use super::Picture;
+use super::{Layer, NOTE_NAME, Picture};
 
-pub fn encode(picture: &Picture) -> Result<Vec<u8>> {
-    let color = |Vec2(x, y): Vec2<usize>| picture.at(x as u32, y as u32);
-    let size = (picture.width as usize, picture.height as usize);
+/// The picture is R, G, B and any A. Each layer's channels are named as in `Normal.X`.
+pub fn encode(picture: &Picture, layers: &[Layer], note: Option<&str>) -> Result<Vec<u8>> {
+    let channel = |name: String, values: Vec<f32>| AnyChannel::new(name.as_str(), FlatSamples::F32(values));
+    let channels_of = |prefix: String, names: &'static str, picture: &Picture| -> Vec<_> {
+        let values = |axis: usize| picture.pixels.iter().map(|pixel| pixel[axis]).collect();
+        names.chars().enumerate().map(|(axis, name)| channel(format!("{prefix}{name}"), values(axis))).collect()
+    };
+    let alpha = (!picture.alpha.is_empty()).then(|| channel("A".to_owned(), picture.alpha.clone()));
+    let others = layers.iter().flat_map(|layer| channels_of(format!("{}.", layer.name), layer.channels, layer.picture));
+    let channels =
+        AnyChannels::sort(channels_of(String::new(), "RGB", picture).into_iter().chain(alpha).chain(others).collect());
+
+    let mut image = Image::from_encoded_channels(
+        (picture.width as usize, picture.height as usize),
+        Encoding::SMALL_LOSSLESS,
+        channels,
+    );
+    let note =
+        note.map(|note| (Text::from(NOTE_NAME), AttributeValue::Text(Text::from_slice_unchecked(note.as_bytes()))));
+    image.layer_data.attributes.other.extend(note);
     let mut bytes = Cursor::new(Vec::new());
-    if picture.alpha.is_empty() {
-        let channels = SpecificChannels::rgb(|at| <(f32, f32, f32)>::from(color(at)));
-        Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)?;
-    } else {
-        let channels = SpecificChannels::rgba(|at: Vec2<usize>| {
-            <(f32, f32, f32, f32)>::from(color(at).extend(picture.alpha[at.1 * size.0 + at.0]))
-        });
-        Image::from_encoded_channels(size, Encoding::SMALL_LOSSLESS, channels).write().to_buffered(&mut bytes)?;
-    }
+    image.write().to_buffered(&mut bytes)?;
     Ok(bytes.into_inner())
+}
+
+pub fn note(file: impl Read) -> Result<Option<String>> {
+    let headers = MetaData::read_from_buffered(file, false)?.headers;
+    let found =
+        headers.iter().find_map(|header| header.own_attributes.other.get(&Text::from(NOTE_NAME))?.to_text().ok());
+    Ok(found.map(|text| String::from_utf8_lossy(text.as_slice()).into_owned()))
 }
 
 /// The first layer's R, G, B and any A. A file with one channel, such as Y, is grey.
@@ -33,7 +52,13 @@ pub fn decode(bytes: &[u8]) -> Result<Picture> {
     let layer = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes))?.layer_data;
 
     let channels = &layer.channel_data.list;
-    let named = |name: &str| channels.iter().find(|channel| channel.name.to_string().rsplit('.').next() == Some(name));
+    // Where it has channels of its own, those of its layers are not the picture.
+    let has_own = channels.iter().any(|channel| channel.name == *"R");
+    let named = |name: &str| {
+        channels.iter().find(|channel| {
+            channel.name == *name || (!has_own && channel.name.to_string().ends_with(&format!(".{name}")))
+        })
+    };
     let grey = named("Y").or(channels.first().filter(|_| channels.len() == 1));
     let channel =
         |name: &str| named(name).or(grey).map(|found| &found.sample_data).context("it has no R, G and B channels");

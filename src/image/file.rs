@@ -1,15 +1,15 @@
 //! Reading and writing pictures, by their extension.
 
-use std::io::Cursor;
+use std::io::{BufReader, Cursor};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 use glam::Vec3;
 use image::codecs::hdr::HdrDecoder;
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageReader};
 
 use super::display::Display;
-use super::{Picture, exr, pfm};
+use super::{Picture, backdrop, exr, pfm, png};
 use crate::files;
 
 /// The formats that pictures are written in.
@@ -31,21 +31,54 @@ impl Format {
     }
 }
 
+pub struct Layer<'a> {
+    pub name: String,
+    /// A letter for each channel that is kept.
+    pub channels: &'static str,
+    pub picture: &'a Picture,
+}
+
+/// Each goes into the formats that can hold it.
+#[derive(Default)]
+pub struct Extras<'a> {
+    /// For PNG and EXR.
+    pub note: Option<&'a str>,
+    /// For EXR.
+    pub layers: &'a [Layer<'a>],
+    /// For PNG.
+    pub backdrop: Option<&'a Picture>,
+}
+
 /// A PNG goes through `display`. The other formats hold the values themselves, and PFM has no alpha.
 pub fn write(path: &Path, picture: &Picture, display: Display) -> Result<()> {
+    write_with(path, picture, display, &Extras::default())
+}
+
+pub fn write_with(path: &Path, picture: &Picture, display: Display, extras: &Extras) -> Result<()> {
     let bytes = match Format::of(path)? {
-        Format::Exr => exr::encode(picture)?,
+        Format::Exr => exr::encode(picture, extras.layers, extras.note)?,
         Format::Pfm => pfm::encode(picture),
         Format::Png => {
-            let rgba = RgbaImage::from_raw(picture.width, picture.height, display.apply(picture).into_flattened());
-            let mut bytes = Cursor::new(Vec::new());
-            let image = DynamicImage::from(rgba.expect("there is a colour for each pixel"));
-            let image = if picture.alpha.is_empty() { image.into_rgb8().into() } else { image };
-            image.write_to(&mut bytes, ImageFormat::Png)?;
-            bytes.into_inner()
+            let mut pixels = display.apply(picture);
+            extras
+                .backdrop
+                .into_iter()
+                .for_each(|photograph| backdrop::lay_onto(photograph, &mut pixels, picture.size()));
+            png::encode(&pixels, picture.size(), !picture.alpha.is_empty() && extras.backdrop.is_none(), extras.note)?
         }
     };
     files::write_atomically(path, &bytes)
+}
+
+/// From the file's header alone.
+pub fn read_note(path: &Path) -> Result<Option<String>> {
+    let file = BufReader::new(std::fs::File::open(path).map_err(|cause| anyhow!("{}. Check the path", cause.kind()))?);
+    // Whoever reads the pixels says what is wrong with a damaged file.
+    Ok(match Format::of(path) {
+        Ok(Format::Png) => png::note(file).unwrap_or_default(),
+        Ok(Format::Exr) => exr::note(file).unwrap_or_default(),
+        _ => None,
+    })
 }
 
 /// Reads EXR, PFM, Radiance HDR, PNG, JPEG or WebP as linear values.
@@ -90,12 +123,16 @@ fn decoder_for(bytes: &[u8]) -> Result<impl ImageDecoder> {
     Ok(reader.into_decoder()?)
 }
 
-fn decode(decoder: impl ImageDecoder) -> Result<Picture> {
+fn decode(mut decoder: impl ImageDecoder) -> Result<Picture> {
     let is_linear = decoder.color_type() == ColorType::Rgb32F;
     let (width, height) = decoder.dimensions();
     Picture::check_size(width.into(), height.into())?;
 
-    let image = DynamicImage::from_decoder(decoder)?;
+    // Cameras store a photograph as the sensor lay.
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+    let (width, height) = (image.width(), image.height());
     let pixels = if is_linear {
         bytemuck::pod_collect_to_vec(image.into_rgb32f().as_raw())
     } else {

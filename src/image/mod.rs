@@ -1,20 +1,28 @@
 //! Pixel buffers, their files, and how they are shown.
 
 mod agreement;
+pub mod backdrop;
+pub mod denoise;
 pub mod display;
 mod exr;
 mod file;
 pub mod levels;
 pub mod metrics;
 mod pfm;
+mod png;
+mod transform;
 
 pub use agreement::disagreement;
-pub use file::{Format, holds_floats, is_picture, read, read_finite, write};
+pub use file::{Extras, Format, Layer, holds_floats, is_picture, read, read_finite, read_note, write, write_with};
+pub use transform::Transform;
 
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
+
+/// Under which a PNG or an EXR holds the text that we add to it.
+const NOTE_NAME: &str = "kernelscope";
 
 /// Linear Rec. 709 values, top row first.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

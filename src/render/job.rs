@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Progress;
 use crate::abi::Kernel;
 use crate::settings::{Camera, Settings};
 
@@ -28,6 +29,9 @@ pub struct Schedule {
     pub samples: u32,
     /// The setting's value, if sampling is adaptive.
     pub adaptive_threshold: Option<f32>,
+    /// The other two limits, if they are set.
+    pub seconds: Option<f64>,
+    pub noise: Option<f32>,
     /// Nothing for the megakernel.
     pub split: Option<Split>,
 }
@@ -52,6 +56,11 @@ impl Job {
         }
     }
 
+    pub fn first_progress(&self) -> Progress {
+        let Schedule { samples: sample_limit, seconds: time_limit, .. } = self.schedule;
+        Progress { sample_limit, time_limit, pixels: self.pixels(), ..Progress::default() }
+    }
+
     pub fn pixels(&self) -> u32 {
         self.size[0] * self.size[1]
     }
@@ -59,9 +68,12 @@ impl Job {
 
 impl Schedule {
     pub fn new(settings: &Settings) -> Self {
+        let limit = |name: &str| Some(settings.number(name)).filter(|&limit| limit > 0.0);
         Self {
             samples: settings.count("samples"),
             adaptive_threshold: settings.flag("adaptive").then(|| settings.number("adaptive_threshold")),
+            seconds: limit("time_limit").map(f64::from),
+            noise: limit("noise_limit"),
             split: settings.is_split().then(|| Split {
                 paths: settings.count("split_paths"),
                 sorts_by_material: settings.flag("sort_by_material"),
@@ -78,6 +90,16 @@ impl Schedule {
     pub fn first_check(&self) -> Option<u32> {
         let minimum = (16.0 / self.threshold()?.powf(0.3)).ceil().clamp(4.0, 1e9) as u32;
         Some((minimum + 2).next_multiple_of(CHECK_INTERVAL))
+    }
+
+    /// The next sample count at which something is to be tested.
+    pub fn pause_after(&self, samples: u32) -> u32 {
+        let for_noise = self.noise.map(|_| (samples + 1).next_multiple_of(CHECK_INTERVAL));
+        self.check_after(samples).into_iter().chain(for_noise).fold(self.samples, u32::min)
+    }
+
+    pub fn noise_limit_at(&self, samples: u32) -> Option<f32> {
+        self.noise.filter(|_| samples > 0 && samples.is_multiple_of(CHECK_INTERVAL))
     }
 
     /// The sample count of the first check that comes after `samples`.

@@ -105,7 +105,16 @@ impl Memory {
     /// The buffer becomes just large enough.
     pub fn upload<T: Pod>(&mut self, buffer: Buffer, items: &[T]) -> Result<()> {
         self.resize(buffer, size_of_val(items))?;
-        if items.is_empty() { Ok(()) } else { self.device.write(buffer, bytemuck::cast_slice(items)) }
+        self.write(buffer, 0, items)
+    }
+
+    /// From the item at `first` on. The buffer must be large enough.
+    pub fn write<T: Pod>(&mut self, buffer: Buffer, first: usize, items: &[T]) -> Result<()> {
+        if items.is_empty() {
+            Ok(())
+        } else {
+            self.device.write(buffer, first * size_of::<T>(), bytemuck::cast_slice(items))
+        }
     }
 
     pub fn download<T: Pod>(&mut self, buffer: Buffer, count: usize) -> Result<Vec<T>> {

@@ -10,6 +10,8 @@ pub enum End {
     /// No pixel is active.
     Converged,
     SampleLimit,
+    TimeLimit,
+    NoiseLimit,
 }
 
 /// The outcome of one convergence check.
@@ -33,6 +35,7 @@ pub struct Progress {
     /// How far the render is on its way to `sample_limit`.
     pub samples: u32,
     pub sample_limit: u32,
+    pub time_limit: Option<f64>,
     /// The most that any pixel has.
     pub most_samples: u32,
     pub pixels: u32,
@@ -56,7 +59,8 @@ pub struct Progress {
 
 impl Progress {
     pub fn fraction(&self) -> f32 {
-        if self.end.is_some() { 1.0 } else { self.samples as f32 / self.sample_limit.max(1) as f32 }
+        let of_time = self.time_limit.map_or(0.0, |limit| (self.seconds / limit) as f32);
+        if self.end.is_some() { 1.0 } else { of_time.max(self.samples as f32 / self.sample_limit.max(1) as f32) }
     }
 
     /// A sample that splits on a shadow catcher is two paths.
@@ -72,7 +76,9 @@ impl Progress {
     /// At most, since more pixels may converge.
     pub fn seconds_left(&self) -> Option<f64> {
         let samples_left = f64::from(self.sample_limit.saturating_sub(self.samples)) * f64::from(self.awake_pixels);
-        (self.end.is_none() && self.samples_per_second > 0.0).then(|| samples_left / self.samples_per_second)
+        let allowed = self.time_limit.map_or(f64::INFINITY, |limit| (limit - self.seconds).max(0.0));
+        (self.end.is_none() && self.samples_per_second > 0.0)
+            .then(|| allowed.min(samples_left / self.samples_per_second))
     }
 
     pub fn active_text(&self) -> Option<String> {
@@ -108,6 +114,8 @@ impl Progress {
         Some(match self.end? {
             End::Converged => format!("Converged: no pixel is active after {} samples", self.most_samples),
             End::SampleLimit => format!("Reached the limit of {} samples", self.sample_limit),
+            End::TimeLimit => format!("Reached the time limit after {} samples", self.most_samples),
+            End::NoiseLimit => format!("Reached the noise limit after {} samples", self.most_samples),
         })
     }
 }

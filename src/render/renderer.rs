@@ -80,7 +80,8 @@ impl Renderer {
         Picture::check_size(job.size[0].into(), job.size[1].into())?;
         let (pixels, stage) = (job.pixels() as usize, &mut self.stage);
         stage.memory.clear(Buffer::Film, pixels * stage.layout.film_pixel_bytes as usize)?;
-        if stage.scene_has(SceneFeatures::CATCHERS) {
+        stage.memory.clear(Buffer::FirstHits, pixels * size_of::<Vec4>())?;
+        if stage.scene_has(SceneFeatures::ALPHA) {
             stage.memory.clear(Buffer::FilmAlpha, pixels * stage.layout.alpha_pixel_bytes as usize)?;
         }
         stage.memory.reserve(Buffer::PixelFlags, pixels * stage.layout.flag_planes as usize)?;
@@ -89,7 +90,7 @@ impl Renderer {
         stage.set_job(job)?;
 
         self.schedule = job.schedule;
-        self.progress = Progress { sample_limit: job.schedule.samples, pixels: job.pixels(), ..Progress::default() };
+        self.progress = job.first_progress();
         (self.pass, self.next_job) = (None, None);
         self.checks.clear();
         self.wake_all()?;
@@ -131,7 +132,7 @@ impl Renderer {
     fn adopt(&mut self, job: &Job) -> Result<()> {
         let is_new_threshold = job.schedule.threshold() != self.schedule.threshold();
         self.schedule = job.schedule;
-        self.progress.sample_limit = job.schedule.samples;
+        (self.progress.sample_limit, self.progress.time_limit) = (job.schedule.samples, job.schedule.seconds);
         self.progress.active_pixels = None;
         self.stage.set_job(job)?;
 
@@ -143,15 +144,17 @@ impl Renderer {
         if is_new_threshold && self.progress.awake_pixels > 0 {
             self.progress.samples = self.progress.samples.min(least_samples);
         }
-        self.note_end();
-        Ok(())
+        self.note_end()
     }
 
     /// Returns the samples that it took.
     fn trace(&mut self) -> Result<u32> {
         let (done, listed) = (self.progress.samples, self.progress.awake_pixels);
         let next_check = self.schedule.check_after(done);
-        let wanted = next_check.unwrap_or(u32::MAX).min(self.schedule.samples) - done;
+        let affordable =
+            self.schedule.seconds.map(|limit| (limit - self.progress.seconds) * self.speed() / f64::from(listed));
+        let wanted = self.schedule.pause_after(done) - done;
+        let wanted = affordable.map_or(wanted, |samples| wanted.min((samples as u32).max(1)));
         // The split kernel waits on the device a hundred times however little it traces, so less would not be sooner.
         let least = if self.schedule.split.is_some() { self.smallest_launch() } else { 0 };
         let budget = self.pacing.budget(self.progress.paths_a_sample()).max(least).min(self.largest_launch());
@@ -170,7 +173,7 @@ impl Renderer {
             } else {
                 self.count_splits()?;
             }
-            self.note_end();
+            self.note_end()?;
         }
         Ok(pixels * samples)
     }
@@ -233,32 +236,45 @@ impl Renderer {
         Ok(())
     }
 
-    fn note_end(&mut self) {
-        let Progress { active_pixels, awake_pixels, samples, sample_limit, .. } = self.progress;
-        self.progress.end = match active_pixels {
-            Some(0) => Some(End::Converged),
-            _ => (awake_pixels == 0 || samples >= sample_limit).then_some(End::SampleLimit),
+    fn note_end(&mut self) -> Result<()> {
+        let Progress { active_pixels, awake_pixels, samples, sample_limit, seconds, .. } = self.progress;
+        let is_clean = match self.schedule.noise_limit_at(samples) {
+            Some(limit) => self.mean_error(|_| 1.0)? < limit,
+            None => false,
         };
+        let ends = [
+            (End::Converged, active_pixels == Some(0)),
+            (End::SampleLimit, awake_pixels == 0 || samples >= sample_limit),
+            (End::NoiseLimit, is_clean),
+            (End::TimeLimit, samples > 0 && self.schedule.seconds.is_some_and(|limit| seconds >= limit)),
+        ];
+        self.progress.end = ends.into_iter().find_map(|(end, is_reached)| is_reached.then_some(end));
+        Ok(())
     }
 
     pub fn picture(&mut self, view: View) -> Result<Picture> {
         let is_light = view == View::Combined && self.stage.params.painted_site == NONE;
-        let has_alpha = is_light && self.stage.scene_has(SceneFeatures::CATCHERS);
+        let has_alpha = is_light && self.stage.scene_has(SceneFeatures::ALPHA);
         let mut read = |view: View| self.stage.fetch::<Vec3>(Kernel::ReadView, view as u32, 0..self.progress.pixels);
         let alpha = if has_alpha { read(View::Alpha)?.iter().map(|alpha| alpha.x).collect() } else { Vec::new() };
         Ok(Picture { pixels: read(view)?, alpha, width: self.stage.params.width, height: self.stage.params.height })
     }
 
-    /// The error estimate that a pixel would have after one sample, as the root mean square over a part of the picture.
+    /// The error estimate that the picture would have after one sample.
     pub fn noise(&mut self) -> Result<f32> {
+        self.mean_error(|samples| samples)
+    }
+
+    /// The root mean square over a part of the pixels that have samples. `gain` scales a square, given their number.
+    fn mean_error(&mut self, gain: fn(f32) -> f32) -> Result<f32> {
         // An odd step seldom stays in the same columns.
         let step = (self.progress.pixels / NOISE_PIXELS) | 1;
         self.stage.params.item_step = step;
         let [errors, samples] = [View::Error, View::Samples]
             .map(|view| self.stage.fetch::<Vec3>(Kernel::ReadView, view as u32, 0..self.progress.pixels / step));
         self.stage.params.item_step = 1;
-        let squares: Vec<f32> =
-            errors?.iter().zip(samples?).map(|(error, samples)| error.x * error.x * samples.x).collect();
+        let rendered = errors?.into_iter().zip(samples?).filter(|(_, samples)| samples.x > 0.0);
+        let squares: Vec<f32> = rendered.map(|(error, samples)| error.x * error.x * gain(samples.x)).collect();
         Ok((squares.iter().sum::<f32>() / squares.len() as f32).sqrt())
     }
 

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 
 use super::memory::Memory;
 use super::{Findings, Job, Split, StageWork};
-use crate::abi::{Buffer, BvhNode, PlainNode, Counters, Kernel, KernelParams, Layout, NONE, PLAIN_BLOCK_SIZE, PathStage, SceneFeatures};
+use crate::abi::{
+    Buffer, BvhNode, Counters, KERNEL_INTERFACE, Kernel, KernelParams, Layout, NONE, PLAIN_BLOCK_SIZE, PathStage,
+    PlainNode, SceneFeatures, Triangle,
+};
 use crate::device::{Binary, Device};
-use crate::scene::{Dressing, Environment, Lights, Scene, plain_nodes};
+use crate::scene::{Dressing, Environment, Lights, MOST_ADDED_TRIANGLES, Scene, plain_nodes};
 
 /// All that a build must support to render these together.
 pub fn scene_features(dressing: &Dressing, environment: &Environment) -> SceneFeatures {
@@ -49,17 +52,20 @@ impl Stage {
         self.prepare_tools(sites)?;
         self.memory.device.load(binary)?;
         self.layout = self.fetch(Kernel::DescribeLayout, 0, 0..1)?[0];
+        ensure!(
+            self.layout.interface == KERNEL_INTERFACE,
+            "they were exported by another release. Export them again, and copy your edits over"
+        );
         Ok(())
     }
 
     /// Takes the scene's largest parts away, so that a worker does not hold them twice. It can still be dressed.
     /// If memory is short, it is left whole.
     pub fn set_geometry(&mut self, scene: &mut Scene) -> Result<()> {
-        use bytemuck::cast_slice as bytes;
         let node_bytes = if self.memory.limits.has_plain_nodes { size_of::<PlainNode>() } else { size_of::<BvhNode>() };
         let sizes = [
-            (Buffer::Nodes, scene.nodes.len() * node_bytes),
-            (Buffer::Triangles, size_of_val(&*scene.triangles)),
+            (Buffer::Nodes, (scene.nodes.len() + MOST_ADDED_TRIANGLES) * node_bytes),
+            (Buffer::Triangles, (scene.triangles.len() + MOST_ADDED_TRIANGLES) * size_of::<Triangle>()),
             (Buffer::Faces, size_of_val(&*scene.faces)),
             (Buffer::Vertices, size_of_val(&*scene.vertices)),
             (Buffer::Texels, size_of_val(&*scene.texels)),
@@ -73,11 +79,19 @@ impl Stage {
         self.memory.upload(Buffer::Faces, &take(&mut scene.faces))?;
         self.memory.upload(Buffer::Vertices, &take(&mut scene.vertices))?;
         self.memory.upload(Buffer::Texels, &take(&mut scene.texels))?;
-        let nodes = take(&mut scene.nodes);
-        let plain = self.memory.limits.has_plain_nodes.then(|| plain_nodes(&nodes, &scene.triangles));
-        self.memory.upload::<u8>(Buffer::Nodes, plain.as_deref().map_or(bytes(&nodes), bytes))?;
-        drop((nodes, plain));
-        self.memory.upload(Buffer::Triangles, &scene.triangles)
+        self.params.added_root = scene.nodes.len() as u32;
+        self.write_tree(&take(&mut scene.nodes), &scene.triangles, [0, 0])
+    }
+
+    /// Its indices count from 0, and it goes behind that many nodes and triangles.
+    fn write_tree(&mut self, nodes: &[BvhNode], triangles: &[Triangle], behind: [u32; 2]) -> Result<()> {
+        if self.memory.limits.has_plain_nodes {
+            self.memory.write(Buffer::Nodes, behind[0] as usize, &plain_nodes(nodes, triangles, behind))?;
+        } else {
+            let moved: Vec<BvhNode> = nodes.iter().map(|node| node.moved(behind[0], behind[1])).collect();
+            self.memory.write(Buffer::Nodes, behind[0] as usize, &moved)?;
+        }
+        self.memory.write(Buffer::Triangles, behind[1] as usize, triangles)
     }
 
     pub fn set_dressing(&mut self, scene: &Scene, dressing: &Dressing) -> Result<()> {
@@ -85,6 +99,9 @@ impl Stage {
         self.params.light_groups = lights.groups.len() as u32 - 1;
         self.medium_bounds.clone_from(&dressing.medium_bounds);
         self.set_features(!SceneFeatures::ENVIRONMENT, dressing.features);
+        let behind = [self.params.added_root, scene.triangles.len() as u32];
+        self.write_tree(&dressing.added.nodes, &dressing.added.primitives, behind)?;
+        self.memory.upload(Buffer::Lamps, &scene.lamps)?;
         self.memory.upload(Buffer::Materials, &dressing.materials)?;
         self.memory.upload(Buffer::Parts, &lights.parts)?;
         self.memory.upload(Buffer::Emitters, &lights.emitters)?;
@@ -119,9 +136,10 @@ impl Stage {
     pub fn set_job(&mut self, job: &Job) -> Result<()> {
         [self.params.width, self.params.height] = job.size;
         self.params.camera = job.camera.for_kernels();
-        // The rays of an orthographic camera start all over its plane.
+        // The rays of an orthographic camera start all over its plane, and those of a lens all over that.
         let may_hold_camera = |[low, high]: &[Vec3; 2]| {
             job.camera.orthographic_height.is_some()
+                || job.camera.aperture > 0.0
                 || (job.camera.position.cmpge(*low) & job.camera.position.cmple(*high)).all()
         };
         self.params.camera_may_be_in_medium = self.medium_bounds.iter().any(may_hold_camera).into();
@@ -156,7 +174,7 @@ impl Stage {
         let samples = samples as usize;
         self.memory.reserve(Buffer::SampleRadiance, samples * size_of::<Vec4>())?;
         self.memory.reserve(Buffer::SampleGuides, samples * self.layout.guide_record_bytes as usize)?;
-        if self.scene_has(SceneFeatures::CATCHERS) {
+        if self.scene_has(SceneFeatures::ALPHA) {
             self.memory.reserve(Buffer::SampleAlpha, samples * size_of::<Vec4>())?;
         }
         Ok(())

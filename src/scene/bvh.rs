@@ -15,6 +15,7 @@ const MOST_FOR_A_CAREFUL_BUILD: usize = 800_000;
 /// A larger tree is built in pieces of at most this size, which fit in a core's cache and share no work.
 const PIECE: usize = 1 << 16;
 
+#[derive(Debug, Default)]
 pub struct Tree {
     pub nodes: Vec<BvhNode>,
     pub primitives: Vec<Triangle>,
@@ -37,18 +38,32 @@ impl Tree {
         Self { depth: depth(&nodes), nodes, primitives }
     }
 
+    /// For a few triangles. It has no more nodes or primitives than there are of them.
+    pub fn without_splits(mut primitives: Vec<Triangle>) -> Self {
+        let nodes = if primitives.is_empty() { Vec::new() } else { build_pieces(&mut primitives, 0).remove(0).nodes };
+        Self { depth: depth(&nodes), nodes, primitives }
+    }
+
     /// Moves the tree to the end of shared buffers, and returns its root.
     pub fn append_to(self, nodes: &mut Vec<BvhNode>, primitives: &mut Vec<Triangle>) -> u32 {
         let (root, first) = (nodes.len() as u32, primitives.len() as u32);
         nodes.extend(self.nodes.iter().map(|node| node.moved(root, first)));
-        if primitives.is_empty() { *primitives = self.primitives } else { primitives.extend(self.primitives) }
+        if primitives.is_empty() {
+            *primitives = self.primitives
+        } else {
+            primitives.extend(self.primitives)
+        }
         root
     }
 }
 
 impl BvhNode {
-    fn moved(&self, by_nodes: u32, by_primitives: u32) -> Self {
-        Self { first_child: self.first_child + by_nodes, first_primitive: self.first_primitive + by_primitives, ..*self }
+    pub fn moved(&self, by_nodes: u32, by_primitives: u32) -> Self {
+        Self {
+            first_child: self.first_child + by_nodes,
+            first_primitive: self.first_primitive + by_primitives,
+            ..*self
+        }
     }
 
     pub(super) fn slots(&self) -> [u8; 8] {
@@ -84,7 +99,8 @@ struct Piece {
 fn build_pieces(primitives: &mut [Triangle], first: u32) -> Vec<Piece> {
     if primitives.len() <= PIECE {
         let boxes: Vec<Aabb> = primitives.iter().map(bounding_box).collect();
-        let (nodes, order) = build_nodes(&boxes, (0..boxes.len() as u32).collect(), BvhBuildParams::very_fast_build(), 3);
+        let (nodes, order) =
+            build_nodes(&boxes, (0..boxes.len() as u32).collect(), BvhBuildParams::very_fast_build(), 3);
         let sorted: Vec<Triangle> = order.iter().map(|&index| primitives[index as usize]).collect();
         primitives.copy_from_slice(&sorted);
         let bounds = boxes.iter().fold(Aabb::INVALID, |all, one| all.union(one));
@@ -121,8 +137,16 @@ fn join(pieces: &[Piece]) -> Vec<BvhNode> {
             }
         }
         let [slots_low, slots_high] = bytemuck::cast(slots);
-        let exponents_and_inner_mask = children.iter().fold(node.exponents_and_inner_mask, |mask, child| mask | 1 << (24 + child));
-        nodes[place] = BvhNode { first_child: first_child as u32, first_primitive: 0, slots_low, slots_high, exponents_and_inner_mask, ..node };
+        let exponents_and_inner_mask =
+            children.iter().fold(node.exponents_and_inner_mask, |mask, child| mask | 1 << (24 + child));
+        nodes[place] = BvhNode {
+            first_child: first_child as u32,
+            first_primitive: 0,
+            slots_low,
+            slots_high,
+            exponents_and_inner_mask,
+            ..node
+        };
     }
     nodes
 }
@@ -134,7 +158,8 @@ fn bounding_box(primitive: &Triangle) -> Aabb {
 
 /// Long slanted triangles get several tight boxes instead of one loose one.
 fn split_boxes(primitives: &[Triangle]) -> (Vec<Aabb>, Vec<u32>) {
-    let (triangles, instances) = primitives.split_at(primitives.partition_point(|primitive| primitive.kind != PRIMITIVE_INSTANCE));
+    let (triangles, instances) =
+        primitives.split_at(primitives.partition_point(|primitive| primitive.kind != PRIMITIVE_INSTANCE));
     let mut boxes: Vec<Aabb> = triangles.iter().map(bounding_box).collect();
     let mut indices: Vec<u32> = (0..triangles.len() as u32).collect();
     let corners = |triangle: &Triangle| {

@@ -1,11 +1,11 @@
-//! The emissive faces of a dressed scene, as lights to sample.
+//! The emissive faces and the lamps of a dressed scene, as lights to sample.
 
 use anyhow::{Result, ensure};
 use glam::Vec3;
 
 use super::light_tree::{self, Source};
 use super::{Dressing, Scene};
-use crate::abi::{self, Emitter, LightNode, NONE, Part};
+use crate::abi::{self, Emitter, Lamp, LightNode, NONE, Part};
 use crate::image::luminance;
 
 const MAX_EMITTERS: u64 = 20_000_000;
@@ -28,7 +28,7 @@ impl Lights {
         let emits =
             |part: &Part| part.visibility & abi::RAY_ANY != 0 && dressing.materials[part.material as usize].emits();
         let emissive: Vec<usize> = (0..lights.parts.len()).filter(|&index| emits(&lights.parts[index])).collect();
-        let count: u64 = emissive.iter().map(|&index| u64::from(scene.part_faces[index])).sum();
+        let count: u64 = emissive.iter().map(|&index| u64::from(dressing.part_faces[index])).sum();
         ensure!(
             count <= MAX_EMITTERS,
             "The scene has {count} emissive triangles, and the limit is {MAX_EMITTERS}. Give the lamps simpler meshes."
@@ -41,11 +41,16 @@ impl Lights {
                 lights.add_part(scene, dressing, index, &mut sources);
             }
         }
+        for (index, lamp) in (0..).zip(&scene.lamps) {
+            object_starts.push(lights.emitters.len() as u32);
+            sources.push(lamp_source(scene, lamp, lights.emitters.len() as u32));
+            lights.emitters.push(Emitter { part: NONE, face: index, ..Emitter::default() });
+        }
         lights.groups = object_starts
             .iter()
             .step_by(object_starts.len().div_ceil(MAX_GROUPS).max(1))
             .copied()
-            .chain([count as u32])
+            .chain([lights.emitters.len() as u32])
             .collect();
         for group in lights.groups.windows(2).map(|ends| ends[0] as usize..ends[1] as usize) {
             share_power(&mut lights.emitters[group.clone()], &sources[group]);
@@ -59,9 +64,9 @@ impl Lights {
         self.parts[index].first_emitter = first as u32;
         let part = self.parts[index];
         let instance = scene.instances.get(part.instance as usize);
-        let own_corners = |face: u32| scene.triangles[scene.face_triangles[face as usize] as usize].corners();
+        let own_corners = |face: u32| dressing.corners(scene, face);
 
-        for face in part.first_face..part.first_face + scene.part_faces[index] {
+        for face in part.first_face..part.first_face + dressing.part_faces[index] {
             let [a, b, c] = own_corners(face)
                 .map(|corner| instance.map_or(corner, |instance| instance.world_from_object.point(corner)));
             let perpendicular = (b - a).as_dvec3().cross((c - a).as_dvec3())
@@ -83,7 +88,7 @@ impl Lights {
         }
 
         let (material, emitters) = (&dressing.materials[part.material as usize], &self.emitters[first..]);
-        let hides_its_inside = scene.objects[part.object as usize].is_closed
+        let hides_its_inside = dressing.objects[part.object as usize].is_closed
             && !material.is_see_through()
             && material.transmission == 0.0
             && is_small_solid(scene, emitters);
@@ -97,12 +102,28 @@ impl Lights {
         }));
 
         if instance.is_some_and(|instance| instance.first_pose != NONE) {
-            let [low, high] = scene.objects[part.object as usize].bounds;
+            let [low, high] = dressing.objects[part.object as usize].bounds;
             for emitter in &mut self.emitters[first..] {
                 [emitter.a, emitter.b, emitter.c] = own_corners(emitter.face);
                 emitter.margin = 2e-6 * low.abs().max(high.abs()).max_element();
             }
         }
+    }
+}
+
+/// To the tree it is a ball that shines evenly, a quarter of whose power goes each way. A sun is one far away.
+fn lamp_source(scene: &Scene, lamp: &Lamp, emitter: u32) -> Source {
+    let far = 100.0 * scene.radius();
+    let (position, gain) = match lamp.is_distant {
+        0 => (lamp.position, 4.0),
+        _ => (scene.bounds[0].midpoint(scene.bounds[1]) - lamp.direction * far, 4.0 * far * far),
+    };
+    Source {
+        emitter,
+        corners: [position; 3],
+        normal: Vec3::ZERO,
+        power: luminance(lamp.intensity) * gain,
+        double_sided: false,
     }
 }
 

@@ -16,14 +16,32 @@ impl Material {
             ior: 1.5,
             alpha: 1.0,
             normal_scale: 1.0,
-            base_color_texture: NONE,
-            metallic_roughness_texture: NONE,
-            transmission_texture: NONE,
-            specular_texture: NONE,
-            specular_color_texture: NONE,
-            emission_texture: NONE,
-            normal_texture: NONE,
+            coat_normal_scale: 1.0,
             ..Self::default()
+        }
+        .without_textures()
+    }
+
+    /// For a mesh whose file gives it none.
+    pub(super) fn unspecified(has_vertex_colors: bool) -> Self {
+        Self::plastic(Vec3::splat(if has_vertex_colors { 1.0 } else { 0.6 }), 0.5)
+    }
+
+    fn without_textures(mut self) -> Self {
+        self.textures_mut().into_iter().for_each(|texture| *texture = NONE);
+        self
+    }
+
+    /// `other`, but with this one's bumps, and the holes that its colour texture cuts.
+    fn shaping(self, other: Self) -> Self {
+        Self {
+            normal_texture: self.normal_texture,
+            normal_scale: self.normal_scale,
+            alpha: self.alpha,
+            alpha_mode: self.alpha_mode,
+            alpha_cutoff: self.alpha_cutoff,
+            base_color_texture: if self.is_see_through() { self.base_color_texture } else { NONE },
+            ..other
         }
     }
 
@@ -59,22 +77,21 @@ impl Material {
             Look::Skin => (Vec3::new(0.80, 0.50, 0.38), 0.45, 1.4, Vec3::new(0.020, 0.008, 0.004)),
             Look::Wax => (Vec3::new(0.93, 0.78, 0.50), 0.35, 1.45, Vec3::new(0.050, 0.030, 0.014)),
             Look::Jade => (Vec3::new(0.20, 0.68, 0.40), 0.12, 1.6, Vec3::new(0.030, 0.065, 0.045)),
+            Look::Marble => (Vec3::new(0.83, 0.80, 0.76), 0.15, 1.5, Vec3::new(0.016, 0.011, 0.008)),
+            Look::Milk => (Vec3::new(0.92, 0.90, 0.82), 0.08, 1.35, Vec3::new(0.036, 0.022, 0.009)),
         };
         Self { ior, ..Self::plastic(color, roughness) }.with_subsurface(radius * size)
     }
 
     pub(super) fn overridden(mut self, with: &MaterialOverride, size: f32) -> Self {
         if let Some(look) = with.look {
-            // The shape stays: bumps, and the holes that the colour texture cuts.
-            self = Self {
-                normal_texture: self.normal_texture,
-                normal_scale: self.normal_scale,
-                alpha: self.alpha,
-                alpha_mode: self.alpha_mode,
-                alpha_cutoff: self.alpha_cutoff,
-                base_color_texture: if self.is_see_through() { self.base_color_texture } else { NONE },
-                ..Self::of_look(look, size)
-            };
+            self = self.shaping(Self::of_look(look, size));
+        }
+        if with.textures == Some(false) {
+            self = self.shaping(self.without_textures());
+        }
+        if with.subsurface.is_some_and(|share| share > 0.0) && self.subsurface == 0.0 {
+            self = self.with_subsurface(Vec3::splat(0.02 * size));
         }
         self.base_color = with.base_color.unwrap_or(self.base_color);
         if let Some(radius) = with.subsurface_radius {
@@ -87,6 +104,10 @@ impl Material {
             roughness: with.roughness.unwrap_or(self.roughness),
             metallic: with.metallic.unwrap_or(self.metallic),
             transmission: with.transmission.unwrap_or(self.transmission),
+            thin: with.thin.map_or(self.thin, u32::from),
+            unlit: with.unlit.map_or(self.unlit, u32::from),
+            coat: with.coat.unwrap_or(self.coat),
+            subsurface: with.subsurface.unwrap_or(self.subsurface),
             ior: with.ior.unwrap_or(self.ior),
             emission: with.emission.unwrap_or(self.emission),
             subsurface_color: with.subsurface_color.or(with.base_color).unwrap_or(self.subsurface_color),
@@ -94,7 +115,7 @@ impl Material {
         }
     }
 
-    pub(super) fn textures_mut(&mut self) -> [&mut u32; 7] {
+    pub(super) fn textures_mut(&mut self) -> [&mut u32; 13] {
         [
             &mut self.base_color_texture,
             &mut self.metallic_roughness_texture,
@@ -103,7 +124,17 @@ impl Material {
             &mut self.specular_color_texture,
             &mut self.emission_texture,
             &mut self.normal_texture,
+            &mut self.gloss_texture,
+            &mut self.coat_texture,
+            &mut self.coat_roughness_texture,
+            &mut self.coat_normal_texture,
+            &mut self.sheen_color_texture,
+            &mut self.sheen_roughness_texture,
         ]
+    }
+
+    pub fn has_textures(mut self) -> bool {
+        self.textures_mut().iter().any(|texture| **texture != NONE)
     }
 
     pub(super) fn is_see_through(&self) -> bool {
@@ -131,7 +162,9 @@ impl Material {
             self.transmission_texture,
             self.specular_texture,
             self.specular_color_texture,
+            self.gloss_texture,
         ];
+        let (has_coat, has_sheen) = (self.coat > 0.0, self.sheen_color.max_element() > 0.0);
         let has_glass = self.transmission > 0.0 && !self.only_bounds_a_medium();
         let uses = [
             (SceneFeatures::BLENDING, self.alpha_mode == ALPHA_BLEND),
@@ -139,12 +172,16 @@ impl Material {
             (SceneFeatures::SCATTERING, self.has_medium() && self.scattering.max_element() > 0.0),
             (SceneFeatures::OPACITY, self.is_see_through()),
             (SceneFeatures::COLOR_TEXTURES | SceneFeatures::ATTRIBUTES, self.base_color_texture != NONE),
-            (SceneFeatures::FINISH_TEXTURES | SceneFeatures::ATTRIBUTES, finish != [NONE; 4]),
+            (SceneFeatures::FINISH_TEXTURES | SceneFeatures::ATTRIBUTES, finish != [NONE; 5]),
             (SceneFeatures::NORMAL_MAPS | SceneFeatures::ATTRIBUTES, self.normal_texture != NONE),
             (SceneFeatures::EMISSION_TEXTURES, self.emits() && self.emission_texture != NONE),
             (SceneFeatures::GLOSSY, self.metallic > 0.0 || self.specular > 0.0),
             (SceneFeatures::GLASS, has_glass),
             (SceneFeatures::ROUGH_GLASS, has_glass && self.roughness > 0.0),
+            (SceneFeatures::COAT | SceneFeatures::GLOSSY, has_coat),
+            (SceneFeatures::SHEEN | SceneFeatures::GLOSSY, has_sheen),
+            (SceneFeatures::ATTRIBUTES, (has_coat || has_sheen) && self.has_textures()),
+            (SceneFeatures::UNLIT, self.unlit != 0),
             (SceneFeatures::SUBSURFACE, self.subsurface > 0.0),
             (SceneFeatures::EMITTERS, self.emits()),
         ];

@@ -3,6 +3,7 @@
 //! An importer makes a [`Model`]. Posing, subdividing and packing it builds the BVH and gives a [`Scene`], which never changes.
 //! A [`Dressing`] applies a preset's overrides to that, and is quick enough to redo on each edit.
 
+mod additions;
 pub mod builtin;
 mod bvh;
 mod dressing;
@@ -13,21 +14,31 @@ mod lights;
 mod material;
 mod model;
 mod motion;
+mod obj;
 mod pack;
 mod plain_nodes;
+mod ply;
 pub mod shapes;
+mod sources;
+mod stl;
 mod subdivision;
+mod textures;
 
+pub use additions::{GROUND, MOST_ADDED_TRIANGLES};
 pub use dressing::Dressing;
 pub use environment::Environment;
 pub use lights::Lights;
 pub use model::{Model, Object, Primitive};
-pub use motion::Track;
-pub use pack::Scene;
+pub use motion::{Animated, Track};
+pub use pack::{ObjectInfo, Scene};
 pub use plain_nodes::plain_nodes;
+pub use sources::UsedFile;
+
+use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 
+use self::sources::Sources;
 use crate::files;
 use crate::settings::{Asset, Shaping};
 
@@ -36,19 +47,30 @@ pub fn import(asset: &Asset) -> Result<Model> {
     match asset {
         Asset::Nothing => Ok(Model::default()),
         Asset::Builtin(name) => builtin::scene(name),
-        Asset::File(path) if matches!(files::extension_of(path).as_str(), "gltf" | "glb") => {
-            gltf::import(path).map_err(|cause| anyhow!("Cannot open the scene {path:?}: {cause:#}."))
-        }
-        Asset::File(path) => {
-            bail!("Cannot open {path:?}: scenes are .gltf or .glb files, and presets are .toml. Export it as glTF.")
-        }
+        Asset::File(path) => import_file(path).map_err(|cause| anyhow!("Cannot open the scene {path:?}: {cause:#}.")),
     }
+}
+
+fn import_file(path: &Path) -> Result<Model> {
+    let (sources, name) = (Sources::beside(path), path.file_stem().unwrap_or_default().to_string_lossy());
+    let bytes = || files::read_file(path);
+    let model = match files::extension_of(path).as_str() {
+        "gltf" | "glb" => gltf::import(bytes()?, &sources),
+        "obj" => obj::import(&bytes()?, &name, &sources),
+        "ply" => ply::import(&bytes()?, &name, &sources),
+        "stl" => stl::import(&bytes()?, &name),
+        _ => bail!("scenes are .gltf, .glb, .obj, .ply or .stl files, and presets are .toml. Export it as glTF"),
+    }?;
+    Ok(Model { files: sources.into_used(), ..model })
 }
 
 /// Imports a scene and packs it.
 pub fn load(asset: &Asset, shaping: &Shaping) -> Result<Scene> {
     let mut model = import(asset)?;
     model.pose(shaping.time, shaping.shutter);
+    if shaping.is_z_up {
+        model.stand_up();
+    }
     let packed = model.subdivide(&shaping.subdivision, crate::system::free_memory()).and_then(|()| Scene::pack(model));
     packed.map_err(|cause| anyhow!("Cannot open the scene {:?}: {cause}.", asset.to_string()))
 }

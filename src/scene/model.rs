@@ -4,8 +4,8 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Track;
-use crate::abi::{Material, Texture};
+use super::{Animated, Track, UsedFile};
+use crate::abi::{Lamp, Material, Texture};
 use crate::settings::Camera;
 
 /// Triangles with one material. Each attribute is empty, or has a value for each position.
@@ -37,12 +37,37 @@ pub struct Model {
     pub materials: Vec<(String, Material)>,
     pub textures: Vec<Texture>,
     pub texels: Vec<u32>,
+    /// The view of a scene that has no cameras, if it is not to be framed.
     pub camera: Option<Camera>,
-    pub camera_track: Option<Track<Camera>>,
+    pub cameras: Vec<(String, Animated<Camera>)>,
+    pub lamps: Vec<Animated<Lamp>>,
+    /// For the meshes that change their shape.
+    pub mesh_tracks: Vec<(usize, Track<Vec<Primitive>>)>,
+    pub files: Vec<UsedFile>,
     pub warnings: Vec<String>,
 }
 
 impl Model {
+    /// For a file that holds one mesh and no material.
+    pub(super) fn of_shape(name: &str, shape: Primitive) -> Self {
+        let (mut model, material) = (Self::default(), Material::unspecified(!shape.colors.is_empty()));
+        model.add(name, shape, material, Affine3A::IDENTITY);
+        model
+    }
+
+    /// Turns a posed model whose z is up, so that y is.
+    pub(super) fn stand_up(&mut self) {
+        let turn = glam::Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y);
+        let places =
+            self.objects.iter_mut().flat_map(|object| object.poses.iter_mut().chain([&mut object.world_from_object]));
+        places.for_each(|place| *place = Affine3A::from_mat3(turn) * *place);
+        let cameras = self.cameras.iter_mut().map(|(_, camera)| &mut camera.at_rest).chain(&mut self.camera);
+        let of_lamps = self.lamps.iter_mut().flat_map(|lamp| [&mut lamp.at_rest.position, &mut lamp.at_rest.direction]);
+        let vectors =
+            cameras.flat_map(|camera| [&mut camera.position, &mut camera.target, &mut camera.up]).chain(of_lamps);
+        vectors.for_each(|vector| *vector = turn * *vector);
+    }
+
     pub fn add_material(&mut self, name: &str, material: Material) -> usize {
         self.materials.push((name.to_owned(), material));
         self.materials.len() - 1
@@ -146,6 +171,11 @@ fn triangle_hash([a, b, c]: [Vec3; 3]) -> u64 {
 }
 
 impl Primitive {
+    /// For a vertex colour that is stored as sRGB.
+    pub(super) fn linear_color(encoded: Vec3) -> Vec4 {
+        encoded.map(|level| fast_srgb8::srgb8_to_f32((level * 255.0).round() as u8)).extend(1.0)
+    }
+
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
         triangle.map(|index| self.positions[index as usize])
     }

@@ -11,6 +11,27 @@ use crate::abi::MOTION_STEPS;
 /// A value at any time, in seconds.
 pub type Track<T> = Arc<dyn Fn(f32) -> T + Send + Sync>;
 
+/// A value as the file stores it, and its track if it has one.
+#[derive(Clone, Default)]
+pub struct Animated<T> {
+    pub at_rest: T,
+    pub track: Option<Track<T>>,
+}
+
+impl<T: Copy + 'static> Animated<T> {
+    pub fn at(&self, time: Option<f32>) -> T {
+        self.track.as_ref().zip(time).map_or(self.at_rest, |(track, time)| track(time))
+    }
+
+    pub fn map<U>(&self, change: impl Fn(T) -> U + Send + Sync + 'static) -> Animated<U> {
+        let at_rest = change(self.at_rest);
+        Animated {
+            at_rest,
+            track: self.track.clone().map(|track| Arc::new(move |time| change(track(time))) as Track<U>),
+        }
+    }
+}
+
 impl Model {
     /// Animates the object that was placed last.
     pub fn animate_last(&mut self, track: impl Fn(f32) -> Affine3A + Send + Sync + 'static) {
@@ -20,13 +41,20 @@ impl Model {
     }
 
     pub fn is_animated(&self) -> bool {
-        self.camera_track.is_some() || self.objects.iter().any(|object| object.track.is_some())
+        self.cameras.iter().any(|(_, camera)| camera.track.is_some())
+            || self.lamps.iter().any(|lamp| lamp.track.is_some())
+            || self.objects.iter().any(|object| object.track.is_some())
+            || !self.mesh_tracks.is_empty()
     }
 
-    /// For an exposure of `shutter` seconds around `time`. The camera stands still, where it is at `time`.
+    /// For an exposure of `shutter` seconds around `time`. Cameras, lamps and shapes stand still, as they are at `time`.
     pub fn pose(&mut self, time: f32, shutter: f32) {
-        let posed = self.camera_track.as_ref().map(|track| track(time));
-        self.camera = posed.filter(|camera| camera.validate().is_ok()).or(self.camera);
+        for (_, camera) in &mut self.cameras {
+            camera.at_rest =
+                Some(camera.at(Some(time))).filter(|posed| posed.validate().is_ok()).unwrap_or(camera.at_rest);
+        }
+        self.lamps.iter_mut().for_each(|lamp| lamp.at_rest = lamp.at(Some(time)));
+        self.mesh_tracks.iter().for_each(|(mesh, track)| self.meshes[*mesh] = track(time));
 
         self.objects.par_iter_mut().for_each(|object| {
             let Some(track) = &object.track else { return };

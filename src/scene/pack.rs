@@ -7,17 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use super::bvh::Tree;
 use super::model::{Model, Object, Primitive, bounds_of, union_of};
+use super::{MOST_ADDED_TRIANGLES, UsedFile};
 use crate::abi::{
-    self, BvhNode, Face, Instance, Material, NONE, Part, SceneFeatures, Texture, Transform, Triangle, Vertex,
+    self, BvhNode, Face, Instance, Lamp, Material, NONE, Part, SceneFeatures, Texture, Transform, Triangle, Vertex,
 };
 use crate::pod_bytes;
-use crate::settings::Camera;
+use crate::settings::{Camera, Preset};
 
 /// Copying a repeated mesh into the world's tree makes rays faster. This bounds what the copies add.
 const MOST_COPIED_TRIANGLES: u64 = 200_000;
 pub(super) const MAX_STORED_TRIANGLES: u64 = 100_000_000;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ObjectInfo {
     pub name: String,
     /// The longest side of its box.
@@ -50,10 +51,12 @@ pub struct Scene {
     #[serde(with = "pod_bytes")]
     pub materials: Vec<Material>,
     #[serde(with = "pod_bytes")]
+    pub lamps: Vec<Lamp>,
+    #[serde(with = "pod_bytes")]
     pub(super) parts: Vec<Part>,
     /// How many faces each part has.
     pub(super) part_faces: Vec<u32>,
-    /// For each face, one of its triangles.
+    /// For each face, one of its triangles. The faces beyond these are kept for what a preset adds.
     #[serde(with = "pod_bytes")]
     pub(super) face_triangles: Vec<u32>,
     /// Those of the geometry. The materials add theirs.
@@ -66,20 +69,45 @@ pub struct Scene {
     pub bounds: [Vec3; 2],
     /// If not, it is the same at any time.
     pub is_animated: bool,
-    pub(super) own_camera: Option<Camera>,
+    pub cameras: Vec<(String, Camera)>,
+    /// For when there are none.
+    view: Option<Camera>,
+    /// Those that the scene's own file refers to.
+    pub files: Vec<UsedFile>,
     pub warnings: Vec<String>,
 }
 
 impl Scene {
     /// The file's first camera, or one that frames everything.
     pub fn camera(&self) -> Camera {
-        self.own_camera.unwrap_or_else(|| Camera::framing(self.bounds))
+        self.cameras.first().map(|(_, camera)| *camera).or(self.view).unwrap_or_else(|| Camera::framing(self.bounds))
     }
 
-    /// Its object's and its material's.
-    pub fn names_of_part(&self, part: usize) -> Option<[&str; 2]> {
-        let part = self.parts.get(part)?;
-        Some([&self.objects[part.object as usize].name, &self.material_names[part.material as usize]])
+    /// Before the preset's own camera takes its place.
+    pub fn camera_named(&self, name: Option<&str>) -> Camera {
+        self.cameras
+            .iter()
+            .find(|(known, _)| Some(known.as_str()) == name)
+            .map_or_else(|| self.camera(), |(_, camera)| *camera)
+    }
+
+    pub fn camera_for(&self, preset: &Preset) -> Camera {
+        preset.camera.unwrap_or_else(|| self.camera_named(preset.scene_camera.as_deref()))
+    }
+
+    /// A file that was exported again may have other bounds, and framing those would move the view.
+    pub fn keep_view_of(&mut self, earlier: &Self) {
+        self.view = (earlier.triangle_count > 0).then(|| earlier.camera());
+    }
+
+    pub fn radius(&self) -> f32 {
+        Camera::radius_of(self.bounds)
+    }
+
+    /// Many files carry lamps that are meant for another viewer's units, and would leave the picture black.
+    pub(super) fn is_lit_by_its_lamps(&self) -> bool {
+        let nearby = (0.1 * self.radius()).powi(2);
+        self.lamps.iter().any(|lamp| lamp.intensity.max_element() > if lamp.is_distant != 0 { 0.1 } else { nearby })
     }
 
     pub fn pack(mut model: Model) -> Result<Self> {
@@ -103,10 +131,17 @@ impl Scene {
         };
         scene.objects = model.objects.iter().zip(&bounds).map(describe).collect();
         scene.add_geometry(&model, &is_instanced)?;
+        scene.faces.extend([bytemuck::cast::<_, Face>([scene.vertices.len() as u32; 3]); MOST_ADDED_TRIANGLES]);
+        scene.vertices.push(Vertex { color: u32::MAX, ..Vertex::default() });
+        let shines = |lamp: &Lamp| lamp.intensity.max_element() > 0.0 && (lamp.intensity + lamp.position).is_finite();
+        scene.lamps = model.lamps.iter().map(|lamp| lamp.at_rest).filter(shines).collect();
+        scene.features.set(SceneFeatures::LAMPS | SceneFeatures::EMITTERS, !scene.lamps.is_empty());
         Ok(Self {
             textures: model.textures,
             texels: model.texels,
-            own_camera: model.camera,
+            cameras: model.cameras.into_iter().map(|(name, camera)| (name, camera.at_rest)).collect(),
+            view: model.camera,
+            files: model.files,
             warnings: model.warnings,
             ..scene
         })
@@ -176,8 +211,8 @@ impl Scene {
 
     fn add_trees(&mut self, lists: Vec<Vec<Triangle>>, instance_lists: &[usize]) -> Result<()> {
         let trees: Vec<Tree> = lists.into_par_iter().map(Tree::build).collect();
-        // Entering an instance takes one more entry.
-        let depth = trees[0].depth + trees[1..].iter().map(|tree| tree.depth + 1).max().unwrap_or(0);
+        // Entering an instance takes one more entry, and so does the tree of additions.
+        let depth = 1 + trees[0].depth + trees[1..].iter().map(|tree| tree.depth + 1).max().unwrap_or(0);
         ensure!(
             depth <= abi::BVH_STACK_SIZE,
             "its BVH is {depth} levels deep, and the limit is {}. Remove geometry that is stacked in one place",

@@ -13,7 +13,8 @@ fn union([low, high]: Bounds, other: Bounds) -> Bounds {
 }
 
 /// Each box shrinks to what is in it, so a ray that leaves a wall no longer starts inside that wall's box.
-pub fn plain_nodes(nodes: &[BvhNode], triangles: &[Triangle]) -> Vec<PlainNode> {
+/// The result lies `behind` that many nodes and triangles.
+pub fn plain_nodes(nodes: &[BvhNode], triangles: &[Triangle], behind: [u32; 2]) -> Vec<PlainNode> {
     let mut plain: Vec<PlainNode> = bytemuck::zeroed_vec(nodes.len());
     let mut bounds = vec![EMPTY; nodes.len()];
     // Children come after their parents.
@@ -25,7 +26,8 @@ pub fn plain_nodes(nodes: &[BvhNode], triangles: &[Triangle]) -> Vec<PlainNode> 
                 next_child += 1;
                 bounds[next_child - 1]
             } else {
-                let held = &triangles[(node.first_primitive + (slot & 31)) as usize..][..(slot >> 5).count_ones() as usize];
+                let held =
+                    &triangles[(node.first_primitive + (slot & 31)) as usize..][..(slot >> 5).count_ones() as usize];
                 held.iter().flat_map(Triangle::corners).fold(EMPTY, |all, corner| union(all, [corner.into(); 2]))
             };
             // A triangle that was split reaches beyond its box.
@@ -36,8 +38,9 @@ pub fn plain_nodes(nodes: &[BvhNode], triangles: &[Triangle]) -> Vec<PlainNode> 
                 (planes[16 * axis + child], planes[16 * axis + 8 + child]) = (low[axis], high[axis]);
             }
         }
-        let BvhNode { exponents_and_inner_mask, first_child, first_primitive, .. } = *node;
-        plain[index] = PlainNode { planes, slots, exponents_and_inner_mask, first_child, first_primitive, padding: [0; 5] };
+        let BvhNode { exponents_and_inner_mask, first_child, first_primitive, .. } = node.moved(behind[0], behind[1]);
+        plain[index] =
+            PlainNode { planes, slots, exponents_and_inner_mask, first_child, first_primitive, padding: [0; 5] };
     }
     plain
 }

@@ -1,7 +1,7 @@
 //! How a preset or the command line names a scene or an environment.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -28,12 +28,6 @@ impl Asset {
             Self::Nothing => "None".to_owned(),
             Self::Builtin(name) => format!("Built-in {name}"),
             Self::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        }
-    }
-
-    pub(super) fn map_path(&mut self, change: impl FnOnce(&Path) -> PathBuf) {
-        if let Self::File(path) = self {
-            *path = change(path);
         }
     }
 }

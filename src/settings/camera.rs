@@ -19,6 +19,11 @@ pub struct Camera {
     pub field_of_view: f32,
     /// If given, the camera is orthographic and sees this much from bottom to top.
     pub orthographic_height: Option<f32>,
+    /// The lens's diameter, in the scene's units. At 0 everything is sharp.
+    #[serde(default)]
+    pub aperture: f32,
+    /// A point that is sharp. If absent, the target is.
+    pub focus: Option<Vec3>,
 }
 
 fn default_up() -> Vec3 {
@@ -31,13 +36,25 @@ fn default_field_of_view() -> f32 {
 
 impl Camera {
     pub fn looking(position: Vec3, target: Vec3, field_of_view: f32) -> Self {
-        Self { position, target, up: default_up(), field_of_view, orthographic_height: None }
+        Self {
+            position,
+            target,
+            up: default_up(),
+            field_of_view,
+            orthographic_height: None,
+            aperture: 0.0,
+            focus: None,
+        }
+    }
+
+    /// Of the ball around a box, or 1 if that is a point.
+    pub fn radius_of([low, high]: [Vec3; 2]) -> f32 {
+        Some(low.distance(high) / 2.0).filter(|&radius| radius > 0.0).unwrap_or(1.0)
     }
 
     /// A three-quarter view of a box.
     pub fn framing([low, high]: [Vec3; 2]) -> Self {
-        let radius = Some(low.distance(high) / 2.0).filter(|&radius| radius > 0.0).unwrap_or(1.0);
-        let distance = radius / (default_field_of_view().to_radians() / 2.0).sin();
+        let distance = Self::radius_of([low, high]) / (default_field_of_view().to_radians() / 2.0).sin();
         let center = low.midpoint(high);
         Self::looking(center + Vec3::new(0.45, 0.35, 1.0).normalize() * distance, center, default_field_of_view())
     }
@@ -54,6 +71,10 @@ impl Camera {
         ensure!(
             self.orthographic_height.is_none_or(|height| height > 0.0 && height.is_finite()),
             "the camera's orthographic_height must be above 0"
+        );
+        ensure!(
+            (0.0..1e12).contains(&self.aperture) && self.focus.is_none_or(Vec3::is_finite),
+            "the camera's aperture must be 0 or more, and its focus finite"
         );
         Ok(())
     }
@@ -73,6 +94,13 @@ impl Camera {
                 (self.field_of_view.to_radians() / 2.0).tan()
             },
             half_height: self.orthographic_height.unwrap_or(0.0) / 2.0,
+            lens_radius: self.aperture / 2.0,
+            // The camera may have moved past it.
+            focus_distance: self
+                .focus
+                .map(|focus| (focus - self.position).dot(forward))
+                .filter(|&ahead| ahead > 0.0)
+                .unwrap_or(self.position.distance(self.target)),
         }
     }
 
@@ -91,11 +119,15 @@ impl Camera {
         self.up = turn * axes.up;
     }
 
-    /// Slides so that the target follows a drag, measured in picture heights with y down.
-    pub fn pan(&mut self, by: Vec2) {
+    /// How far a point must move to follow a drag, measured in picture heights with y down.
+    pub fn step_for(&self, drag: Vec2, point: Vec3) -> Vec3 {
         let axes = self.for_kernels();
-        let height = 2.0 * (axes.half_height + axes.half_slope * self.position.distance(self.target));
-        let step = (axes.up * by.y - axes.right * by.x) * height;
+        (axes.right * drag.x - axes.up * drag.y) * 2.0 * self.project(point).w
+    }
+
+    /// Slides so that the target follows a drag.
+    pub fn pan(&mut self, by: Vec2) {
+        let step = -self.step_for(by, self.target);
         self.position += step;
         self.target += step;
     }

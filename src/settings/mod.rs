@@ -1,16 +1,21 @@
 //! Settings as data: the schema in `options.toml`, values for it, and the files that hold them.
 
+mod additions;
 mod asset;
 mod camera;
+mod changes;
 mod header;
 mod overrides;
 mod preferences;
 mod preset;
+mod preset_files;
 mod reference;
 mod schema;
 mod shaping;
 mod values;
+mod work;
 
+pub use additions::{AreaLight, Ground};
 pub use asset::Asset;
 pub use camera::Camera;
 pub use header::{linked_options_header, options_header};
@@ -22,6 +27,7 @@ pub use schema::{AUTO, Applies, Kind, Schema, Setting, Tier, value_text};
 pub use shaping::Shaping;
 pub use toml::{Table, Value};
 pub use values::Settings;
+pub use work::{KeptWork, Work};
 
 /// The upper end of the setting `samples`.
 pub const MOST_SAMPLES: u32 = 1 << 20;

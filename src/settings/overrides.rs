@@ -6,25 +6,53 @@ use anyhow::{Result, ensure};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::{AreaLight, Ground};
 use crate::abi;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overrides {
     pub materials: BTreeMap<String, MaterialOverride>,
     pub objects: BTreeMap<String, ObjectOverride>,
+    pub lights: BTreeMap<String, AreaLight>,
+    pub ground: Option<Ground>,
+    pub is_transparent: bool,
 }
+
+/// Stores an enum by its lower-case name, and reads that in any case.
+macro_rules! stored_by_name {
+    ($($kind:ty),*) => {$(
+        impl From<$kind> for String {
+            fn from(value: $kind) -> Self {
+                format!("{value:?}").to_lowercase()
+            }
+        }
+
+        impl TryFrom<String> for $kind {
+            type Error = String;
+
+            fn try_from(name: String) -> Result<Self, String> {
+                let found = Self::ALL.into_iter().find(|&known| name.trim().eq_ignore_ascii_case(&String::from(known)));
+                found.ok_or_else(|| format!("{name:?} is not one of {}", Self::ALL.map(String::from).join(", ")))
+            }
+        }
+    )*};
+}
+
+stored_by_name!(Look, RayKind);
 
 /// A ready-made subsurface material.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(try_from = "String", into = "String")]
 pub enum Look {
     Skin,
     Wax,
     Jade,
+    Marble,
+    Milk,
 }
 
 impl Look {
-    pub const ALL: [Self; 3] = [Self::Skin, Self::Wax, Self::Jade];
+    pub const ALL: [Self; 5] = [Self::Skin, Self::Wax, Self::Marble, Self::Milk, Self::Jade];
 }
 
 /// `look` applies first, and the other fields on top of it. Colours are linear.
@@ -32,12 +60,20 @@ impl Look {
 #[serde(default, deny_unknown_fields)]
 pub struct MaterialOverride {
     pub look: Option<Look>,
+    /// False drops them, apart from bumps and holes. Otherwise they multiply the values below.
+    pub textures: Option<bool>,
+    pub unlit: Option<bool>,
     pub base_color: Option<Vec3>,
     pub roughness: Option<f32>,
     pub metallic: Option<f32>,
     pub transmission: Option<f32>,
+    /// It transmits as a sheet does, without bending the light.
+    pub thin: Option<bool>,
     pub ior: Option<f32>,
+    pub coat: Option<f32>,
     pub emission: Option<Vec3>,
+    /// The share of the diffuse base that scatters below the surface.
+    pub subsurface: Option<f32>,
     pub subsurface_color: Option<Vec3>,
     /// In the scene's units. Giving it turns subsurface scattering on for the material.
     pub subsurface_radius: Option<Vec3>,
@@ -58,7 +94,7 @@ pub struct ObjectOverride {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(try_from = "String", into = "String")]
 pub enum RayKind {
     Camera,
     Shadow,
@@ -98,6 +134,8 @@ impl MaterialOverride {
             ("roughness", self.roughness.map(Vec3::splat), 0.0, 1.0),
             ("metallic", self.metallic.map(Vec3::splat), 0.0, 1.0),
             ("transmission", self.transmission.map(Vec3::splat), 0.0, 1.0),
+            ("coat", self.coat.map(Vec3::splat), 0.0, 1.0),
+            ("subsurface", self.subsurface.map(Vec3::splat), 0.0, 1.0),
             ("ior", self.ior.map(Vec3::splat), 1.0, 10.0),
             ("emission", self.emission, 0.0, 1e9),
             ("subsurface_color", self.subsurface_color, 0.0, 1.0),

@@ -15,6 +15,9 @@ pub struct Preferences {
     /// The knobs' values that `tune` has kept, by device id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tuning: BTreeMap<String, toml::Table>,
+    /// Those that have been saved or opened, for the preset browser.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub presets: Vec<PathBuf>,
     /// What a newer release stored.
     #[serde(flatten)]
     other: toml::Table,

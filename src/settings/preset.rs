@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use super::{AUTO, Asset, Camera, MaterialOverride, ObjectOverride, Overrides, Settings, line_of};
+use super::{AUTO, AreaLight, Asset, Camera, Ground, MaterialOverride, ObjectOverride, Overrides, Settings, line_of};
 use crate::files;
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
 
-const VERSION: u32 = 1;
+/// Format 2 only adds fields to format 1.
+const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,6 +29,10 @@ pub struct Preset {
     pub environment: Option<Asset>,
     /// An id or a back end. Where it is missing, the best usable device stands in.
     pub device: Option<String>,
+    /// A photograph that PNG files and the window show behind the picture.
+    pub backdrop: Option<Asset>,
+    /// Which of the scene's cameras, if not the first.
+    pub scene_camera: Option<String>,
     /// If absent, the scene's own.
     pub camera: Option<Camera>,
     /// Whatever is left out has its default. A name that the kernels do not declare is kept.
@@ -37,6 +42,9 @@ pub struct Preset {
     pub materials: BTreeMap<String, MaterialOverride>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub objects: BTreeMap<String, ObjectOverride>,
+    pub ground: Option<Ground>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub lights: BTreeMap<String, AreaLight>,
 }
 
 impl Preset {
@@ -49,7 +57,11 @@ impl Preset {
             scene,
             environment: None,
             device: None,
+            backdrop: None,
+            scene_camera: None,
             camera: None,
+            ground: None,
+            lights: BTreeMap::new(),
             settings: Table::new(),
             materials: BTreeMap::new(),
             objects: BTreeMap::new(),
@@ -70,59 +82,42 @@ impl Preset {
         Self::shipped().remove("studio").expect("the shipped presets are tested")
     }
 
+    /// A JPEG, by the name that [`Self::shipped`] gives.
+    pub fn shipped_thumbnail(name: &str) -> Option<&'static [u8]> {
+        SHIPPED.get_file(format!("thumbnails/{name}.jpg")).map(include_dir::File::contents)
+    }
+
     pub fn is_preset(path: &Path) -> bool {
         files::extension_of(path) == "toml"
     }
 
-    /// A preset's file, a shipped preset's name, or else a scene.
-    pub fn open(argument: &Path) -> Result<Self> {
-        if Self::is_preset(argument) {
-            return Self::load(argument);
-        }
-        let text = argument.to_string_lossy().into_owned();
-        if !argument.is_file() && argument.extension().is_none() && !text.contains(':') {
-            let mut shipped = Self::shipped();
-            return shipped.remove(&text.to_lowercase()).ok_or_else(|| {
-                let names: Vec<&str> = shipped.keys().map(String::as_str).collect();
-                anyhow!(
-                    "{text:?} is neither a file nor a shipped preset ({}).{}",
-                    names.join(", "),
-                    super::suggestion(&text, names.clone())
-                )
-            });
-        }
-        let mut preset = Self::for_scene(text.into());
-        preset.map_paths(real_path);
-        Ok(preset)
+    /// The format that `text` is in, if that is newer than this release reads.
+    pub(super) fn newer_format(text: &str) -> Option<i64> {
+        toml::from_str::<Table>(text).ok()?.get("version")?.as_integer().filter(|&version| version > VERSION.into())
     }
 
-    pub fn load(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path)
-            .map_err(|cause| anyhow!("Cannot open the preset {path:?}: {}. Check the path.", cause.kind()))?;
-        let mut preset = Self::parse(&files::decode_text(&bytes))
-            .map_err(|cause| anyhow!("Cannot open the preset {path:?}: {cause}."))?;
-        let folder = real_path(files::folder_of(path));
-        preset.map_paths(|asset| real_path(&folder.join(asset.to_string_lossy().replace('\\', "/"))));
-        if preset.name.is_empty() {
-            preset.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        }
-        Ok(preset)
-    }
-
-    fn parse(text: &str) -> Result<Self> {
+    pub(super) fn parse(text: &str) -> Result<Self> {
         let located = |error: toml::de::Error| {
             anyhow!("line {}: {}. Correct that line", line_of(text, error.span()), error.message().trim())
         };
         // A newer version may hold fields that are errors to this one.
+        if let Some(version) = Self::newer_format(text) {
+            bail!("it is in format {version}, and this kernelscope reads up to {VERSION}. Upgrade kernelscope");
+        }
         let version = toml::from_str::<Table>(text).map_err(located)?.get("version").and_then(toml::Value::as_integer);
         ensure!(version.is_some(), "it has no `version = {VERSION}` line. Put one at the top, with no quotes");
-        ensure!(
-            version <= Some(VERSION.into()),
-            "it is in format {}, and this kernelscope reads up to {VERSION}. Upgrade kernelscope",
-            version.unwrap_or(0)
-        );
 
         let preset: Self = toml::from_str(text).map_err(located)?;
+        ensure!(
+            preset.lights.len() <= AreaLight::MOST,
+            "it has more than {} lights. Put them in the scene",
+            AreaLight::MOST
+        );
+        preset.lights.iter().try_for_each(|(name, light)| light.validate(name))?;
+        ensure!(
+            preset.ground.and_then(|ground| ground.height).is_none_or(|height| height.abs() < 1e12),
+            "the ground's height must be finite"
+        );
         preset.camera.as_ref().map_or(Ok(()), Camera::validate)?;
         preset.objects.iter().try_for_each(|(name, object)| object.validate(name))?;
         let of_objects = preset.objects.iter().filter_map(|(name, object)| Some((name, object.material.as_ref()?)));
@@ -130,9 +125,8 @@ impl Preset {
         Ok(preset)
     }
 
-    /// Writes every setting, so that a later change of a default cannot change the picture.
-    /// Files are named relative to the preset, so that they can move together.
-    pub fn save(&self, path: &Path, settings: &Settings) -> Result<()> {
+    /// With every setting, so that a later change of a default cannot change the picture.
+    pub fn complete(&self, settings: &Settings) -> Self {
         let mut stored = Self { version: VERSION, settings: settings.table().clone(), ..self.clone() };
         // Whoever opens it gets the tuning of their own device.
         stored.settings.extend(settings.schema().knobs().map(|knob| (knob.name.clone(), AUTO.into())));
@@ -141,30 +135,41 @@ impl Preset {
             let tidied = settings.schema().get(name).and_then(|setting| setting.accept(wish));
             stored.settings.insert(name.clone(), tidied.unwrap_or_else(|_| wish.clone()));
         }
-        let folder = real_path(files::folder_of(path));
-        stored.map_paths(|asset| {
-            let relative = pathdiff::diff_paths(real_path(asset), &folder).unwrap_or_else(|| asset.to_owned());
-            relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
-        });
-        files::write_atomically(path, toml::to_string(&stored)?.as_bytes())
+        stored
     }
 
-    pub fn overrides(&self) -> Overrides {
-        Overrides { materials: self.materials.clone(), objects: self.objects.clone() }
-    }
-
-    fn map_paths(&mut self, change: impl Fn(&Path) -> PathBuf) {
-        for asset in std::iter::once(&mut self.scene).chain(&mut self.environment) {
-            asset.map_path(&change);
+    pub fn overrides(&self, settings: &Settings) -> Overrides {
+        Overrides {
+            materials: self.materials.clone(),
+            objects: self.objects.clone(),
+            lights: self.lights.clone(),
+            ground: self.ground,
+            is_transparent: settings.flag("transparent") || self.photograph().is_some(),
         }
     }
-}
 
-/// Absolute and without `..`, where the file's folder exists. A link to the file itself keeps its name.
-fn real_path(path: &Path) -> PathBuf {
-    let real = match path.file_name().filter(|_| !path.is_dir()) {
-        Some(name) => files::folder_of(path).canonicalize().map(|folder| folder.join(name)),
-        None => path.canonicalize(),
-    };
-    real.unwrap_or_else(|_| path.to_owned())
+    /// An override that ends up changing nothing is dropped.
+    pub fn change_object(&mut self, name: &str, change: impl FnOnce(&mut ObjectOverride)) {
+        let mut object = self.objects.remove(name).unwrap_or_default();
+        change(&mut object);
+        object.material.take_if(|material| *material == MaterialOverride::default());
+        self.objects.extend((object != ObjectOverride::default()).then(|| (name.to_owned(), object)));
+    }
+
+    /// A light or the ground, with its overrides.
+    pub fn remove_addition(&mut self, name: &str) {
+        self.lights.remove(name);
+        self.objects.remove(name);
+        self.materials.remove(name);
+    }
+
+    pub fn photograph(&self) -> Option<&Asset> {
+        self.backdrop.as_ref().filter(|&backdrop| *backdrop != Asset::Nothing)
+    }
+
+    /// The scene, the environment and the backdrop, where they are files.
+    pub fn paths_mut(&mut self) -> [Option<&mut PathBuf>; 3] {
+        [Some(&mut self.scene), self.environment.as_mut(), self.backdrop.as_mut()]
+            .map(|asset| if let Some(Asset::File(path)) = asset { Some(path) } else { None })
+    }
 }

@@ -11,6 +11,7 @@ pub struct Shaping {
     /// In seconds: the middle of the exposure, and its length.
     pub time: f32,
     pub shutter: f32,
+    pub is_z_up: bool,
     /// By the objects' names.
     pub subdivision: BTreeMap<String, u32>,
 }
@@ -22,6 +23,7 @@ impl Shaping {
         Self {
             time: seconds("frame"),
             shutter: seconds("shutter"),
+            is_z_up: settings.choice("up_axis") == "z",
             subdivision: levels.filter(|&(_, level)| level > 0 && settings.is_experimental()).collect(),
         }
     }

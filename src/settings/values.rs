@@ -7,6 +7,7 @@ use toml::{Table, Value};
 
 use super::{AUTO, Applies, Schema, Setting, value_text};
 use crate::abi::{Kernel, PLAIN_BLOCK_SIZE};
+use crate::image::Transform;
 use crate::image::display::Display;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -140,7 +141,13 @@ impl Settings {
     }
 
     pub fn display(&self) -> Display {
-        Display::Radiance { exposure: self.number("exposure"), filmic: self.choice("view_transform") == "filmic" }
+        let transform = match self.choice("view_transform") {
+            "filmic" => Transform::Filmic,
+            "agx" => Transform::Agx,
+            "neutral" => Transform::Neutral,
+            _ => Transform::Clip,
+        };
+        Display::Radiance { exposure: self.number("exposure"), transform }
     }
 
     /// The values of the settings that apply in one way.

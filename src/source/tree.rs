@@ -39,17 +39,20 @@ impl KernelTree {
         Self { files, hash, tools: OnceLock::new() }
     }
 
+    /// From names and contents. Whatever is not source is left out.
+    pub fn of_files<'a>(files: impl Iterator<Item = (&'a Path, &'a [u8])>) -> Self {
+        Self::new(files.filter(|(path, _)| is_source(path)).map(|(path, bytes)| entry(path, bytes)).collect())
+    }
+
     /// The kernels that are built into the program.
     pub fn shipped() -> Arc<Self> {
         static TREE: LazyLock<Arc<KernelTree>> = LazyLock::new(|| {
-            let mut files = BTreeMap::new();
-            let mut folders = vec![&SHIPPED];
+            let (mut folders, mut files) = (vec![&SHIPPED], Vec::new());
             while let Some(folder) = folders.pop() {
                 folders.extend(folder.dirs());
-                let sources = folder.files().filter(|file| is_source(file.path()));
-                files.extend(sources.map(|file| entry(file.path(), file.contents())));
+                files.extend(folder.files().map(|file| (file.path(), file.contents())));
             }
-            Arc::new(KernelTree::new(files))
+            Arc::new(KernelTree::of_files(files.into_iter()))
         });
         TREE.clone()
     }

@@ -14,7 +14,7 @@ use glam::Vec3;
 
 use crate::abi::DebugRecord;
 use crate::render::{Focus, Recording, brightest_first};
-use crate::scene::Scene;
+use crate::scene::Dressing;
 use crate::settings::Camera;
 use crate::source::Tools;
 
@@ -36,7 +36,7 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn new(recording: Recording, tools: &Tools, scene: &Scene, camera: Camera) -> Self {
+    pub fn new(recording: Recording, tools: &Tools, dressing: &Dressing, camera: Camera) -> Self {
         let mut others: BTreeMap<u32, Vec<DebugRecord>> = BTreeMap::new();
         recording.other_records.iter().for_each(|record| others.entry(record.sample).or_default().push(*record));
         let pattern = Pattern::new(recording.pattern, tools);
@@ -47,9 +47,9 @@ impl Replay {
             pixel: recording.pixel,
             camera,
             radiances: recording.radiances,
-            path: Path::new(recording.sample, &recording.records, tools, scene),
+            path: Path::new(recording.sample, &recording.records, tools, dressing),
             radiance: recording.radiance,
-            other_paths: others.iter().map(|(&sample, records)| Path::new(sample, records, tools, scene)).collect(),
+            other_paths: others.iter().map(|(&sample, records)| Path::new(sample, records, tools, dressing)).collect(),
             pattern,
         }
     }

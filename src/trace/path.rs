@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use indexmap::IndexMap;
 
 use crate::abi::{DebugRecord, FORMAT_INT, FORMAT_UINT, MOST_RECORDS, NONE, PathStage};
-use crate::scene::Scene;
+use crate::scene::Dressing;
 use crate::source::{Site, ToolKind, Tools};
 
 #[derive(Clone, Debug)]
@@ -145,7 +145,7 @@ pub struct Path {
 }
 
 impl Path {
-    pub(super) fn new(sample: u32, records: &[DebugRecord], tools: &Tools, scene: &Scene) -> Self {
+    pub(super) fn new(sample: u32, records: &[DebugRecord], tools: &Tools, dressing: &Dressing) -> Self {
         let mut vertices: Vec<Vertex> = Vec::new();
         // What the intersect stage records belongs to the vertex that it finds.
         let (mut waiting, mut has_finished) = (Vec::new(), false);
@@ -153,7 +153,7 @@ impl Path {
             let Some(&stage) = PathStage::ALL.get(record.stage as usize) else { continue };
             if let Some(site) = tools.sites.get(record.site as usize) {
                 let entry = |(name, datum)| (name, Entry { datum, stage, site: site.clone() });
-                waiting.extend(read(record, site, tools, scene).into_iter().map(entry));
+                waiting.extend(read(record, site, tools, dressing).into_iter().map(entry));
             } else if stage == PathStage::Finish {
                 has_finished = true;
             } else if !matches!(stage, PathStage::Intersect | PathStage::Shadow) {
@@ -178,10 +178,10 @@ impl Path {
     }
 }
 
-fn read<'a>(record: &DebugRecord, site: &'a Site, tools: &Tools, scene: &Scene) -> Vec<(&'a str, Datum)> {
+fn read<'a>(record: &DebugRecord, site: &'a Site, tools: &Tools, dressing: &Dressing) -> Vec<(&'a str, Datum)> {
     let (name, index) = (site.name.as_str(), record.integer as usize);
     let text = |text: &str| Datum::Text(text.to_owned());
-    match (site.kind, record.format, name, scene.names_of_part(index)) {
+    match (site.kind, record.format, name, dressing.names_of_part(index)) {
         (ToolKind::End, ..) => vec![("end", text(name))],
         (ToolKind::Assert, ..) => vec![("failed", text(name))],
         (_, FORMAT_UINT, "part", Some([object, material])) => {

@@ -91,7 +91,7 @@ impl AbView {
                 &painter,
                 place.rect,
                 picture,
-                Style { display, uses_false_color: false, is_preview: false },
+                Style { display, uses_false_color: false, is_preview: false, backdrop: None },
             );
             overlay::pixel_values(&painter, place, picture);
             if let Some(region) = region {

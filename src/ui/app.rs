@@ -1,24 +1,27 @@
 //! The window's layout.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, CentralPanel, Context, Panel, Ui};
 
 use super::commands::{self, Command};
 use super::contest::Contest;
 use super::dialogs::{Dialogs, Purpose};
+use super::history::History;
 use super::inspector::{Inspector, Tab};
+use super::keeper::Keeper;
 use super::lab::Lab;
 use super::magnifier::Magnifier;
 use super::messages::Messages;
 use super::plots::Plots;
+use super::presets::Browser;
 use super::self_tests::SelfTests;
 use super::session::Session;
 use super::viewport::{SizeMode, Viewport};
-use super::{Log, replay_panel, settings_panel, status_bar, theme, top_bar, view_bar};
+use super::{Log, pack_kernels, replay_panel, settings_panel, status_bar, theme, thumbnails, top_bar, view_bar};
 use crate::explorer::{Action, Config, Request, Status};
 use crate::render::Focus;
-use crate::settings::Preset;
+use crate::settings::{KeptWork, Preset};
 
 pub struct App {
     session: Session,
@@ -30,6 +33,11 @@ pub struct App {
     plots: Plots,
     messages: Messages,
     dialogs: Dialogs,
+    browser: Browser,
+    history: History,
+    keeper: Option<Keeper>,
+    /// The film that last gave a thumbnail.
+    thumbnail_film: u64,
     shown: Shown,
     title: String,
     /// As the last frame had it.
@@ -50,8 +58,13 @@ impl App {
     /// Starts loading at once, while the window is still being made.
     pub fn new(config: Config, request: Request, log: Log, uses_output_size: bool) -> Self {
         let mode = if uses_output_size { SizeMode::OutputFitted } else { SizeMode::Window };
+        let session = Session::new(config, Request { size: (!uses_output_size).then_some([64, 64]), ..request });
         Self {
-            session: Session::new(config, Request { size: (!uses_output_size).then_some([64, 64]), ..request }),
+            history: History::new(&session),
+            session,
+            browser: Browser::default(),
+            keeper: None,
+            thumbnail_film: 0,
             viewport: Viewport::new(mode),
             inspector: Inspector::default(),
             lab: Lab::default(),
@@ -70,6 +83,19 @@ impl App {
     pub fn with_preset_path(mut self, path: Option<PathBuf>) -> Self {
         self.session.preset_path = path;
         self
+    }
+
+    /// From here on its work is kept on disk. `resumed` is the earlier work that the request came from.
+    pub fn resuming(mut self, resumed: Option<KeptWork>) -> Self {
+        if let Some(KeptWork { work, .. }) = &resumed {
+            (self.session.preset_path, self.session.origin) = (work.path.clone(), work.origin.clone());
+        }
+        Self { history: History::new(&self.session), keeper: Some(Keeper::start(&self.session, resumed)), ..self }
+    }
+
+    /// As if it were dropped on the window.
+    pub fn open(&mut self, path: &Path) {
+        self.session.open(path);
     }
 
     pub fn attached_to(self, context: &Context) -> Self {
@@ -96,6 +122,18 @@ impl App {
                 Some(path) => session.save_preset(&path),
                 None => self.dialogs.browse(Purpose::SavePreset, session),
             },
+            Command::Presets => self.browser.open(context, session, self.keeper.as_ref().map(Keeper::file)),
+            Command::Undo => self.history.step(-1, session),
+            Command::Redo => self.history.step(1, session),
+            Command::CopyPreset => session.copy(context),
+            Command::PastePreset => context.send_viewport_cmd(egui::ViewportCommand::RequestPaste),
+            Command::WorthIt if !session.settings.is_experimental() => {
+                session.report(Ok("This is the supported feature set already.".to_owned()))
+            }
+            Command::WorthIt => {
+                (self.shown.compare, self.shown.inspector) = (true, false);
+                self.contest.judge_experimental(session);
+            }
             Command::Quit => context.send_viewport_cmd(egui::ViewportCommand::Close),
             Command::Pause => session.request.is_paused ^= true,
             Command::Restart => {
@@ -139,14 +177,20 @@ impl App {
         if std::mem::replace(&mut self.focus, session.request.focus) != self.focus && self.focus.is_some() {
             (self.shown.inspector, self.shown.compare, self.inspector.tab) = (true, false, Tab::Pixel);
         }
-        let mut asked: Vec<Command> = if self.dialogs.is_open() { Vec::new() } else { commands::pressed(&context) };
+        let is_asking = self.dialogs.is_open() || self.browser.is_open() || session.unpacked.is_some();
+        let mut asked: Vec<Command> = if is_asking { Vec::new() } else { commands::pressed(&context) };
         for dropped in context.input(|input| input.raw.dropped_files.clone()) {
             session.open(dropped.path());
+        }
+        for event in context.input(|input| input.events.clone()) {
+            if let (egui::Event::Paste(text), false) = (event, is_asking || context.text_edit_focused()) {
+                session.paste(&text);
+            }
         }
 
         // Fixed sizes, since the picture restarts whenever the room that is left for it changes.
         let bar = |panel: Panel| panel.frame(theme::panel()).exact_size(theme::BAR_HEIGHT);
-        bar(Panel::top("top bar")).show(ui, |ui| top_bar::show(ui, session, self.shown, &mut asked));
+        bar(Panel::top("top bar")).show(ui, |ui| top_bar::show(ui, session, self.shown, &self.history, &mut asked));
         bar(Panel::bottom("status bar")).show(ui, |ui| status_bar::show(ui, session, &self.self_tests, &mut asked));
         Panel::left("settings")
             .frame(theme::panel())
@@ -180,17 +224,25 @@ impl App {
         }
         bar(Panel::bottom("view bar"))
             .show(ui, |ui| view_bar::show(ui, session, &mut self.viewport, &mut self.contest.view, &mut asked));
-        CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session, &mut self.contest.view));
+        CentralPanel::no_frame()
+            .show(ui, |ui| self.viewport.show(ui, session, &mut self.contest.view, self.shown.inspector));
 
         self.lab.show(&context, session, &mut self.shown.lab);
         session.text_window.show(&context);
         self.dialogs.show(&context, session);
+        self.browser.show(&context, session);
+        pack_kernels::ask(&context, session);
         commands::show_shortcuts(&context, &mut self.shown.shortcuts);
         for command in asked {
             self.run(command, &context);
             context.request_repaint();
         }
         self.session.send();
+        if !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused() {
+            self.history.record(&self.session, context.input(|input| input.smooth_scroll_delta() != egui::Vec2::ZERO));
+        }
+        self.keeper.iter_mut().for_each(|keeper| keeper.follow(&self.session));
+        thumbnails::follow(&self.session, &mut self.thumbnail_film);
 
         let title = format!("{} – kernelscope", self.session.request.preset.name);
         if title != self.title {

@@ -13,6 +13,12 @@ pub enum Command {
     /// With a typed path.
     Type(Purpose),
     SavePreset,
+    Presets,
+    Undo,
+    Redo,
+    CopyPreset,
+    PastePreset,
+    WorthIt,
     Quit,
     Pause,
     Restart,
@@ -30,14 +36,15 @@ pub enum Command {
     Shortcuts,
 }
 
-const VIEW_KEYS: [Key; View::ALL.len()] =
-    [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
-const MOUSE: [(&str, &str); 5] = [
+const VIEW_KEYS: [Key; 9] =
+    [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8, Key::Num9];
+const MOUSE: [(&str, &str); 6] = [
     ("Orbit", "Drag"),
     ("Pan", "Right, middle or Shift drag"),
     ("Move closer", "Wheel"),
     ("Magnify the picture", "Ctrl+wheel or pinch"),
-    ("Replay a pixel", "Click"),
+    ("Select an object", "Click"),
+    ("Replay a pixel", "Ctrl+click, or click with the inspector open"),
 ];
 
 /// A shortcut with Shift comes before its twin without, which would match it too.
@@ -50,6 +57,12 @@ fn shortcuts() -> impl Iterator<Item = (Command, KeyboardShortcut)> {
         (Command::SavePreset, control, Key::S),
         (Command::Browse(Purpose::SavePicture), control, Key::E),
         (Command::Type(Purpose::EditKernels), control, Key::K),
+        (Command::Presets, control, Key::P),
+        (Command::Redo, control | Modifiers::SHIFT, Key::Z),
+        (Command::Redo, control, Key::Y),
+        (Command::Undo, control, Key::Z),
+        (Command::PastePreset, control, Key::V),
+        (Command::WorthIt, plain, Key::W),
         (Command::Quit, control, Key::Q),
         (Command::Pause, plain, Key::Space),
         (Command::Restart, plain, Key::R),
@@ -75,6 +88,12 @@ impl Command {
             Self::Type(Purpose::Open) => "Open a typed path…",
             Self::Browse(purpose) | Self::Type(purpose) => purpose.command_name(),
             Self::SavePreset => "Save preset",
+            Self::Presets => "Presets…",
+            Self::Undo => "Undo",
+            Self::Redo => "Redo",
+            Self::CopyPreset => "Copy the preset as text",
+            Self::PastePreset => "Paste a preset",
+            Self::WorthIt => "Compare with Supported",
             Self::Quit => "Quit",
             Self::Pause => "Pause or resume",
             Self::Restart => "Restart",
@@ -115,13 +134,15 @@ impl Command {
     }
 }
 
-/// Plain keys belong to a text field while one is being typed in.
+/// Plain keys, and those that edit text, belong to a text field while one is being typed in.
 pub fn pressed(context: &Context) -> Vec<Command> {
     let is_typing = context.text_edit_focused();
-    let is_pressed = |shortcut: &KeyboardShortcut| {
-        (shortcut.modifiers.command || !is_typing) && context.input_mut(|input| input.consume_shortcut(shortcut))
+    let is_pressed = |(command, shortcut): &(Command, KeyboardShortcut)| {
+        let is_the_fields =
+            !shortcut.modifiers.command || matches!(command, Command::Undo | Command::Redo | Command::PastePreset);
+        !(is_typing && is_the_fields) && context.input_mut(|input| input.consume_shortcut(shortcut))
     };
-    shortcuts().filter(|(_, shortcut)| is_pressed(shortcut)).map(|(command, _)| command).collect()
+    shortcuts().filter(is_pressed).map(|(command, _)| command).collect()
 }
 
 pub fn show_shortcuts(context: &Context, is_open: &mut bool) {

@@ -59,9 +59,9 @@ impl Question {
     fn new(session: &Session) -> Self {
         let mut versions = versions(session);
         // These only change how the answer is shown.
-        versions
-            .iter_mut()
-            .for_each(|version| version.settings.retain(|name, _| !matches!(name, "exposure" | "view_transform")));
+        versions.iter_mut().for_each(|version| {
+            version.settings.retain(|name, _| !matches!(name, "exposure" | "view_transform" | "denoise" | "passes"))
+        });
         Self { subject: session.subject(), versions }
     }
 }
@@ -74,7 +74,9 @@ fn differences([a, b]: &[Version; 2], session: &Session) -> Vec<String> {
     let flags = (a.compiler_flags != b.compiler_flags).then(|| "compiler flags".to_owned());
     let files = b.tree.changed_files(&a.tree).into_iter().map(str::to_owned);
     device
-        .chain(settings.map(|(name, value)| format!("{name}={}", value_text(value))))
+        .chain(settings.filter_map(|(name, value)| {
+            Some(format!("{} {}", session.status.schema.get(name).ok()?.label, value_text(value)))
+        }))
         .chain(flags)
         .chain(files)
         .collect()
@@ -90,6 +92,17 @@ impl Contest {
             self.view.mode = Mode::Live;
         }
         self.is_out_of_date = is_out_of_date;
+    }
+
+    /// Supported against what the window shows.
+    pub fn judge_experimental(&mut self, session: &mut Session) {
+        let mut supported = Version { label: "Supported".to_owned(), ..session.current_version() };
+        supported.settings.insert("feature_set".to_owned(), "supported".into());
+        // An A of another look is no reference for B.
+        (session.pinned, self.draws_curves, self.seeds) = ([Some(supported), None], false, 4);
+        if !self.run.is_running() && !session.is_timing {
+            self.start(session);
+        }
     }
 
     fn start(&mut self, session: &mut Session) {
@@ -137,7 +150,10 @@ impl Contest {
         ui.horizontal(|ui| {
             let budget = match self.is_equal_time {
                 true => DragValue::new(&mut self.seconds).range(0.001..=600.0).speed(0.01).suffix(" s"),
-                false => DragValue::new(&mut self.samples).range(1..=crate::settings::MOST_SAMPLES).speed(0.2).suffix(" samples"),
+                false => DragValue::new(&mut self.samples)
+                    .range(1..=crate::settings::MOST_SAMPLES)
+                    .speed(0.2)
+                    .suffix(" samples"),
             };
             ui.add(budget).on_hover_text("For each run.");
             ui.add(DragValue::new(&mut self.seeds).range(4..=200).speed(0.1).suffix(" seeds"))

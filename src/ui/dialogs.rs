@@ -8,8 +8,8 @@ use eframe::egui::{Context, Id, Key, Modal, TextEdit};
 
 use super::session::Session;
 use super::theme;
-use crate::files;
 use crate::settings::Asset;
+use crate::{bundle, files};
 
 /// With no desktop portal, the dialog answers as Cancel does, but sooner than anyone could have.
 const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
@@ -18,9 +18,11 @@ const TOO_SOON_FOR_A_PERSON: Duration = Duration::from_millis(700);
 pub enum Purpose {
     Open,
     OpenEnvironment,
+    OpenBackdrop,
     OpenReference,
     SavePreset,
     SavePicture,
+    SavePack,
     EditKernels,
 }
 
@@ -29,6 +31,8 @@ impl Purpose {
         match self {
             Self::Open => "Open…",
             Self::OpenEnvironment => "Open environment…",
+            Self::OpenBackdrop => "Open a photograph…",
+            Self::SavePack => "Pack into one file…",
             Self::OpenReference => "Load a reference…",
             Self::SavePreset => "Save preset as…",
             Self::SavePicture => "Save picture…",
@@ -38,7 +42,11 @@ impl Purpose {
 
     fn prompt(self) -> &'static str {
         match self {
-            Self::Open => "The path of a scene (.gltf, .glb), a preset (.toml) or an environment (.hdr, .exr)",
+            Self::Open => {
+                "The path of a scene (.glb, .gltf, .obj, .ply, .stl), a preset, a pack, a saved picture or an environment"
+            }
+            Self::OpenBackdrop => "The path of a photograph (.jpg, .png) to go behind the picture",
+            Self::SavePack => "Where to save the preset with all that it needs (.kspack)",
             Self::OpenEnvironment => "The path of an equirectangular picture (.hdr, .exr)",
             Self::OpenReference => "The path of a clean picture of this view (.exr, .pfm)",
             Self::SavePreset => "Where to save the preset (.toml)",
@@ -50,7 +58,9 @@ impl Purpose {
     /// For saving, the first is the default.
     fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Open => &["toml", "glb", "gltf", "hdr", "exr"],
+            Self::Open => &["toml", "glb", "gltf", "obj", "ply", "stl", bundle::EXTENSION, "hdr", "exr", "png"],
+            Self::OpenBackdrop => &["jpg", "jpeg", "png", "webp", "exr", "hdr"],
+            Self::SavePack => &[bundle::EXTENSION],
             Self::OpenEnvironment => &["hdr", "exr", "pfm", "png", "jpg", "jpeg"],
             Self::OpenReference => &["exr", "pfm", "png"],
             Self::SavePreset => &["toml"],
@@ -60,7 +70,7 @@ impl Purpose {
     }
 
     fn saves(self) -> bool {
-        matches!(self, Self::SavePreset | Self::SavePicture)
+        matches!(self, Self::SavePreset | Self::SavePicture | Self::SavePack)
     }
 
     /// A name that is to be saved gets the default extension if it lacks one of ours.
@@ -89,7 +99,11 @@ impl Purpose {
     fn fulfil(self, path: &Path, session: &mut Session) {
         match self {
             Self::Open => session.open(path),
-            Self::OpenEnvironment => session.open_environment(Some(Asset::File(path.to_owned()))),
+            Self::OpenEnvironment => {
+                session.change_files(|preset| preset.environment = Some(Asset::File(path.to_owned())))
+            }
+            Self::OpenBackdrop => session.change_files(|preset| preset.backdrop = Some(Asset::File(path.to_owned()))),
+            Self::SavePack => session.save_pack(path),
             Self::OpenReference => session.load_reference(path),
             Self::SavePreset => session.save_preset(path),
             Self::SavePicture => session.save_picture(path),

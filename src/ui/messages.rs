@@ -135,6 +135,7 @@ pub fn show_banners(ui: &mut Ui, area: Rect, session: &mut Session) {
     {
         session.set("feature_set", "experimental");
     }
+    session.pointer.prompt().into_iter().for_each(|prompt| _ = banner(ui, false, prompt, None));
     session.note.take_if(|note| {
         let time_left = NOTE_TIME.saturating_sub(note.since.elapsed());
         if !note.is_error {

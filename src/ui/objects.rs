@@ -1,82 +1,171 @@
-//! One object's overrides: which rays see it, whether it catches shadows, and its subdivision.
+//! The Look tab: the list of objects, and the selected one's material and overrides.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Weak};
 
-use eframe::egui::{self, DragValue, RichText, Ui};
+use eframe::egui::{self, Button, DragValue, RichText, TextEdit, Ui};
 
 use super::session::Session;
-use super::{theme, widgets};
+use super::{lights, material, theme, widgets};
+use crate::scene::Dressing;
 use crate::settings::{ObjectOverride, RayKind};
 
-/// Of the list that drops down.
-const LIST_HEIGHT: f32 = 180.0;
+/// More objects than this scroll by themselves.
+const LIST_ROWS: f32 = 5.5;
 
-pub fn show(ui: &mut Ui, session: &mut Session) {
-    let Some((scene, _)) = session.status.scene.clone() else { return };
-    let changes = &mut session.request.preset.objects;
-    let memory = ui.make_persistent_id("chosen object");
-    let exists = |name: &String| scene.objects.iter().any(|object| object.name == *name);
-    let remembered = ui.data(|data| data.get_temp::<String>(memory)).filter(exists);
-    // One that the preset changes is the likeliest to be wanted.
-    let first =
-        || changes.keys().find(|name| exists(name)).or(scene.objects.first().map(|object| &object.name)).cloned();
-    let Some(mut name) = remembered.or_else(first) else { return };
+/// By name, as the preset has them, so that it outlasts a reload.
+#[derive(Default)]
+pub struct Selection {
+    pub object: String,
+    pub material: String,
+    pub edits_one_object: bool,
+    search: String,
+    /// The list is yet to scroll to it.
+    is_new: bool,
+    index: Index,
+}
 
-    widgets::control_row(ui, "Object", "The rows below are for every object with this name.", false, |ui| {
-        widgets::choice(ui, "object", name.clone(), |ui| {
-            let names = Vec::from_iter(scene.objects.iter().map(|object| &object.name).collect::<BTreeSet<_>>());
-            egui::ScrollArea::vertical().max_height(LIST_HEIGHT).show_rows(
-                ui,
-                theme::ROW_HEIGHT,
-                names.len(),
-                |ui, visible| {
-                    for &choice in &names[visible] {
-                        let color = if changes.contains_key(choice) { theme::ACCENT } else { theme::TEXT };
-                        ui.selectable_value(&mut name, choice.clone(), RichText::new(choice).color(color));
-                    }
-                },
-            );
-        })
-    });
-    ui.data_mut(|data| data.insert_temp(memory, name.clone()));
+/// Made once for each dressing, since a scene can have a million objects.
+#[derive(Default)]
+struct Index {
+    of: Weak<Dressing>,
+    /// For each name of an object, a part with each name of a material.
+    parts: BTreeMap<String, BTreeMap<String, usize>>,
+}
 
-    let before = changes.get(&name).cloned().unwrap_or_default();
-    let mut change = before.clone();
-    rows(ui, &mut change);
-    if change != before {
-        changes.insert(name, change);
-        changes.retain(|_, change| *change != ObjectOverride::default());
+impl Selection {
+    pub fn select(&mut self, object: &str, material: &str) {
+        (self.object, self.material, self.edits_one_object, self.is_new) =
+            (object.to_owned(), material.to_owned(), false, true);
+    }
+
+    fn follow(&mut self, dressing: &Arc<Dressing>) {
+        if self.index.of.as_ptr() != Arc::as_ptr(dressing) {
+            self.index = Index { of: Arc::downgrade(dressing), parts: BTreeMap::new() };
+            let mut seen = BTreeSet::new();
+            for (part, names) in (0..)
+                .map_while(|part| Some((part, dressing.names_of_part(part)?)))
+                .filter(|(_, names)| seen.insert(*names))
+            {
+                self.index.parts.entry(names[0].to_owned()).or_default().insert(names[1].to_owned(), part);
+            }
+        }
+        if !self.index.parts.contains_key(&self.object) {
+            self.object = dressing.objects.first().map(|object| object.name.clone()).unwrap_or_default();
+        }
     }
 }
 
-fn rows(ui: &mut Ui, change: &mut ObjectOverride) {
-    let mut switch = |label: &str, help: &str, is_on: &mut bool, default: bool| {
-        if widgets::control_row(ui, label, help, *is_on != default, |ui| ui.checkbox(is_on, "")) {
-            *is_on = default;
-        }
-    };
-    switch("Hidden", "Takes it out of the scene, with its light and its shadow.", &mut change.hidden, false);
-    for kind in RayKind::ALL {
-        let mut is_seen = !change.hidden_from.contains(&kind);
-        switch(&format!("{kind:?} rays"), "Whether rays of this kind see it.", &mut is_seen, true);
-        if is_seen {
-            change.hidden_from.remove(&kind)
-        } else {
-            change.hidden_from.insert(kind)
-        };
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    let Some((_, dressing)) = session.status.scene.clone() else { return };
+    session.selection.follow(&dressing);
+    list(ui, session);
+    ui.separator();
+    let name = session.selection.object.clone();
+    if session.request.preset.lights.contains_key(&name) {
+        return lights::controls(ui, session);
     }
+
+    let Selection { material: chosen, index, .. } = &mut session.selection;
+    let Some(materials) = index.parts.get(&name) else { return };
+    let Some((worn, &part)) = materials.get_key_value(chosen).or(materials.first_key_value()) else { return };
+    let (worn, part) = (worn.clone(), &dressing.parts[part]);
+    widgets::control_row(ui, "Material", "The one that the rows below edit.", false, |ui| {
+        widgets::choice(ui, "material", &worn, |ui| {
+            materials.keys().for_each(|name| _ = ui.selectable_value(chosen, name.clone(), name))
+        })
+    });
+    let is_shared = index.parts.values().filter(|materials| materials.contains_key(&worn)).nth(1).is_some();
+    material::show(
+        ui,
+        session,
+        &dressing.objects[part.object as usize],
+        &worn,
+        &dressing.materials[part.material as usize],
+        is_shared,
+    );
+    ui.separator();
+    session.request.preset.change_object(&name, |change| rows(ui, change));
+}
+
+fn list(ui: &mut Ui, session: &mut Session) {
+    let (selection, preset) = (&mut session.selection, &session.request.preset);
+    let help = "Finds objects by their names or their materials'. You can also click one in the picture.";
+    widgets::value_row(ui, "Find an object", help, &mut selection.search, String::new(), |ui, text| {
+        ui.add(TextEdit::singleline(text))
+    });
+    let search = selection.search.to_lowercase();
+    let matches = |name: &String| search.is_empty() || name.to_lowercase().contains(&search);
+    let found: Vec<_> = selection
+        .index
+        .parts
+        .iter()
+        .filter(|(name, materials)| matches(name) || materials.keys().any(matches))
+        .collect();
+
+    let row_height = theme::ROW_HEIGHT + ui.spacing().item_spacing.y;
+    let mut area =
+        egui::ScrollArea::vertical().id_salt("objects").max_height(LIST_ROWS * row_height).auto_shrink([false, true]);
+    if let Some(row) = std::mem::take(&mut selection.is_new)
+        .then(|| found.iter().position(|(name, _)| **name == selection.object))
+        .flatten()
+    {
+        area = area.vertical_scroll_offset(row.saturating_sub(2) as f32 * row_height);
+    }
+    area.show_rows(ui, theme::ROW_HEIGHT, found.len(), |ui, visible| {
+        for &(name, materials) in &found[visible] {
+            let is_edited = preset.objects.contains_key(name)
+                || materials.keys().any(|material| preset.materials.contains_key(material));
+            let (is_selected, text) = (*name == selection.object, RichText::new(name));
+            let text = if is_edited && !is_selected { text.color(theme::ACCENT) } else { text };
+            if ui.add(Button::selectable(is_selected, text).truncate()).clicked() {
+                (selection.object, selection.edits_one_object) = (name.clone(), false);
+            }
+        }
+    });
+}
+
+fn rows(ui: &mut Ui, change: &mut ObjectOverride) {
     let help =
         "It shows only the shadows that fall on it, and the background becomes transparent, to lay onto a photograph.";
-    switch("Shadow catcher", help, &mut change.shadow_catcher, false);
-
-    let (label, level) = (RichText::new("Subdivision").color(theme::EXPERIMENTAL), &mut change.subdivision);
-    let help = "Smooths the mesh. Each level makes four triangles of one. It needs Experimental.";
-    let is_reset = widgets::control_row(ui, label, help, *level > 0, |ui| {
-        ui.add(
-            DragValue::new(level).range(0..=ObjectOverride::MOST_SUBDIVISION).speed(0.03).update_while_editing(false),
-        )
+    widgets::value_row(ui, "Shadow catcher", help, &mut change.shadow_catcher, false, widgets::switch);
+    let label = RichText::new("Subdivision").color(theme::EXPERIMENTAL);
+    widgets::value_row(
+        ui,
+        label,
+        "Smooths the mesh. Each level makes four triangles of one. It needs Experimental.",
+        &mut change.subdivision,
+        0,
+        |ui, level| {
+            ui.add(
+                DragValue::new(level)
+                    .range(0..=ObjectOverride::MOST_SUBDIVISION)
+                    .speed(0.03)
+                    .update_while_editing(false),
+            )
+        },
+    );
+    widgets::value_row(
+        ui,
+        "Hidden",
+        "Takes it out of the scene, with its light and its shadow.",
+        &mut change.hidden,
+        false,
+        widgets::switch,
+    );
+    widgets::section(ui, "Seen by", false, |ui| {
+        for kind in RayKind::ALL {
+            let mut is_seen = !change.hidden_from.contains(&kind);
+            widgets::value_row(
+                ui,
+                format!("{kind:?} rays"),
+                "Whether rays of this kind see it.",
+                &mut is_seen,
+                true,
+                widgets::switch,
+            );
+            change.hidden_from.remove(&kind);
+            change.hidden_from.extend((!is_seen).then_some(kind));
+        }
     });
-    if is_reset {
-        *level = 0;
-    }
 }

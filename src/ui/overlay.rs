@@ -46,7 +46,9 @@ pub fn paths(painter: &Painter, place: Place, replay: &Replay, reach: f32, hover
     replay.other_paths.iter().filter(|path| path.sample != replay.path.sample).for_each(|path| pen(false).path(path));
     pen(true).path(&replay.path);
     for (index, vertex) in replay.path.vertices.iter().enumerate().skip(1) {
-        let Some([point, _]) = vertex.vector("position").and_then(|position| pen(true).on_screen([position; 2])) else {
+        let Some([point, _]) =
+            vertex.vector("position").and_then(|position| on_screen(&replay.camera, place, [position; 2]))
+        else {
             continue;
         };
         let (is_hovered, is_step) = (hovered == Some(index), vertex.stage == PathStage::Subsurface);
@@ -102,7 +104,7 @@ impl Pen<'_> {
     }
 
     fn line(&self, ends: [Vec3; 2], color: Color32) {
-        let Some(ends) = self.on_screen(ends) else { return };
+        let Some(ends) = on_screen(&self.camera, self.place, ends) else { return };
         if self.is_chosen {
             self.painter.line_segment(ends, Stroke::new(3.5, theme::SHADE));
         }
@@ -111,15 +113,14 @@ impl Pen<'_> {
             if self.is_chosen { Stroke::new(1.6, color) } else { Stroke::new(1.0, color.gamma_multiply(0.35)) },
         );
     }
+}
 
-    /// The part that is in front of the camera.
-    fn on_screen(&self, ends: [Vec3; 2]) -> Option<[Pos2; 2]> {
-        let [a, b] = ends.map(|end| self.camera.project(end));
-        let near = a.z.max(b.z) * 0.01;
-        let clipped = [(a, b), (b, a)]
-            .map(|(end, other)| if end.z < near { end.lerp(other, (near - end.z) / (other.z - end.z)) } else { end });
-        let points =
-            clipped.map(|end| self.place.rect.center() + vec2(end.x, -end.y) / end.w * self.place.rect.height() / 2.0);
-        (near > 0.0 && points.iter().all(|point| point.is_finite())).then_some(points)
-    }
+/// The part that is in front of the camera.
+pub fn on_screen(camera: &Camera, place: Place, ends: [Vec3; 2]) -> Option<[Pos2; 2]> {
+    let [a, b] = ends.map(|end| camera.project(end));
+    let near = a.z.max(b.z) * 0.01;
+    let clipped = [(a, b), (b, a)]
+        .map(|(end, other)| if end.z < near { end.lerp(other, (near - end.z) / (other.z - end.z)) } else { end });
+    let points = clipped.map(|end| place.rect.center() + vec2(end.x, -end.y) / end.w * place.rect.height() / 2.0);
+    (near > 0.0 && points.iter().all(|point| point.is_finite())).then_some(points)
 }

@@ -6,17 +6,27 @@ use crossbeam_channel::{Receiver, Sender};
 use eframe::egui::{Color32, ColorImage, Context, Painter, Rect, TextureFilter, TextureHandle, TextureOptions, pos2};
 
 use super::theme;
-use crate::image::Picture;
 use crate::image::display::Display;
 use crate::image::levels::Levels;
+use crate::image::{Picture, backdrop};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone)]
 pub struct Style {
     pub display: Display,
     /// In place of `display`, over the picture's own range.
     pub uses_false_color: bool,
     /// A preview is blurred up to size. Anything else keeps its pixels.
     pub is_preview: bool,
+    pub backdrop: Option<Arc<Picture>>,
+}
+
+impl PartialEq for Style {
+    fn eq(&self, other: &Self) -> bool {
+        let key = |style: &Self| {
+            (style.display, style.uses_false_color, style.is_preview, style.backdrop.as_ref().map(Arc::as_ptr))
+        };
+        key(self) == key(other)
+    }
 }
 
 pub struct Presented {
@@ -42,7 +52,12 @@ impl Default for Presenter {
             for (picture, style, context) in queued {
                 let levels = Levels::of(&picture, matches!(style.display, Display::Radiance { .. }));
                 let display = if style.uses_false_color { Display::Heat(levels.scale) } else { style.display };
-                let image = convert(&picture, display, context.input(|input| input.max_texture_side));
+                let image = convert(
+                    &picture,
+                    display,
+                    style.backdrop.as_deref(),
+                    context.input(|input| input.max_texture_side),
+                );
                 finished.send((image, Style { display, ..style }, levels)).ok();
                 context.request_repaint();
             }
@@ -72,7 +87,7 @@ impl Presenter {
             .as_ref()
             .is_none_or(|(latest, shown_as)| latest.as_ptr() != Arc::as_ptr(picture) || *shown_as != style);
         if is_new && !self.is_busy {
-            self.is_busy = self.work.send((picture.clone(), style, painter.ctx().clone())).is_ok();
+            self.is_busy = self.work.send((picture.clone(), style.clone(), painter.ctx().clone())).is_ok();
             self.latest = Some((Arc::downgrade(picture), style));
         }
         if let Some(Presented { texture, .. }) = &self.presented {
@@ -81,12 +96,20 @@ impl Presenter {
     }
 }
 
-/// A picture that is too large for a texture is shown at a fraction of its size.
-fn convert(picture: &Picture, display: Display, largest_side: usize) -> ColorImage {
-    let (size, mut pixels) = (picture.size().map(|side| side as usize), display.apply(picture));
-    if !picture.alpha.is_empty() {
-        lay_onto_checks(&mut pixels, size[0]);
+/// Opaque, on the backdrop or else on checks.
+pub fn flatten(picture: &Picture, display: Display, backdrop: Option<&Picture>) -> Vec<[u8; 4]> {
+    let mut pixels = display.apply(picture);
+    match backdrop {
+        _ if picture.alpha.is_empty() => {}
+        Some(photograph) => backdrop::lay_onto(photograph, &mut pixels, picture.size()),
+        None => lay_onto_checks(&mut pixels, picture.width as usize),
     }
+    pixels
+}
+
+/// A picture that is too large for a texture is shown at a fraction of its size.
+fn convert(picture: &Picture, display: Display, backdrop: Option<&Picture>, largest_side: usize) -> ColorImage {
+    let (size, mut pixels) = (picture.size().map(|side| side as usize), flatten(picture, display, backdrop));
     let step = size[0].max(size[1]).div_ceil(largest_side);
     if step > 1 {
         pixels = pixels.chunks(size[0]).step_by(step).flat_map(|row| row.iter().step_by(step)).copied().collect();

@@ -54,8 +54,12 @@ impl ReplayPanel {
             let Some(Replay { pixel: [x, y], path, .. }) = replay.as_deref() else { return };
             let label = ui.label(RichText::new(format!("Pixel {x}, {y}, sample")).color(theme::TEXT_STRONG));
             let mut sample = path.sample;
-            let field =
-                ui.add(DragValue::new(&mut sample).range(0..=crate::settings::MOST_SAMPLES - 1).speed(0.1).update_while_editing(false));
+            let field = ui.add(
+                DragValue::new(&mut sample)
+                    .range(0..=crate::settings::MOST_SAMPLES - 1)
+                    .speed(0.1)
+                    .update_while_editing(false),
+            );
             if field.labelled_by(label.id).on_hover_text("Any sample, also one that has not been rendered.").changed() {
                 session.request.focus = Some(Focus::Pixel { at: [*x, *y], sample: Some(sample) });
             }

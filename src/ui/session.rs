@@ -1,4 +1,4 @@
-//! What the panels share: the request that they edit, the status that they show, and opening and saving.
+//! What the panels share: the request that they edit, and the status that they show.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -9,12 +9,15 @@ use crossbeam_channel::{Receiver, Sender};
 use eframe::egui::Context;
 
 use super::editor;
+use super::objects::Selection;
+use super::pointer::Pointer;
+use super::settings_panel::Tab;
 use super::widgets::TextWindow;
+use crate::bundle::Unpacked;
 use crate::device::DeviceInfo;
 use crate::explorer::{Action, Config, Explorer, ProblemKind, Request, Status};
-use crate::files;
 use crate::image::{self, Picture};
-use crate::settings::{Asset, Camera, Preferences, Preset, Setting, Settings, Table, Value};
+use crate::settings::{Camera, Preferences, Preset, Setting, Settings, Table, Value, Work};
 use crate::source::KernelTree;
 
 /// The outcome of something that the user did.
@@ -41,6 +44,9 @@ pub struct Reference {
     pub subject: Preset,
 }
 
+/// What another thread has finished.
+type Outcome = Box<dyn FnOnce(&mut Session) + Send>;
+
 pub struct Session {
     explorer: Explorer,
     pub config: Config,
@@ -50,10 +56,18 @@ pub struct Session {
     sent: Request,
     pub status: Status,
     pub settings: Settings,
-    /// Where the preset came from, or was last saved.
+    /// Where the preset came from or was last saved, and how it was then.
     pub preset_path: Option<PathBuf>,
+    pub origin: Preset,
     /// What to go back to if the file that is being opened turns out to be bad.
-    before_opening: Option<(Preset, Option<PathBuf>)>,
+    pub before_opening: Option<Work>,
+    /// It waits for a frame with the passes.
+    pub picture_to_save: Option<PathBuf>,
+    /// It waits for an answer about its kernels.
+    pub unpacked: Option<Unpacked>,
+    pub selection: Selection,
+    pub pointer: Pointer,
+    pub tab: Tab,
     pub note: Option<Note>,
     pub text_window: TextWindow,
     /// A and B, where they are not the usual ones.
@@ -63,7 +77,7 @@ pub struct Session {
     pub is_timing: bool,
     /// Of the replayed path, in its list.
     pub hovered_vertex: Option<usize>,
-    outcomes: (Sender<Result<String>>, Receiver<Result<String>>),
+    outcomes: (Sender<Outcome>, Receiver<Outcome>),
 }
 
 impl Session {
@@ -83,12 +97,18 @@ impl Session {
             explorer,
             config,
             window,
+            origin: request.preset.clone(),
             request,
             sent,
             status,
             settings,
             preset_path: None,
             before_opening: None,
+            picture_to_save: None,
+            unpacked: None,
+            selection: Selection::default(),
+            pointer: Pointer::default(),
+            tab: Tab::default(),
             note: None,
             text_window: TextWindow::default(),
             pinned: [None, None],
@@ -104,8 +124,8 @@ impl Session {
     /// At the start of a frame.
     pub fn receive(&mut self) {
         self.status = self.explorer.status();
-        if let Ok(outcome) = self.outcomes.1.try_recv() {
-            self.report(outcome);
+        while let Ok(outcome) = self.outcomes.1.try_recv() {
+            outcome(self);
         }
         if self.is_current() {
             let failure = self
@@ -118,11 +138,12 @@ impl Session {
             if let Some(before) = self.before_opening.take_if(|_| failure.is_some() || !is_loading)
                 && let Some(failure) = failure
             {
-                (self.request.preset, self.preset_path) = before;
+                self.take_up(before);
                 self.report(Err(anyhow::Error::msg(failure.message)));
             }
         }
         self.settings = self.request.settings(&self.status.schema, self.status.device.as_ref());
+        self.save_waiting_picture();
     }
 
     /// At the end of a frame.
@@ -143,6 +164,24 @@ impl Session {
     pub fn waker(&self) -> impl Fn() + Send + use<> {
         let window = self.window.clone();
         move || window.get().into_iter().for_each(Context::request_repaint)
+    }
+
+    /// For what would hold the window up.
+    pub fn in_background<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static, then: fn(&mut Self, T)) {
+        let (outcomes, wake) = (self.outcomes.0.clone(), self.waker());
+        std::thread::spawn(move || {
+            let result = work();
+            outcomes.send(Box::new(move |session| then(session, result))).ok();
+            wake();
+        });
+    }
+
+    pub fn work(&self) -> Work {
+        Work { path: self.preset_path.clone(), preset: self.request.preset.clone(), origin: self.origin.clone() }
+    }
+
+    pub fn take_up(&mut self, work: Work) {
+        (self.preset_path, self.request.preset, self.origin) = (work.path, work.preset, work.origin);
     }
 
     pub fn current_version(&self) -> Version {
@@ -180,7 +219,11 @@ impl Session {
 
     /// What is pictured, apart from how it is rendered.
     pub fn subject(&self) -> Preset {
-        let is_pictured = |setting: &&Setting| ["World", "Animation"].contains(&setting.group.as_str());
+        let is_pictured = |setting: &&Setting| {
+            ["World", "Animation"].contains(&setting.group.as_str())
+                || setting.name == "transparent"
+                || setting.name.starts_with("region_")
+        };
         let value = |setting: &Setting| (setting.name.clone(), self.settings.table()[&setting.name].clone());
         let settings = self.settings.schema().iter().filter(is_pictured).map(value).collect();
         let (name, description) = Default::default();
@@ -229,7 +272,11 @@ impl Session {
     }
 
     pub fn camera(&self) -> Option<Camera> {
-        self.request.preset.camera.or_else(|| self.status.scene.as_ref().map(|(scene, _)| scene.camera()))
+        self.status
+            .scene
+            .as_ref()
+            .map(|(scene, _)| scene.camera_for(&self.request.preset))
+            .or(self.request.preset.camera)
     }
 
     pub fn pick_device(&mut self, id: &str) {
@@ -244,73 +291,6 @@ impl Session {
         let loaded = changed.and_then(|()| Preferences::load(&self.config.folders));
         let adopted = loaded.map(|preferences| self.request.kept_tuning = preferences.tuning);
         self.report_failure(adopted);
-    }
-
-    /// The device stays, unless the preset names one.
-    pub fn open_preset(&mut self, mut preset: Preset, path: Option<PathBuf>) {
-        preset.device = preset.device.or_else(|| self.request.preset.device.clone());
-        let before =
-            (std::mem::replace(&mut self.request.preset, preset), std::mem::replace(&mut self.preset_path, path));
-        if before.0.scene != self.request.preset.scene {
-            (self.request.focus, self.reference) = (None, None);
-        }
-        self.before_opening.get_or_insert(before);
-        self.act(Action::Reopen);
-        (self.request.is_paused, self.note) = (false, None);
-    }
-
-    /// The settings stay, and so does an environment from a file.
-    pub fn open_scene(&mut self, scene: Asset) {
-        let old = &self.request.preset;
-        let environment = old.environment.clone().filter(|environment| matches!(environment, Asset::File(_)));
-        self.open_preset(Preset { environment, settings: old.settings.clone(), ..Preset::for_scene(scene) }, None);
-    }
-
-    pub fn open_environment(&mut self, environment: Option<Asset>) {
-        self.open_preset(Preset { environment, ..self.request.preset.clone() }, self.preset_path.clone());
-    }
-
-    /// A preset, an environment or a scene, by its extension.
-    pub fn open(&mut self, path: &Path) {
-        match files::extension_of(path).as_str() {
-            "toml" => {
-                let opened = Preset::load(path).map(|preset| self.open_preset(preset, Some(path.to_owned())));
-                self.report_failure(opened);
-            }
-            "hdr" | "exr" | "pfm" => self.open_environment(Some(Asset::File(path.to_owned()))),
-            _ => self.open_scene(Asset::File(path.to_owned())),
-        }
-    }
-
-    pub fn save_preset(&mut self, path: &Path) {
-        let mut preset = Preset {
-            camera: self.camera(),
-            device: self.status.device.as_ref().map(|device| device.id.clone()),
-            ..self.request.preset.clone()
-        };
-        if self.preset_path.as_deref() != Some(path) {
-            (preset.name, preset.description) =
-                (path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), String::new());
-        }
-        let saved = preset.save(path, &self.settings).map(|()| {
-            (self.request.preset.name, self.request.preset.description, self.preset_path) =
-                (preset.name, preset.description, Some(path.to_owned()));
-            format!("Saved the preset to {}", path.display())
-        });
-        self.report(saved);
-    }
-
-    /// The picture that is showing. Encoding takes long enough to need a thread.
-    pub fn save_picture(&mut self, path: &Path) {
-        let frame = self.status.frame.clone().filter(|frame| !frame.is_preview);
-        let (path, settings, outcomes, wake) =
-            (path.to_owned(), self.settings.clone(), self.outcomes.0.clone(), self.waker());
-        std::thread::spawn(move || {
-            let frame = frame.context("There is no full picture yet. Let the render take a sample, and save again.");
-            let written = frame.and_then(|frame| image::write(&path, &frame.picture, frame.display(&settings)));
-            outcomes.send(written.map(|()| format!("Saved the picture to {}", path.display()))).ok();
-            wake();
-        });
     }
 
     /// Watches a folder of kernels, after filling it with the shipped ones if it is new.

@@ -1,44 +1,80 @@
-//! The left panel: a control for each setting in `options.toml`.
+//! The left panel: a control for each setting in `options.toml`, and the tabs that edit the scene.
 
-use eframe::egui::{self, DragValue, Response, RichText, Slider, SliderClamping, Ui};
+use eframe::egui::{self, Response, RichText, Ui};
 
 use super::commands::Command;
 use super::session::Session;
-use super::{objects, scene_panel, theme, widgets};
-use crate::settings::{AUTO, Kind, Setting, Tier, Value};
+use super::{camera_panel, lights, objects, presets, scene_panel, theme, widgets};
+use crate::settings::{AUTO, Setting, Tier, Value};
 
-/// These have their controls in the bars.
-const ELSEWHERE: [&str; 2] = ["feature_set", "exposure"];
+/// These have their controls in the bars, or are dragged on the picture.
+const ELSEWHERE: [&str; 6] = ["feature_set", "exposure", "region_left", "region_right", "region_top", "region_bottom"];
 /// An artist does not need these to begin with.
-const FOLDED: [&str; 4] = ["Light paths", "Animation", "Film", "Kernel tuning"];
+const FOLDED: [&str; 3] = ["Light paths", "Animation", "Kernel tuning"];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Render,
+    Look,
+    Stage,
+}
 
 pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+    ui.horizontal(|ui| {
+        let tabs = [
+            (Tab::Render, "Features, sampling and output."),
+            (Tab::Look, "Objects and their materials."),
+            (Tab::Stage, "Lights, surroundings and the camera."),
+        ];
+        for (tab, help) in tabs {
+            ui.selectable_value(&mut session.tab, tab, format!("{tab:?}")).on_hover_text(help);
+        }
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| presets::show_changes(ui, session));
+    });
+    ui.separator();
+    egui::ScrollArea::vertical().id_salt(session.tab as u8).auto_shrink(false).show(ui, |ui| match session.tab {
+        Tab::Render => render_tab(ui, session, asked),
+        Tab::Look => objects::show(ui, session),
+        Tab::Stage => {
+            widgets::section(ui, "Lights", true, |ui| lights::show(ui, session));
+            group(ui, session, "World", asked);
+            widgets::section(ui, "Camera", true, |ui| camera_panel::show(ui, session));
+            group(ui, session, "Animation", asked);
+        }
+    });
+}
+
+fn render_tab(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
     let schema = session.settings.schema().clone();
     let mut groups = schema.groups();
+    groups.retain(|group| !["World", "Animation"].contains(group));
     // What a developer has just added comes first.
-    groups.sort_by_key(|&group| group != "Playground");
+    groups.sort_by_key(|&group| (group != "Playground", FOLDED.contains(&group)));
+    groups.into_iter().for_each(|name| group(ui, session, name, asked));
+}
 
-    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        for group in groups {
-            widgets::section(ui, group, !FOLDED.contains(&group), |ui| {
-                if group == "World" {
-                    scene_panel::environment(ui, session, asked);
-                }
-                for setting in schema
-                    .iter()
-                    .filter(|setting| setting.group == group && !ELSEWHERE.contains(&setting.name.as_str()))
-                {
-                    row(ui, session, setting);
-                }
-            });
-            match group {
-                "Features" => {
-                    widgets::section(ui, "Materials", true, |ui| scene_panel::materials(ui, session));
-                    widgets::section(ui, "Objects", false, |ui| objects::show(ui, session));
-                }
-                "World" => widgets::section(ui, "Camera", false, |ui| scene_panel::camera(ui, session)),
-                _ => {}
-            }
+fn group(ui: &mut Ui, session: &mut Session, name: &str, asked: &mut Vec<Command>) {
+    let schema = session.settings.schema().clone();
+    widgets::section(ui, name, !FOLDED.contains(&name), |ui| {
+        if name == "World" {
+            scene_panel::environment(ui, session, asked);
+        }
+        for setting in
+            schema.iter().filter(|setting| setting.group == name && !ELSEWHERE.contains(&setting.name.as_str()))
+        {
+            row(ui, session, setting);
+        }
+        match name {
+            "Features" if session.settings.is_experimental() => Command::WorthIt.button(
+                ui,
+                egui::Button::new(Command::WorthIt.name()),
+                "Renders this view with and without the experimental features, side by side, with what each costs",
+                asked,
+            ),
+            "World" => scene_panel::ground_and_backdrop(ui, session, asked),
+            "Film" => scene_panel::region(ui, session),
+            _ => {}
         }
     });
 }
@@ -98,14 +134,17 @@ pub fn compact_row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
 }
 
 fn control(ui: &mut Ui, setting: &Setting, value: &mut Value) -> Response {
+    let step = setting.step.map(|step| step.get().into());
+    let scale = widgets::Scale { range: setting.range.unwrap_or_default(), is_logarithmic: setting.logarithmic, step };
     match value {
         Value::Boolean(on) => ui.checkbox(on, ""),
         Value::Integer(number) => {
-            let (response, step) = (slider(ui, setting, number), setting.step.map_or(1, |step| i64::from(step.get())));
+            let (response, step) =
+                (widgets::slider(ui, number, scale), setting.step.map_or(1, |step| i64::from(step.get())));
             *number = (*number + step / 2) / step * step;
             response
         }
-        Value::Float(number) => slider(ui, setting, number),
+        Value::Float(number) => widgets::slider(ui, number, scale),
         _ => widgets::choice(ui, &setting.name, setting.choice_label(value.as_str().unwrap_or_default()), |ui| {
             for choice in &setting.choices {
                 let color =
@@ -118,32 +157,4 @@ fn control(ui: &mut Ui, setting: &Setting, value: &mut Value) -> Response {
             }
         }),
     }
-}
-
-fn slider<T: egui::emath::Numeric>(ui: &mut Ui, setting: &Setting, number: &mut T) -> Response {
-    let [low, high] = setting.range.unwrap_or_default();
-    let range = T::from_f64(low)..=T::from_f64(high);
-    ui.spacing_mut().slider_width = ui.available_width() - theme::NUMBER_WIDTH - ui.spacing().item_spacing.x;
-    let rail = Slider::new(number, range.clone())
-        .clamping(SliderClamping::Edits)
-        .logarithmic(setting.logarithmic)
-        .show_value(false);
-    let is_whole = setting.kind == Kind::Int;
-    ui.add(rail.smallest_positive(if is_whole { 1.0 } else { (high * 1e-4).min(0.1) })).on_hover_text(&setting.help);
-
-    let speed = if let Some(step) = setting.step {
-        f64::from(step.get()) / 8.0
-    } else if setting.logarithmic {
-        (number.to_f64() * 0.01).max(if is_whole { 0.1 } else { high * 1e-5 })
-    } else {
-        (high - low) / 500.0
-    };
-    // Typing 2048 must not render 2, 20 and 204 on the way.
-    let field =
-        DragValue::new(number).range(range).speed(speed).update_while_editing(false).clamp_existing_to_range(false);
-    ui.spacing_mut().button_padding.x = 2.0;
-    ui.add_sized(
-        [theme::NUMBER_WIDTH, theme::ROW_HEIGHT],
-        field.custom_formatter(|value, _| egui::emath::format_with_decimals_in_range(value, 0..=4)),
-    )
 }

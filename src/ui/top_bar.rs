@@ -5,21 +5,21 @@ use eframe::egui::{self, Align, Button, ComboBox, Layout, RichText, Ui};
 use super::app::Shown;
 use super::commands::Command;
 use super::dialogs::Purpose;
+use super::history::History;
 use super::session::Session;
 use super::theme;
 use crate::abi::View;
 use crate::device::DeviceInfo;
 use crate::explorer::Activity;
-use crate::settings::Preset;
 
-pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, asked: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, history: &History, asked: &mut Vec<Command>) {
     let style = ui.style().clone();
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding = style.spacing.button_padding;
-        menus(ui, session, shown, asked);
+        menus(ui, session, shown, history, asked);
         ui.set_style(style);
         ui.add_space(theme::GAP);
-        preset_picker(ui, session);
+        preset_picker(ui, session, asked);
         ui.add_space(theme::GAP);
         device_picker(ui, session);
         ui.add_space(theme::GAP);
@@ -59,11 +59,22 @@ pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, asked: &mut Vec<Co
     });
 }
 
-fn menus(ui: &mut Ui, session: &Session, shown: Shown, asked: &mut Vec<Command>) {
+fn menus(ui: &mut Ui, session: &Session, shown: Shown, history: &History, asked: &mut Vec<Command>) {
     ui.menu_button("File", |ui| {
         let groups: [&[Command]; 4] = [
-            &[Command::Browse(Purpose::Open), Command::Type(Purpose::Open), Command::Browse(Purpose::OpenEnvironment)],
-            &[Command::SavePreset, Command::Browse(Purpose::SavePreset), Command::Browse(Purpose::SavePicture)],
+            &[
+                Command::Presets,
+                Command::Browse(Purpose::Open),
+                Command::Type(Purpose::Open),
+                Command::Browse(Purpose::OpenEnvironment),
+                Command::Browse(Purpose::OpenBackdrop),
+            ],
+            &[
+                Command::SavePreset,
+                Command::Browse(Purpose::SavePreset),
+                Command::Browse(Purpose::SavePicture),
+                Command::Browse(Purpose::SavePack),
+            ],
             &[Command::Type(Purpose::EditKernels)],
             &[Command::Quit],
         ];
@@ -73,6 +84,13 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, asked: &mut Vec<Command>)
             }
             group.iter().for_each(|command| command.menu_item(ui, false, asked));
         }
+    });
+    ui.menu_button("Edit", |ui| {
+        for (command, by) in [(Command::Undo, -1), (Command::Redo, 1)] {
+            ui.add_enabled_ui(history.can_step(by), |ui| command.menu_item(ui, false, asked));
+        }
+        ui.separator();
+        [Command::CopyPreset, Command::PastePreset].into_iter().for_each(|command| command.menu_item(ui, false, asked));
     });
     ui.menu_button("View", |ui| {
         for view in View::ALL {
@@ -94,27 +112,22 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, asked: &mut Vec<Command>)
     });
 }
 
-fn preset_picker(ui: &mut Ui, session: &mut Session) {
+fn preset_picker(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
     let label = ui.weak("Preset");
-    let Preset { name, description, .. } = session.request.preset.clone();
-    let picker = ComboBox::from_id_salt("preset").width(150.0).truncate().selected_text(&name).show_ui(ui, |ui| {
-        for preset in Preset::shipped().into_values() {
-            if ui.selectable_label(preset.name == name, &preset.name).on_hover_text(&preset.description).clicked() {
-                session.open_preset(preset, None);
-            }
-        }
-    });
-    picker.response.labelled_by(label.id).on_hover_text(if description.is_empty() {
-        "Opens a shipped preset."
-    } else {
-        &description
-    });
+    let button = Button::new(&session.request.preset.name).right_text("…").truncate();
+    let response = ui.add_sized([150.0, theme::ROW_HEIGHT], button).labelled_by(label.id);
+    asked.extend(
+        response
+            .on_hover_text("Browses the shipped presets and your own (Ctrl+P)")
+            .clicked()
+            .then_some(Command::Presets),
+    );
 }
 
 fn device_picker(ui: &mut Ui, session: &mut Session) {
     let label = ui.weak("Device");
     let current = session.status.device.clone();
-    let picker = ComboBox::from_id_salt("device").width(210.0).height(f32::INFINITY).truncate();
+    let picker = ComboBox::from_id_salt("device").width(190.0).height(f32::INFINITY).truncate();
     let picker =
         picker.selected_text(current.as_ref().map_or("None".to_owned(), DeviceInfo::label)).show_ui(ui, |ui| {
             ui.set_width(theme::INSPECTOR_WIDTH + 60.0);

@@ -23,6 +23,9 @@ pub fn view_name(view: View) -> &'static str {
         View::Albedo => "Albedo",
         View::Invalid => "Invalid samples",
         View::Alpha => "Alpha",
+        View::Depth => "Depth",
+        View::Position => "Position",
+        View::Object => "Objects",
     }
 }
 
@@ -76,7 +79,7 @@ fn view_picker(ui: &mut Ui, session: &mut Session) {
                 }
             }
         });
-    picker.response.labelled_by(label.id).on_hover_text("What the picture shows (keys 1 to 8).");
+    picker.response.labelled_by(label.id).on_hover_text("What the picture shows (keys 1 to 9).");
     (request.view, request.painted) = chosen;
 }
 
@@ -105,7 +108,7 @@ fn legend(ui: &mut Ui, session: &mut Session, display: Option<Display>) {
         }
         (View::Active, _) => _ = ui.weak("White is active, grey is kept awake by a neighbour"),
         (View::Invalid, _) => _ = ui.weak("White has had a NaN or infinite sample"),
-        (View::Alpha, _) => _ = ui.weak("Black lets a photograph through. It needs a shadow catcher"),
+        (View::Alpha, _) => _ = ui.weak("Black lets a photograph through. It needs Transparent, or a shadow catcher"),
         _ => {}
     }
 }

@@ -9,7 +9,7 @@ use super::ab_view::AbView;
 use super::magnifier::{Magnifier, Place};
 use super::presenter::{Presented, Presenter, Style};
 use super::session::Session;
-use super::{inspector, messages, overlay, theme};
+use super::{guides, inspector, messages, overlay, pointer, theme};
 use crate::abi::View;
 use crate::image::levels::Levels;
 use crate::render::Focus;
@@ -56,7 +56,7 @@ impl Viewport {
         self.presented().map(|presented| &presented.levels)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, compared: &mut AbView) {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, compared: &mut AbView, click_replays: bool) {
         let scale = ui.pixels_per_point();
         let (area, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         let area = area.round_to_pixels(scale);
@@ -75,12 +75,13 @@ impl Viewport {
             _ => [1.0, 1.0],
         };
 
-        let magnifier = self.magnifier;
+        let (magnifier, mut is_drag_taken) = (self.magnifier, false);
         let place_in = |area, size| magnifier.place(area, size, fit, scale);
         let place = compared.show(ui, &painter, session, place_in).unwrap_or_else(|| {
             let place = place_in(area, session.size());
             self.paint(&painter, place, session);
-            choose_pixel(&response, place, session);
+            guides::show(ui, &painter, place, session);
+            is_drag_taken = pointer::follow(ui, &response, place, click_replays, session);
             if response.hovered() {
                 show_watched_pixel(ui, area, session);
             }
@@ -92,9 +93,9 @@ impl Viewport {
         if let Some(pointer) = response.hover_pos().filter(|_| magnification != 1.0) {
             self.magnifier.zoom(magnification, place, pointer);
         }
-        if magnifier.is_active() {
+        if magnifier.is_active() && !is_drag_taken {
             self.magnifier.pan(response.drag_delta(), place);
-        } else if !moves_the_picture {
+        } else if !moves_the_picture && !is_drag_taken {
             move_camera(ui, &response, place.rect.height(), wheel, session);
         }
         messages::show_banners(ui, area, session);
@@ -111,6 +112,7 @@ impl Viewport {
             display: frame.display(&session.settings),
             uses_false_color: self.uses_false_color,
             is_preview: frame.is_preview,
+            backdrop: session.status.backdrop.clone(),
         };
         self.presenter.paint(painter, place.rect, &frame.picture, style);
         overlay::pixel_values(painter, place, &frame.picture);
@@ -132,17 +134,6 @@ fn show_watched_pixel(ui: &mut Ui, area: Rect, session: &Session) {
     let text = RichText::new(format!("{x}, {y}:  {value}  ·  {samples} samples, error {error}")).monospace();
     let corner = UiBuilder::new().max_rect(area.shrink(theme::GAP)).layout(Layout::bottom_up(Align::Min));
     ui.new_child(corner).label(text.color(theme::TEXT_STRONG).background_color(theme::SHADE));
-}
-
-fn choose_pixel(response: &Response, place: Place, session: &mut Session) {
-    let Some(pointer) = response.hover_pos().filter(|pointer| place.rect.contains(*pointer) && !response.dragged())
-    else {
-        return;
-    };
-    session.request.watched_pixel = Some(place.pixel_at(pointer));
-    if response.clicked() {
-        session.request.focus = Some(Focus::Pixel { at: place.pixel_at(pointer), sample: None });
-    }
 }
 
 fn move_camera(ui: &Ui, response: &Response, picture_height: f32, wheel: f32, session: &mut Session) {

@@ -1,6 +1,10 @@
 //! The rows that the panels are made of.
 
-use eframe::egui::{self, Align, Button, CollapsingHeader, Label, Layout, Response, RichText, Ui, WidgetText, vec2};
+use eframe::egui::{
+    self, Align, Button, CollapsingHeader, DragValue, Label, Layout, Response, RichText, Slider, SliderClamping, Ui,
+    WidgetText, vec2,
+};
+use glam::Vec3;
 
 use super::theme;
 
@@ -121,4 +125,92 @@ pub fn floating<'a>(title: &str, context: &egui::Context) -> egui::Window<'a> {
 
 pub fn paragraph(ui: &mut Ui, text: impl Into<RichText>) {
     ui.add(Label::new(text.into()).wrap().selectable(true));
+}
+
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub range: [f64; 2],
+    pub is_logarithmic: bool,
+    pub step: Option<f64>,
+}
+
+impl Scale {
+    pub const SHARE: Self = Self::even(0.0, 1.0);
+
+    pub const fn even(low: f32, high: f32) -> Self {
+        Self { range: [low as f64, high as f64], is_logarithmic: false, step: None }
+    }
+
+    pub const fn logarithmic(low: f32, high: f32) -> Self {
+        Self { is_logarithmic: true, ..Self::even(low, high) }
+    }
+}
+
+/// A rail and a number, which fill the rest of the row.
+pub fn slider<T: egui::emath::Numeric>(ui: &mut Ui, number: &mut T, scale: Scale) -> Response {
+    let [low, high] = scale.range;
+    let range = T::from_f64(low)..=T::from_f64(high);
+    ui.spacing_mut().slider_width = ui.available_width() - theme::NUMBER_WIDTH - ui.spacing().item_spacing.x;
+    let rail = Slider::new(number, range.clone())
+        .clamping(SliderClamping::Edits)
+        .logarithmic(scale.is_logarithmic)
+        .show_value(false);
+    let rail = ui.add(rail.smallest_positive(if T::INTEGRAL { 1.0 } else { (high * 1e-4).min(0.1) }));
+
+    let speed = if let Some(step) = scale.step {
+        step / 8.0
+    } else if scale.is_logarithmic {
+        (number.to_f64() * 0.01).max(if T::INTEGRAL { 0.1 } else { (high * 1e-5).min(0.1) })
+    } else {
+        (high - low) / 500.0
+    };
+    // Typing 2048 must not render 2, 20 and 204 on the way.
+    let field =
+        DragValue::new(number).range(range).speed(speed).update_while_editing(false).clamp_existing_to_range(false);
+    ui.spacing_mut().button_padding.x = 2.0;
+    let digits =
+        |value: f64, _| format!("{value:.*e}", if T::INTEGRAL { 9 } else { 3 }).parse().unwrap_or(value).to_string();
+    ui.add_sized([theme::NUMBER_WIDTH, theme::ROW_HEIGHT], field.custom_formatter(digits)) | rail
+}
+
+/// A swatch that opens a picker, for a linear colour.
+pub fn color(ui: &mut Ui, color: &mut Vec3) -> Response {
+    let mut channels = color.to_array();
+    ui.spacing_mut().interact_size.x = ui.available_width();
+    let response = ui.color_edit_button_rgb(&mut channels);
+    // The picker rounds a colour that it only shows.
+    if response.changed() {
+        *color = channels.into();
+    }
+    response
+}
+
+pub fn point(ui: &mut Ui, point: &mut Vec3, speed: f32) -> Response {
+    ui.spacing_mut().button_padding.x = 2.0;
+    let width = (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0;
+    let [x, y, z] = [0, 1, 2].map(|axis| {
+        ui.add_sized(
+            [width, theme::ROW_HEIGHT],
+            DragValue::new(&mut point[axis]).speed(speed).update_while_editing(false),
+        )
+    });
+    x | y | z
+}
+
+/// A [`control_row`] for a value whose reset is `usual`.
+pub fn value_row<T: PartialEq>(
+    ui: &mut Ui,
+    label: impl Into<RichText>,
+    help: &str,
+    value: &mut T,
+    usual: T,
+    control: impl FnOnce(&mut Ui, &mut T) -> Response,
+) {
+    if control_row(ui, label, help, *value != usual, |ui| control(ui, value)) {
+        *value = usual;
+    }
+}
+
+pub fn switch(ui: &mut Ui, is_on: &mut bool) -> Response {
+    ui.checkbox(is_on, "")
 }

@@ -3,6 +3,7 @@
 
 mod checking;
 mod child;
+mod frame;
 mod protocol;
 mod render_loop;
 mod serve;
@@ -11,7 +12,8 @@ mod task;
 
 pub use checking::CheckRun;
 pub use child::{Child, Exit, Launcher, Message};
-pub use protocol::{Command, Event, Frame, Order, Role, SceneSummary, ToolOrder};
+pub use frame::Frame;
+pub use protocol::{Command, Event, Order, Role, SceneSummary, ToolOrder};
 pub use serve::serve;
 pub use supervisor::Worker;
 pub use task::{Task, list_devices, listing_task};

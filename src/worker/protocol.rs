@@ -8,14 +8,13 @@ use glam::Vec3;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::Frame;
 use crate::abi::View;
 use crate::check;
 use crate::device::{Backend, Binary, CompileJob, DeviceInfo};
-use crate::image::Picture;
-use crate::image::display::Display;
-use crate::render::{Check, Findings, Focus, Job, Progress, Recording, Schedule};
-use crate::scene::{Environment, Scene};
-use crate::settings::{Asset, Overrides, Settings, Shaping};
+use crate::render::{Check, Findings, Focus, Job, Progress, Recording};
+use crate::scene::{Environment, Scene, UsedFile};
+use crate::settings::{Asset, Overrides, Shaping};
 
 /// The first message to a child. All but the last two have one answer, a `Result<_, String>` of the type named.
 #[derive(Serialize, Deserialize)]
@@ -28,6 +27,8 @@ pub enum Role {
     InspectScene(Asset),
     /// [`Environment`], with that MIS compensation
     ImportEnvironment(Asset, f32),
+    /// [`crate::image::Picture`]
+    ImportBackdrop(Asset),
     /// `Result<Build, CompileError>`
     Compile { job: CompileJob, cache: PathBuf },
     /// Answers with each [`check::Outcome`].
@@ -42,6 +43,8 @@ pub struct SceneSummary {
     pub bounds: Option<[Vec3; 2]>,
     pub objects: usize,
     pub materials: Vec<String>,
+    pub cameras: Vec<String>,
+    pub files: Vec<UsedFile>,
     pub warnings: Vec<String>,
 }
 
@@ -65,6 +68,8 @@ pub struct Order {
     pub job: Job,
     pub view: View,
     pub is_paused: bool,
+    pub denoises: bool,
+    pub sends_passes: bool,
     /// For a debug build.
     pub tools: Option<ToolOrder>,
 }
@@ -75,35 +80,6 @@ pub struct ToolOrder {
     pub sites: usize,
     pub painted_site: Option<u32>,
     pub focus: Option<Focus>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Frame {
-    pub film: u64,
-    pub view: View,
-    /// Smaller than the job's if this is a preview.
-    pub picture: Arc<Picture>,
-    /// If a tool's values take the place of the light: how to show them.
-    pub paint: Option<Display>,
-    pub is_preview: bool,
-    /// For the window alone, as [`crate::render::Renderer::noise`] gives it.
-    pub noise: Option<f32>,
-    pub progress: Progress,
-}
-
-impl Frame {
-    /// How to show this view. Exposure and the view transform are for light alone.
-    pub fn display(&self, settings: &Settings) -> Display {
-        match self.view {
-            View::Combined => self.paint.unwrap_or_else(|| settings.display()),
-            View::Albedo => Display::SRGB,
-            View::Normal => Display::Data { low: -1.0, high: 1.0 },
-            View::Active | View::Invalid | View::Alpha => Display::Data { low: 0.0, high: 1.0 },
-            View::Samples => Display::heat_up_to(self.progress.most_samples.max(1) as f32),
-            // The threshold is half way up the scale.
-            View::Error => Display::heat_up_to(2.0 * Schedule::new(settings).threshold().unwrap_or(0.01)),
-        }
-    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,13 +2,18 @@
 
 use std::fs::File;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender};
 
-use super::protocol::{self, Command, Event, Frame, Order};
+use super::frame::{Frame, PASSES};
+use super::protocol::{self, Command, Event, Order};
+use crate::abi::View;
 use crate::device::{self, Binary, DeviceInfo};
+use crate::image::Picture;
+use crate::image::denoise::denoise;
 use crate::image::display::Display;
 use crate::render::{Job, OutOfMemory, Renderer, Schedule};
 use crate::scene::{Dressing, Environment, Scene};
@@ -29,6 +34,9 @@ const PAUSE_AFTER_PREVIEW: Duration = Duration::from_millis(20);
 const REPORT_SECONDS: [f64; 2] = [0.05, 0.25];
 /// Frames may take this share of the time.
 const FRAME_SHARE: f64 = 0.03;
+
+/// The generation of the last order to arrive, so that long work on an earlier one can be given up.
+pub static LATEST_ORDER: AtomicU64 = AtomicU64::new(0);
 
 pub fn run(
     device: &DeviceInfo,
@@ -229,7 +237,7 @@ impl<'a> RenderLoop<'a> {
         if divisor <= 1 && !order.is_paused {
             return Ok(());
         }
-        let schedule = Schedule { samples: 1, adaptive_threshold: None, ..order.job.schedule };
+        let schedule = Schedule { samples: 1, adaptive_threshold: None, seconds: None, ..order.job.schedule };
         self.renderer.start(&Job {
             size: order.job.size.map(|side| side.div_ceil(divisor)),
             schedule,
@@ -289,7 +297,11 @@ impl<'a> RenderLoop<'a> {
             self.send_frame(order, false)?;
             self.report_pixel()?;
             self.replay(order)?;
-            let interval = start.elapsed().div_f64(FRAME_SHARE).min(Duration::from_secs_f64(progress.seconds / 2.0));
+            let interval = start
+                .elapsed()
+                .div_f64(FRAME_SHARE)
+                .min(Duration::from_secs_f64(progress.seconds / 2.0))
+                .max(2 * start.elapsed());
             self.next_frame =
                 Instant::now() + interval.max(Duration::from_secs_f64((progress.seconds / 10.0).clamp(0.03, 1.0)));
         }
@@ -297,19 +309,43 @@ impl<'a> RenderLoop<'a> {
     }
 
     fn send_frame(&mut self, order: &Order, is_preview: bool) -> Result<()> {
-        let (picture, progress) = (Arc::new(self.renderer.picture(order.view)?), self.renderer.progress());
+        let (mut picture, progress) = (self.renderer.picture(order.view)?, self.renderer.progress());
         let paint = order.tools.and_then(|tools| tools.painted_site).map(|_| Display::fitting(&picture));
         let noise = (self.is_interactive && !is_preview).then(|| self.renderer.noise()).transpose()?;
-        self.send(Event::Frame(Frame {
-            film: order.film,
-            view: order.view,
-            picture,
-            paint,
-            is_preview,
-            noise,
-            progress,
-        }));
+
+        let mut denoised = None;
+        if order.denoises && order.view == View::Combined && paint.is_none() && !is_preview {
+            denoised = Some(match self.denoise(&picture, order)? {
+                Ok(None) => return Ok(()),
+                Ok(Some(clean)) => {
+                    picture = clean;
+                    Ok(())
+                }
+                Err(reason) => Err(reason.to_string()),
+            });
+        }
+        let is_wanted =
+            |view: &View| order.sends_passes && !is_preview && (*view != View::Combined || denoised == Some(Ok(())));
+        let passes = PASSES
+            .iter()
+            .map(|pass| pass.0)
+            .filter(is_wanted)
+            .map(|view| Ok((view, self.renderer.picture(view)?)))
+            .collect::<Result<_>>()?;
+        let (film, view, picture) = (order.film, order.view, Arc::new(picture));
+        self.send(Event::Frame(Frame { film, view, picture, paint, is_preview, denoised, passes, noise, progress }));
         Ok(())
+    }
+
+    /// The outer error is the device's. There is no picture if another order came first.
+    fn denoise(&mut self, noisy: &Picture, order: &Order) -> Result<Result<Option<Picture>>> {
+        let (albedo, normal) = (self.renderer.picture(View::Albedo)?, self.renderer.picture(View::Normal)?);
+        let goes_on = || {
+            // It may take longer than a kernel is allowed to.
+            self.events.try_send(Event::Launching).ok();
+            LATEST_ORDER.load(Ordering::Relaxed) == order.generation
+        };
+        Ok(denoise(noisy, &albedo, &normal, &goes_on))
     }
 
     fn report_pixel(&mut self) -> Result<()> {

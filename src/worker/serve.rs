@@ -2,16 +2,18 @@
 
 use std::fs::File;
 use std::io;
+use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use filedescriptor::{FileDescriptor, StdioDescriptor};
 use serde::Serialize;
 
 use super::child::PANIC_PREFIX;
-use super::protocol::{self, Role, SceneSummary};
+use super::protocol::{self, Command, Role, SceneSummary};
 use super::render_loop;
+use crate::image::backdrop;
 use crate::scene::{self, Environment};
 use crate::settings::Asset;
 use crate::{check, device};
@@ -38,6 +40,9 @@ pub fn serve() -> Result<()> {
     let is_debugged = matches!(role, Role::Render { is_debugged: true, .. });
     thread::spawn(move || {
         while let Ok(command) = input.receive() {
+            if let Command::Render(order) = &command {
+                render_loop::LATEST_ORDER.store(order.generation, Ordering::Relaxed);
+            }
             forward.send(command).ok();
         }
         if is_debugged {
@@ -56,6 +61,10 @@ pub fn serve() -> Result<()> {
         Role::ImportScene(asset, shaping) => answer(&mut output, scene::load(&asset, &shaping)),
         Role::InspectScene(asset) => answer(&mut output, inspect(&asset)),
         Role::ImportEnvironment(asset, compensation) => answer(&mut output, Environment::load(&asset, compensation)),
+        Role::ImportBackdrop(Asset::File(path)) => answer(&mut output, backdrop::load(&path)),
+        Role::ImportBackdrop(other) => {
+            answer::<()>(&mut output, Err(anyhow!("The backdrop {other} is not a picture's file.")))
+        }
         Role::Compile { job, cache } => answer(&mut output, Ok(job.run(&cache))),
         Role::Check(plan) => check::run(&plan, |outcome| Ok(protocol::send(&mut output, &outcome)?)),
         Role::Render { device, is_interactive, .. } => {
@@ -77,6 +86,8 @@ fn inspect(asset: &Asset) -> Result<SceneSummary> {
         bounds,
         objects,
         materials: model.materials.into_iter().map(|(name, _)| name).collect(),
+        cameras: model.cameras.into_iter().map(|(name, _)| name).collect(),
+        files: model.files,
         warnings: model.warnings,
     })
 }

@@ -17,13 +17,9 @@ fn numbers(fields: &[String]) -> Option<DVec3> {
 }
 
 #[test]
-fn gltf_files_have_their_triangles_and_bounds() {
-    for row in rows("formats/expected.csv").iter().filter(|row| row[0].starts_with("gltf/")) {
+fn scene_files_have_their_triangles_and_bounds() {
+    for row in rows("formats/expected.csv") {
         let imported = scene::import(&Asset::File(shared(&format!("formats/{}", row[0])).unwrap()));
-        if ["Draco", "Meshopt"].iter().any(|compression| row[0].contains(compression)) {
-            assert_mentions(&imported.err().unwrap().to_string(), &["without compression"]);
-            continue;
-        }
         let model = imported.unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(model.triangle_count().to_string(), row[1], "{}", row[0]);
         if let (Some(low), Some(high)) = (numbers(&row[2..5]), numbers(&row[5..8])) {
@@ -34,7 +30,7 @@ fn gltf_files_have_their_triangles_and_bounds() {
                 row[0]
             );
         }
-        assert!(!Scene::pack(model).unwrap().triangles.is_empty(), "{}", row[0]);
+        assert_eq!(Scene::pack(model).unwrap().triangles.is_empty(), row[1] == "0", "{}", row[0]);
     }
 }
 
@@ -76,7 +72,22 @@ fn bad_environment_texels_are_counted() {
 #[test]
 fn the_filmic_view_keeps_middle_grey_and_never_clips() {
     let ramp = Picture::from_fn(9, 1, |x, _| Vec3::splat(0.18 * (x as f32 - 3.0).exp2()));
-    let levels: Vec<u8> =
-        Display::Radiance { exposure: 0.0, filmic: true }.apply(&ramp).iter().map(|pixel| pixel[0]).collect();
+    let levels: Vec<u8> = Display::Radiance { exposure: 0.0, transform: image::Transform::Filmic }
+        .apply(&ramp)
+        .iter()
+        .map(|pixel| pixel[0])
+        .collect();
     assert!(levels[3].abs_diff(118) <= 1 && levels.is_sorted_by(|a, b| a < b) && levels[8] < 255, "{levels:?}");
+}
+
+#[test]
+fn the_other_views_have_their_published_values() {
+    let shown = |transform: image::Transform, color: Vec3| {
+        Display::Radiance { exposure: 0.0, transform }.apply(&Picture::from_fn(1, 1, |_, _| color))[0]
+    };
+    // Neutral gives a base colour back, less the 4% that a surface reflects.
+    assert_eq!(shown(image::Transform::Neutral, Vec3::new(0.54, 0.25586, 0.1)), [188, 128, 69, 255]);
+    assert_eq!(shown(image::Transform::Neutral, Vec3::splat(1.04)), [241, 241, 241, 255]);
+    let agx = [0.0, 0.18, 16.3].map(|grey| shown(image::Transform::Agx, Vec3::splat(grey))[1]);
+    assert_eq!(agx, [0, 118, 255]);
 }

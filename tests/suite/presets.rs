@@ -53,13 +53,13 @@ fn a_preset_moves_with_its_files() {
     let text = sandbox.read("job/presets/mine.toml");
     assert_mentions(
         &text,
-        &["version = 1", "scene = \"../scenes/glow.gltf\"", "position = [0.1, 0.2, 0.3]", "from_the_future = \"kept\""],
+        &["version = 2", "scene = \"../scenes/glow.gltf\"", "position = [0.1, 0.2, 0.3]", "from_the_future = \"kept\""],
     );
     let loaded = Preset::load(&path).unwrap();
     assert!(Schema::shipped().iter().all(|setting| loaded.settings.contains_key(&setting.name)));
     assert_eq!(
-        (loaded.camera, loaded.overrides(), resolved(&loaded)),
-        (preset.camera, preset.overrides(), resolved(&preset))
+        (loaded.camera, loaded.overrides(&settings("")), resolved(&loaded)),
+        (preset.camera, preset.overrides(&settings("")), resolved(&preset))
     );
 
     std::fs::rename(sandbox.path("job"), elsewhere.path("moved")).unwrap();

@@ -33,8 +33,8 @@ impl Device for Pretender {
         self.cpu.allocate(buffer, bytes)
     }
 
-    fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()> {
-        self.cpu.write(buffer, bytes)
+    fn write(&mut self, buffer: Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
+        self.cpu.write(buffer, offset, bytes)
     }
 
     fn fill(&mut self, buffer: Buffer, value: u8, bytes: std::ops::Range<usize>) -> Result<()> {

@@ -3,104 +3,12 @@
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Key, Modifiers, Role};
-use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use kernelscope::explorer::{Mode, Request, Status};
+use kernelscope::explorer::Mode;
 use kernelscope::settings::{Asset, Look, Preferences, Preset};
-use kernelscope::ui::{App, Log};
 
+use crate::harness::*;
 use crate::support::*;
-
-/// The harness fails on any glyph that the bundled fonts lack, and has no system fonts for Chinese.
-fn sandbox() -> Sandbox {
-    Sandbox::named("сцена ")
-}
-
-struct Window(Harness<'static, App>);
-
-impl Window {
-    fn open(sandbox: &Sandbox, scene: Asset) -> Self {
-        let settings = "width = 24\nheight = 16\nsamples = 96".parse().unwrap();
-        Self::with(sandbox, Preset { settings, device: Some("cpu".to_owned()), ..Preset::for_scene(scene) }, true, 1.0)
-    }
-
-    fn with(sandbox: &Sandbox, preset: Preset, uses_output_size: bool, scale: f32) -> Self {
-        let (mut config, log) = (sandbox.config(Mode::Window), Log::default());
-        let writer = log.clone();
-        config.launcher.log = std::sync::Arc::new(move |line| writer.add(line));
-        let app = App::new(config, Request::new(preset), log, uses_output_size);
-        let builder = Harness::builder().with_size([1280.0, 900.0]).with_pixels_per_point(scale);
-        Self(builder.build_eframe(|creation| app.attached_to(&creation.egui_ctx)))
-    }
-
-    #[track_caller]
-    fn until(&mut self, wanted: impl Fn(&Self, &Status) -> bool) -> Status {
-        let start = Instant::now();
-        loop {
-            self.0.step();
-            if let Some(status) = self.0.state().current_status().filter(|status| wanted(self, status)) {
-                return status.clone();
-            }
-            assert!(start.elapsed() < PATIENCE, "{:#?}", self.0.root());
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    }
-
-    #[track_caller]
-    fn finished(&mut self) -> Status {
-        self.until(|_, status| status.finished_frame().is_some())
-    }
-
-    fn shows(&self, text: &str) -> bool {
-        self.0.query_all_by_label_contains(text).next().is_some()
-    }
-
-    #[track_caller]
-    fn until_it_shows(&mut self, text: &str) {
-        self.until(|window, _| window.shows(text));
-    }
-
-    #[track_caller]
-    fn click(&mut self, role: Role, label: &str) {
-        self.0.get_by_role_and_label(role, label).click();
-        self.0.run_steps(4);
-    }
-
-    #[track_caller]
-    fn choose(&mut self, list: &str, item: &str) {
-        self.click(Role::ComboBox, list);
-        self.0.get_by_label(item).click();
-        self.0.run_steps(4);
-    }
-
-    fn press(&mut self, modifiers: Modifiers, key: Key) {
-        self.0.key_press_modifiers(modifiers, key);
-        self.0.run_steps(4);
-    }
-
-    /// Into the field that has the focus.
-    fn enter(&mut self, text: &str) {
-        self.press(Modifiers::COMMAND, Key::A);
-        self.0.event(egui::Event::Text(text.to_owned()));
-        self.0.step();
-        self.press(Modifiers::NONE, Key::Enter);
-    }
-
-    #[track_caller]
-    fn set_number(&mut self, label: &str, text: &str) {
-        self.0.get_by_role_and_label(Role::SpinButton, label).focus();
-        self.0.run_steps(2);
-        self.enter(text);
-    }
-
-    fn picture_area(&self) -> egui::Rect {
-        self.0.get_by_role_and_label(Role::Image, "Picture").rect()
-    }
-}
-
-fn mean(status: &Status) -> glam::DVec3 {
-    status.frame.as_ref().unwrap().picture.mean()
-}
 
 #[test]
 fn from_the_first_picture_to_subsurface_and_a_kernel_edit() {
@@ -189,11 +97,10 @@ fn a_click_replays_a_pixel_through_a_reload_and_a_nan_is_found() {
     let sandbox = sandbox();
     let mut window = Window::open(&sandbox, Asset::builtin("alcove"));
     edit_kernels(&mut window, &sandbox);
+    window.press(Modifiers::NONE, Key::I);
     let before = window.finished();
     let inside_the_pixel = window.picture_area().center() + egui::vec2(5.0, 5.0);
-    window.0.hover_at(inside_the_pixel);
-    window.0.drag_at(inside_the_pixel);
-    window.0.drop_at(inside_the_pixel);
+    window.drag(inside_the_pixel, inside_the_pixel);
     let status =
         window.until(|window, status| status.is_settled && status.replay.is_some() && window.shows("Pixel 12, 8"));
     let replay = status.replay.unwrap();
@@ -248,30 +155,16 @@ fn a_save_is_judged_against_an_earlier_one_and_reverted() {
     window.until_it_shows("The self-test \"the forced active count equals the pixel count\" fails");
 }
 
-#[derive(Debug)]
-struct Dropped(std::path::PathBuf);
-
-impl egui::DroppedFile for Dropped {
-    fn path(&self) -> &std::path::Path {
-        &self.0
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        std::fs::read(&self.0).map_err(|error| error.to_string())
-    }
-}
-
 #[test]
 fn a_look_and_a_camera_are_saved_and_a_bad_file_loses_neither() {
     let sandbox = sandbox();
     let mut window = Window::open(&sandbox, Asset::builtin("alcove"));
     let first = window.finished();
-    window.choose("Ball", "Jade");
+    window.click(Role::Button, "Look");
+    window.click(Role::Button, "Ball");
+    window.choose("Ready-made", "Jade");
     let middle = window.picture_area().center();
-    window.0.hover_at(middle);
-    window.0.drag_at(middle);
-    window.0.hover_at(middle + egui::vec2(20.0, 0.0));
-    window.0.drop_at(middle + egui::vec2(20.0, 0.0));
+    window.drag(middle, middle + egui::vec2(20.0, 0.0));
     assert_ne!(mean(&window.finished()), mean(&first));
     let edited = window.0.state().preset().clone();
     let (camera, original) = (edited.camera.unwrap(), first.scene.unwrap().0.camera());
@@ -281,29 +174,28 @@ fn a_look_and_a_camera_are_saved_and_a_bad_file_loses_neither() {
             && edited.materials["Ball"].look == Some(Look::Jade)
     );
 
-    let drop = |window: &mut Window, path| window.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path)));
-    drop(&mut window, sandbox.write("broken.glb", "glTF"));
+    window.drop_file(sandbox.write("broken.glb", "glTF"));
     window.until_it_shows("Cannot open the scene");
     window.finished();
     assert_eq!(*window.0.state().preset(), edited);
 
-    // With no desktop portal, the system's dialog gives way to a typed path.
-    if cfg!(target_os = "linux") && std::env::var_os("DBUS_SESSION_BUS_ADDRESS").is_none() {
+    if has_no_file_dialog() {
         window.press(Modifiers::COMMAND, Key::S);
-        window.until_it_shows("Where to save the preset");
-        window.enter(sandbox.path("mine").to_str().unwrap());
+        window.save_as("Where to save the preset", sandbox.path("mine"));
         window.press(Modifiers::COMMAND, Key::E);
-        window.until_it_shows("Where to save the picture");
-        window.enter(sandbox.path("mine.exr").to_str().unwrap());
+        window.save_as("Where to save the picture", sandbox.path("mine.exr"));
         window.until_it_shows("Saved the picture");
         assert_eq!(
             kernelscope::image::read(&sandbox.path("mine.exr")).unwrap(),
             *window.finished().frame.unwrap().picture
         );
 
-        window.choose("Preset", "CMJ sampling");
+        window.press(Modifiers::COMMAND, Key::P);
+        window.enter("cmj");
+        assert!(!window.shows("Lanterns"));
+        window.click(Role::Button, "CMJ sampling");
         assert!(window.0.state().preset().materials.is_empty());
-        drop(&mut window, sandbox.path("mine.toml"));
+        window.drop_file(sandbox.path("mine.toml"));
         window.finished();
         let opened = window.0.state().preset();
         assert_eq!(

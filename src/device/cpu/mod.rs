@@ -117,8 +117,8 @@ impl Device for Cpu {
         Ok(())
     }
 
-    fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()> {
-        self.bytes(buffer)[..bytes.len()].copy_from_slice(bytes);
+    fn write(&mut self, buffer: Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
+        self.bytes(buffer)[offset..][..bytes.len()].copy_from_slice(bytes);
         Ok(())
     }
 

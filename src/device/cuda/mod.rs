@@ -145,8 +145,8 @@ impl Device for Cuda {
         Ok(())
     }
 
-    fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()> {
-        unsafe { driver::memcpy_htod_sync(self.addresses[buffer as usize], bytes) }.explained()
+    fn write(&mut self, buffer: Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
+        unsafe { driver::memcpy_htod_sync(self.addresses[buffer as usize] + offset as u64, bytes) }.explained()
     }
 
     fn fill(&mut self, buffer: Buffer, value: u8, bytes: std::ops::Range<usize>) -> Result<()> {

@@ -78,7 +78,7 @@ impl OpenCl {
         Ok(Self {
             kernels: HashMap::new(),
             program: None,
-            buffers: Default::default(),
+            buffers: [const { None }; Buffer::COUNT],
             queue,
             context,
             device,
@@ -117,11 +117,13 @@ impl Device for OpenCl {
         self.buffers[buffer as usize] =
             Some(unsafe { Memory::create(&self.context, CL_MEM_READ_WRITE, bytes, null_mut()) }?);
         // Drivers put an allocation off until its first use, and would report a lack of memory as a failed launch.
-        self.write(buffer, &[0])
+        self.write(buffer, 0, &[0])
     }
 
-    fn write(&mut self, buffer: Buffer, bytes: &[u8]) -> Result<()> {
-        unsafe { self.queue.enqueue_write_buffer(allocated(&mut self.buffers, buffer)?, CL_BLOCKING, 0, bytes, &[]) }?;
+    fn write(&mut self, buffer: Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
+        unsafe {
+            self.queue.enqueue_write_buffer(allocated(&mut self.buffers, buffer)?, CL_BLOCKING, offset, bytes, &[])
+        }?;
         Ok(())
     }
 

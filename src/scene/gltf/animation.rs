@@ -8,8 +8,8 @@ use glam::{DMat4, Mat4, Quat, Vec3, Vec4};
 use gltf::animation::{Interpolation, Property};
 
 use super::File;
-use super::meshes::{items, vectors};
-use crate::scene::Track;
+use super::meshes::{items, scalars, vectors};
+use crate::scene::{Animated, Track};
 
 struct Curve {
     times: Vec<f32>,
@@ -19,19 +19,24 @@ struct Curve {
 }
 
 impl Curve {
-    fn read(file: &File, sampler: &gltf::animation::Sampler, is_rotation: bool) -> Result<Self> {
+    /// Morph weights give a curve for each target, and anything else gives one.
+    fn read(file: &File, sampler: &gltf::animation::Sampler, property: Property) -> Result<Vec<Self>> {
         let (times, output): (Vec<f32>, _) = (items::<f32>(file, &sampler.input())?.collect(), Some(sampler.output()));
-        let values = if is_rotation {
-            vectors::<4, Vec4>(file, output)?
-        } else {
-            vectors::<3, Vec3>(file, output)?.iter().map(|value| value.extend(0.0)).collect()
+        let values: Vec<Vec4> = match property {
+            Property::Rotation => vectors::<4, Vec4>(file, output)?,
+            Property::MorphTargetWeights => scalars(file, &sampler.output())?.into_iter().map(Vec4::splat).collect(),
+            _ => vectors::<3, Vec3>(file, output)?.iter().map(|value| value.extend(0.0)).collect(),
         };
-        let for_each_time = if sampler.interpolation() == Interpolation::CubicSpline { 3 } else { 1 };
-        ensure!(
-            !times.is_empty() && times.is_sorted() && values.len() == times.len() * for_each_time,
-            "its keys are missing or out of order"
-        );
-        Ok(Self { times, values, interpolation: sampler.interpolation() })
+        let interpolation = sampler.interpolation();
+        let keys = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let curves = if property == Property::MorphTargetWeights { (values.len() / keys.max(1)).max(1) } else { 1 };
+        ensure!(keys > 0 && times.is_sorted() && values.len() == keys * curves, "its keys are missing or out of order");
+        let curve = |first: usize| Self {
+            times: times.clone(),
+            values: values[first..].iter().step_by(curves).copied().collect(),
+            interpolation,
+        };
+        Ok((0..curves).map(curve).collect())
     }
 
     /// Before the first key and after the last, it holds still.
@@ -52,34 +57,43 @@ impl Curve {
     }
 }
 
-/// For each animated node: its translation, rotation and scale.
-pub struct Animation(HashMap<usize, [Option<Curve>; 3]>);
+/// By node.
+#[derive(Default)]
+pub struct Animation {
+    /// Translation, rotation and scale.
+    transforms: HashMap<usize, [Option<Curve>; 3]>,
+    weights: HashMap<usize, Vec<Curve>>,
+}
 
 impl Animation {
     /// A curve that cannot be read is named in a warning, and its node does without it.
     pub fn read(file: &File, warnings: &mut Vec<String>) -> Self {
-        let mut nodes: HashMap<usize, [Option<Curve>; 3]> = HashMap::new();
+        let mut animation = Self::default();
         for channel in file.document.animations().flat_map(|animation| animation.channels()) {
-            let slot = match channel.target().property() {
-                Property::Translation => 0,
-                Property::Rotation => 1,
-                Property::Scale => 2,
-                Property::MorphTargetWeights => continue,
-            };
-            let node = channel.target().node().index();
-            match Curve::read(file, &channel.sampler(), slot == 1)
-                .with_context(|| format!("An animation of node {node} is ignored"))
-            {
-                Ok(curve) => _ = nodes.entry(node).or_default()[slot].get_or_insert(curve),
-                Err(cause) => warnings.push(format!("{cause:#}.")),
+            let (node, property) = (channel.target().node().index(), channel.target().property());
+            let slot = [Property::Translation, Property::Rotation, Property::Scale]
+                .iter()
+                .position(|&known| known == property);
+            let read = Curve::read(file, &channel.sampler(), property);
+            match (read.with_context(|| format!("An animation of node {node} is ignored")), slot) {
+                (Ok(mut curves), Some(slot)) => {
+                    _ = animation.transforms.entry(node).or_default()[slot].get_or_insert(curves.remove(0))
+                }
+                (Ok(curves), None) => _ = animation.weights.entry(node).or_insert(curves),
+                (Err(cause), _) => warnings.push(format!("{cause:#}.")),
             }
         }
-        Self(nodes)
+        animation
+    }
+
+    pub fn take_weights(&mut self, node: &gltf::Node) -> Option<Track<Vec<f32>>> {
+        let curves = self.weights.remove(&node.index())?;
+        Some(Arc::new(move |time| curves.iter().map(|curve| curve.at(time, Vec4::lerp).x).collect()))
     }
 
     /// The node's place in the world over time, unless neither it nor its `parent` is animated.
     pub fn take_track(&mut self, node: &gltf::Node, parent: &Placement) -> Option<Track<DMat4>> {
-        let curves = self.0.remove(&node.index());
+        let curves = self.transforms.remove(&node.index());
         if curves.is_none() && parent.track.is_none() {
             return None;
         }
@@ -97,16 +111,12 @@ impl Animation {
             Mat4::from_scale_rotation_translation(vector(grows, scale), unit(turn), vector(moves, translation))
                 .as_dmat4()
         };
-        Some(Arc::new(move |time| parent.track.as_ref().map_or(parent.at_rest, |track| track(time)) * own(time)))
+        Some(Arc::new(move |time| parent.at(Some(time)) * own(time)))
     }
 }
 
 /// Where a node is in the world.
-#[derive(Clone, Default)]
-pub struct Placement {
-    pub at_rest: DMat4,
-    pub track: Option<Track<DMat4>>,
-}
+pub type Placement = Animated<DMat4>;
 
 pub fn rest_matrix(node: &gltf::Node) -> DMat4 {
     Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4()

@@ -6,20 +6,25 @@ use gltf::material::AlphaMode;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::File;
-use super::textures::TextureTable;
+use super::{File, textures};
 use crate::abi::{self, Material};
 use crate::scene::Model;
+use crate::scene::textures::TextureTable;
+
+const INFINITE_INDEX: f32 = 1e4;
 
 /// Adds the file's materials in order, and then glTF's default one.
 pub fn read(file: &File, model: &mut Model) -> Result<()> {
-    let mut textures = TextureTable::new(file);
+    let mut table = TextureTable::default();
     for (index, (material, json)) in file.document.materials().zip(&file.document.as_json().materials).enumerate() {
         let name = material.name().map_or_else(|| format!("Material {index}"), str::to_owned);
         // As plain JSON, every texture reference has the same shape, and draft extensions are within reach.
         let json = serde_json::to_value(json)?;
-        let mut converted = with_textures(factors(&material), &json, &mut textures);
-        let extensions = &json["extensions"];
+        let (extensions, texture) = (&json["extensions"], &mut |info: &Value| textures::add(file, info, &mut table));
+        let mut converted = with_layers(with_textures(factors(&material), &json, texture), extensions, texture);
+        if let Some(older) = extensions.get("KHR_materials_pbrSpecularGlossiness") {
+            converted = with_specular_glossiness(converted, older, texture);
+        }
         let diffuse_share = number(&extensions["KHR_materials_diffuse_transmission"]["diffuseTransmissionFactor"]);
         if let Some(volume) = Volume::read(&material, extensions) {
             converted = volume.fill(converted, diffuse_share);
@@ -34,7 +39,7 @@ pub fn read(file: &File, model: &mut Model) -> Result<()> {
     if model.meshes.iter().flatten().any(|primitive| primitive.material == model.materials.len()) {
         model.add_material("Default", Material::metal(Vec3::ONE, 1.0));
     }
-    textures.decode_into(model)
+    table.decode_into(model)
 }
 
 fn unit(value: f32) -> f32 {
@@ -52,7 +57,7 @@ fn factors(material: &gltf::Material) -> Material {
             .map_or(Vec3::ONE, |specular| Vec3::from(specular.specular_color_factor()).max(Vec3::ZERO)),
         transmission: material.transmission().map_or(0.0, |transmission| unit(transmission.transmission_factor())),
         // An index of 0 stands for infinity.
-        ior: material.ior().map_or(1.5, |ior| if ior == 0.0 { 1e4 } else { ior.max(1.0) }),
+        ior: material.ior().map_or(1.5, |ior| if ior == 0.0 { INFINITE_INDEX } else { ior.max(1.0) }),
         thin: material.volume().is_none_or(|volume| volume.thickness_factor() == 0.0).into(),
         emission: (Vec3::from(material.emissive_factor()) * material.emissive_strength().unwrap_or(1.0))
             .max(Vec3::ZERO),
@@ -69,16 +74,56 @@ fn factors(material: &gltf::Material) -> Material {
     }
 }
 
-fn with_textures(material: Material, json: &Value, textures: &mut TextureTable) -> Material {
+type AddTexture<'a> = &'a mut dyn FnMut(&Value) -> u32;
+
+fn with_textures(material: Material, json: &Value, texture: AddTexture) -> Material {
     let (pbr, extensions) = (&json["pbrMetallicRoughness"], &json["extensions"]);
     Material {
-        base_color_texture: textures.add(&pbr["baseColorTexture"]),
-        metallic_roughness_texture: textures.add(&pbr["metallicRoughnessTexture"]),
-        transmission_texture: textures.add(&extensions["KHR_materials_transmission"]["transmissionTexture"]),
-        specular_texture: textures.add(&extensions["KHR_materials_specular"]["specularTexture"]),
-        specular_color_texture: textures.add(&extensions["KHR_materials_specular"]["specularColorTexture"]),
-        emission_texture: textures.add(&json["emissiveTexture"]),
-        normal_texture: textures.add(&json["normalTexture"]),
+        base_color_texture: texture(&pbr["baseColorTexture"]),
+        metallic_roughness_texture: texture(&pbr["metallicRoughnessTexture"]),
+        transmission_texture: texture(&extensions["KHR_materials_transmission"]["transmissionTexture"]),
+        specular_texture: texture(&extensions["KHR_materials_specular"]["specularTexture"]),
+        specular_color_texture: texture(&extensions["KHR_materials_specular"]["specularColorTexture"]),
+        emission_texture: texture(&json["emissiveTexture"]),
+        normal_texture: texture(&json["normalTexture"]),
+        ..material
+    }
+}
+
+fn with_layers(material: Material, extensions: &Value, texture: AddTexture) -> Material {
+    let (coat, sheen) = (&extensions["KHR_materials_clearcoat"], &extensions["KHR_materials_sheen"]);
+    Material {
+        coat: unit(number(&coat["clearcoatFactor"])),
+        coat_roughness: unit(number(&coat["clearcoatRoughnessFactor"])),
+        coat_normal_scale: coat["clearcoatNormalTexture"].get("scale").map_or(1.0, number),
+        coat_texture: texture(&coat["clearcoatTexture"]),
+        coat_roughness_texture: texture(&coat["clearcoatRoughnessTexture"]),
+        coat_normal_texture: texture(&coat["clearcoatNormalTexture"]),
+        sheen_color: Vec3::deserialize(&sheen["sheenColorFactor"]).unwrap_or_default().map(unit),
+        sheen_roughness: unit(number(&sheen["sheenRoughnessFactor"])),
+        sheen_color_texture: texture(&sheen["sheenColorTexture"]),
+        sheen_roughness_texture: texture(&sheen["sheenRoughnessTexture"]),
+        unlit: extensions.get("KHR_materials_unlit").is_some().into(),
+        ..material
+    }
+}
+
+/// With an infinite index, the specular colour is the reflectance itself.
+fn with_specular_glossiness(material: Material, older: &Value, texture: AddTexture) -> Material {
+    let color = Vec4::deserialize(&older["diffuseFactor"]).unwrap_or(Vec4::ONE).map(unit);
+    let packed = texture(&older["specularGlossinessTexture"]);
+    Material {
+        base_color: color.truncate(),
+        alpha: color.w,
+        base_color_texture: texture(&older["diffuseTexture"]),
+        metallic: 0.0,
+        metallic_roughness_texture: abi::NONE,
+        ior: INFINITE_INDEX,
+        specular: 1.0,
+        specular_color: Vec3::deserialize(&older["specularFactor"]).unwrap_or(Vec3::ONE).map(unit),
+        roughness: 1.0 - unit(older.get("glossinessFactor").map_or(1.0, number)),
+        specular_color_texture: packed,
+        gloss_texture: packed,
         ..material
     }
 }

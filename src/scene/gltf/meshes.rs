@@ -13,13 +13,15 @@ use crate::scene::Primitive;
 const MAX_ELEMENTS: usize = 300_000_000;
 
 /// Points and lines are left out.
+pub(super) fn surfaces<'a>(mesh: &gltf::Mesh<'a>) -> impl Iterator<Item = gltf::Primitive<'a>> + use<'a> {
+    mesh.primitives()
+        .filter(|primitive| matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))
+}
+
 pub fn read(file: &File, mesh: &gltf::Mesh) -> Result<Vec<Primitive>> {
-    let surfaces = mesh
-        .primitives()
-        .filter(|primitive| matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan));
     let name =
         || mesh.name().map_or_else(|| format!("in mesh {}", mesh.index()), |name| format!("in the mesh {name:?}"));
-    surfaces.map(|primitive| read_primitive(file, &primitive)).collect::<Result<_>>().with_context(name)
+    surfaces(mesh).map(|primitive| read_primitive(file, &primitive)).collect::<Result<_>>().with_context(name)
 }
 
 fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive> {
@@ -130,12 +132,34 @@ where
         items.map(|item| item.map(scale).into()).collect()
     }
     let Some(accessor) = accessor else { return Ok(Vec::new()) };
-    let if_normalized = |full: f32| accessor.normalized().then_some(full);
+    let full = accessor.normalized().then(|| full_scale(accessor.data_type()));
     Ok(match accessor.data_type() {
-        DataType::I8 => convert(items::<[i8; N]>(file, &accessor)?, if_normalized(127.0)),
-        DataType::U8 => convert(items::<[u8; N]>(file, &accessor)?, if_normalized(255.0)),
-        DataType::I16 => convert(items::<[i16; N]>(file, &accessor)?, if_normalized(32767.0)),
-        DataType::U16 => convert(items::<[u16; N]>(file, &accessor)?, if_normalized(65535.0)),
+        DataType::I8 => convert(items::<[i8; N]>(file, &accessor)?, full),
+        DataType::U8 => convert(items::<[u8; N]>(file, &accessor)?, full),
+        DataType::I16 => convert(items::<[i16; N]>(file, &accessor)?, full),
+        DataType::U16 => convert(items::<[u16; N]>(file, &accessor)?, full),
         DataType::U32 | DataType::F32 => convert(items::<[f32; N]>(file, &accessor)?, None),
     })
+}
+
+pub(super) fn scalars(file: &File, accessor: &Accessor) -> Result<Vec<f32>> {
+    let full = full_scale(accessor.data_type());
+    Ok(match accessor.data_type() {
+        DataType::I8 => items::<i8>(file, accessor)?.map(|value| f32::from(value) / full).collect(),
+        DataType::U8 => items::<u8>(file, accessor)?.map(|value| f32::from(value) / full).collect(),
+        DataType::I16 => items::<i16>(file, accessor)?.map(|value| f32::from(value) / full).collect(),
+        DataType::U16 => items::<u16>(file, accessor)?.map(|value| f32::from(value) / full).collect(),
+        DataType::U32 | DataType::F32 => items(file, accessor)?.collect(),
+    })
+}
+
+/// What stands for 1 in a normalised accessor.
+pub(super) fn full_scale(component: DataType) -> f32 {
+    match component {
+        DataType::I8 => 127.0,
+        DataType::U8 => 255.0,
+        DataType::I16 => 32767.0,
+        DataType::U16 => 65535.0,
+        DataType::U32 | DataType::F32 => 1.0,
+    }
 }

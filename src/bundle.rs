@@ -1,0 +1,184 @@
+//! A pack: one ZIP file with a preset, every file that it needs, and any edited kernels.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use bytesize::ByteSize;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::files::{self, Folders};
+use crate::scene::UsedFile;
+use crate::settings::{Preset, Settings};
+use crate::source::KernelTree;
+
+pub const EXTENSION: &str = "kspack";
+const PRESET: &str = "preset.toml";
+const KERNELS: &str = "kernels";
+const MAX_ENTRIES: usize = 100_000;
+const MAX_UNPACKED_BYTES: u64 = 32 << 30;
+const MAX_KERNEL_BYTES: u64 = 64 << 20;
+
+pub fn is_pack(path: &Path) -> bool {
+    files::extension_of(path) == EXTENSION
+}
+
+/// `used` is what the scene's own file refers to. Returns the names of those that are missing, and so left out.
+pub fn write(
+    path: &Path,
+    preset: &Preset,
+    settings: &Settings,
+    used: &[UsedFile],
+    kernels: &KernelTree,
+) -> Result<Vec<String>> {
+    let (used, missing): (Vec<_>, Vec<_>) = used.iter().partition(|file| file.path.is_file());
+    // The scene lies as deep as its references climb, and the folders above it get no real names.
+    let climb = |file: &&UsedFile| file.relative.components().filter(|part| *part == Component::ParentDir).count();
+    let scene_folder = format!("scene{}", "/_".repeat(used.iter().map(climb).max().unwrap_or(0)));
+
+    let (mut stored, mut contents) = (Preset { device: None, ..preset.complete(settings) }, BTreeMap::new());
+    let mut place = |folder: &str, relative: &Path, source: &Path| {
+        let (name, source) = (entry_name(folder, relative), fs_err::canonicalize(source)?);
+        let other = contents.insert(name.clone(), source.clone()).filter(|other| *other != source);
+        ensure!(other.is_none(), "Cannot pack {source:?}: another of the scene's files has its name. Rename one.");
+        Ok(name)
+    };
+    for (asset, folder) in stored.paths_mut().into_iter().zip([scene_folder.as_str(), "environment", "backdrop"]) {
+        let Some(asset) = asset else { continue };
+        *asset = place(folder, asset.file_name().unwrap_or_default().as_ref(), asset)?.into();
+    }
+    used.iter().try_for_each(|file| place(&scene_folder, &file.relative, &file.path).map(drop))?;
+
+    let mut texts = vec![(PRESET.to_owned(), toml::to_string(&stored)?)];
+    if *kernels != *KernelTree::shipped() {
+        texts.extend(
+            kernels
+                .file_names()
+                .map(|name| (format!("{KERNELS}/{name}"), kernels.file(name).unwrap_or_default().to_owned())),
+        );
+    }
+    files::fill_atomically(path, |file| {
+        let (mut zip, options) = (
+            ZipWriter::new(io::BufWriter::new(file)),
+            SimpleFileOptions::default().compression_level(Some(1)).large_file(true),
+        );
+        for (name, text) in texts {
+            zip.start_file(name, options)?;
+            zip.write_all(text.as_bytes())?;
+        }
+        for (name, source) in contents {
+            zip.start_file(name, options)?;
+            io::copy(&mut File::open(source)?, &mut zip)?;
+        }
+        zip.finish()?.flush()
+    })?;
+    Ok(missing.iter().map(|file| file.relative.display().to_string()).collect())
+}
+
+fn entry_name(folder: &str, relative: &Path) -> String {
+    let mut parts: Vec<String> = folder.split('/').map(str::to_owned).collect();
+    for part in relative.components() {
+        match part {
+            Component::Normal(name) => parts.push(name.to_string_lossy().into_owned()),
+            Component::ParentDir => _ = parts.pop(),
+            _ => {}
+        }
+    }
+    parts.join("/")
+}
+
+pub struct Unpacked {
+    pub preset: Preset,
+    /// They are code. They stay in memory until someone agrees to them.
+    kernels: Option<KernelTree>,
+    folder: PathBuf,
+}
+
+impl Unpacked {
+    /// Into a folder of its own among the user's, which is named after its contents.
+    pub fn open(path: &Path, folders: &Folders) -> Result<Self> {
+        Self::unpack(path, &folders.config.join("packs"))
+            .map_err(|cause| anyhow!("Cannot open the pack {path:?}: {cause:#}."))
+    }
+
+    fn unpack(path: &Path, home: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|cause| anyhow!("{}. Check the path", cause.kind()))?;
+        let mut zip = ZipArchive::new(&file)
+            .map_err(|cause| anyhow!("it is damaged or cut off ({cause}). Copy or pack it again"))?;
+        let size = (0..zip.len().min(MAX_ENTRIES))
+            .try_fold(0, |sum: u64, index| zip.by_index_raw(index).map(|entry| sum.saturating_add(entry.size())))?;
+        ensure!(
+            zip.len() <= MAX_ENTRIES && size <= MAX_UNPACKED_BYTES,
+            "it holds {} files of {}, and the limits are {MAX_ENTRIES} and {}. Send the scene by itself",
+            zip.len(),
+            ByteSize(size),
+            ByteSize(MAX_UNPACKED_BYTES)
+        );
+
+        fs_err::create_dir_all(home)?;
+        let (staging, mut kernels, mut kernel_bytes) = (tempfile::tempdir_in(home)?, Vec::new(), 0);
+        for index in 0..zip.len() {
+            let entry = zip.by_index(index)?;
+            let is_plain = |name: &PathBuf| name.components().all(|part| matches!(part, Component::Normal(_)));
+            let name = entry
+                .enclosed_name()
+                .filter(is_plain)
+                .context("one of its files would lie outside it. Pack it again")?;
+            let (size, is_file) = (entry.size(), entry.is_file());
+            let (mut contents, target) = (entry.take(size), staging.path().join("files").join(&name));
+            let damaged =
+                || format!("{name:?} cannot be unpacked. Copy the pack again, and check that the disk has room");
+            if let (true, Ok(kernel)) = (is_file, name.strip_prefix(KERNELS)) {
+                kernel_bytes += size;
+                ensure!(
+                    kernel_bytes <= MAX_KERNEL_BYTES,
+                    "its kernels are larger than {}. Pack it again",
+                    ByteSize(MAX_KERNEL_BYTES)
+                );
+                let mut bytes = Vec::new();
+                contents.read_to_end(&mut bytes).with_context(damaged)?;
+                kernels.push((kernel.to_owned(), bytes));
+            } else if is_file {
+                fs_err::create_dir_all(files::folder_of(&target))?;
+                io::copy(&mut contents, &mut fs_err::File::create(&target)?).with_context(damaged)?;
+            }
+        }
+        ensure!(staging.path().join("files").join(PRESET).is_file(), "it holds no {PRESET}. Pack it again");
+
+        let folder = home.join(&blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex()[..24]);
+        // It is there already if this pack has been opened before.
+        fs_err::rename(staging.path(), &folder).or_else(|cause| if folder.is_dir() { Ok(()) } else { Err(cause) })?;
+        let (mut preset, own) = (Preset::load(&folder.join("files").join(PRESET))?, folder.canonicalize()?);
+        ensure!(
+            preset.paths_mut().iter().flatten().all(|asset| asset.starts_with(&own)),
+            "its preset names a file outside it. Pack it again"
+        );
+        let kernels = KernelTree::of_files(kernels.iter().map(|(name, bytes)| (name.as_path(), bytes.as_slice())));
+        let are_edited = kernels.file_names().next().is_some() && kernels != *KernelTree::shipped();
+        Ok(Self { preset, kernels: are_edited.then_some(kernels), folder })
+    }
+
+    /// Against the shipped kernels. Characters that could hide or reorder code are spelt out.
+    pub fn kernel_edits(&self) -> Option<String> {
+        let diff = self.kernels.as_ref()?.whole_diff(&KernelTree::shipped());
+        let show = |letter: char| match letter {
+            ' '..='~' | '\n' | '\t' => letter.to_string(),
+            _ => letter.escape_unicode().to_string(),
+        };
+        Some(diff.chars().map(show).collect())
+    }
+
+    /// Call this only once the user has agreed. Returns a folder that holds just what they were shown.
+    pub fn accept_kernels(&self) -> Result<Option<PathBuf>> {
+        let Some(kernels) = &self.kernels else { return Ok(None) };
+        // An earlier copy may have been edited since.
+        let is_fit =
+            |folder: &PathBuf| !folder.exists() || KernelTree::read(folder).is_ok_and(|there| there == *kernels);
+        let folder = (1..).map(|copy| self.folder.join(format!("{KERNELS}-{copy}"))).find(is_fit);
+        folder.iter().filter(|folder| !folder.exists()).try_for_each(|folder| kernels.export(folder))?;
+        Ok(folder)
+    }
+}

@@ -1,0 +1,94 @@
+//! Imports OBJ files, with their MTL libraries.
+
+mod materials;
+
+use anyhow::{Result, anyhow};
+use glam::{Affine3A, DVec3, Vec2};
+use rustc_hash::FxHashMap;
+
+use super::sources::Sources;
+use super::textures::TextureTable;
+use super::{Model, Primitive};
+use crate::abi::Material;
+use crate::files;
+
+pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
+    let (text, mut model) = (files::decode_text(bytes), Model::default());
+    let libraries = read_libraries(&text, sources, &mut model.warnings);
+    let options = ufbx::LoadOpts {
+        file_format: ufbx::FileFormat::Obj,
+        obj_mtl_data: libraries.as_bytes().into(),
+        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        generate_missing_normals: true,
+        ..Default::default()
+    };
+    let scene = ufbx::load_memory(text.as_bytes(), options)
+        .map_err(|cause| anyhow!("it is not valid OBJ ({} {}). Export it again", cause.description, cause.info()))?;
+    drop(text);
+
+    let mut textures = TextureTable::default();
+    for material in &scene.materials {
+        model.add_material(&material.element.name, materials::convert(material, sources, &mut textures));
+    }
+    for node in &scene.nodes {
+        let Some(mesh) = node.mesh.as_ref().filter(|mesh| mesh.num_triangles > 0) else { continue };
+        let read_part = |part: &ufbx::MeshPart| {
+            let own =
+                mesh.materials.as_ref().get(part.index as usize).map(|material| material.element.typed_id as usize);
+            Primitive { material: own.unwrap_or(scene.materials.len()), ..read_faces(mesh, part) }
+        };
+        model.meshes.push(mesh.material_parts.iter().map(read_part).collect());
+        let own_name = Some(&*node.element.name).filter(|own| !own.is_empty());
+        model.place(own_name.unwrap_or(name), model.meshes.len() - 1, Affine3A::IDENTITY);
+    }
+    if model.meshes.iter().flatten().any(|primitive| primitive.material == model.materials.len()) {
+        let has_colors = model.meshes.iter().flatten().any(|primitive| !primitive.colors.is_empty());
+        model.add_material("Default", Material::unspecified(has_colors));
+    }
+    textures.decode_into(&mut model)?;
+    Ok(model)
+}
+
+/// The text of them all. A line names one library, whose name may hold spaces, or several.
+fn read_libraries(text: &str, sources: &Sources, warnings: &mut Vec<String>) -> String {
+    let lines = text.lines().filter_map(|line| line.trim().strip_prefix("mtllib"));
+    let mut libraries = String::new();
+    for names in lines.collect::<indexmap::IndexSet<_>>() {
+        let one_by_one =
+            |cause| names.split_whitespace().map(|name| sources.read(name)).collect::<Result<_>>().or(Err(cause));
+        match sources.read(names).map(|library| vec![library]).or_else(one_by_one) {
+            Ok(found) => libraries.extend(found.iter().map(|library| files::decode_text(library) + "\n")),
+            Err(cause) => warnings.push(format!("The materials are left out: {cause:#}.")),
+        }
+    }
+    libraries
+}
+
+fn read_faces(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Primitive {
+    let vector = |value: ufbx::Vec3| DVec3::new(value.x, value.y, value.z).as_vec3();
+    let is_smooth = !mesh.generated_normals || mesh.face_smoothing.iter().any(|&is_smooth| is_smooth);
+    let (mut shape, mut known, mut corners) = (Primitive::default(), FxHashMap::default(), Vec::new());
+    for &face in part.face_indices.iter() {
+        ufbx::triangulate_face_vec(&mut corners, mesh, mesh.faces[face as usize]);
+        for triangle in corners.as_chunks::<3>().0 {
+            let vertices = triangle.map(|corner| {
+                let corner = corner as usize;
+                let normal = is_smooth.then(|| mesh.vertex_normal.indices[corner]);
+                let uv = mesh.vertex_uv.exists.then(|| mesh.vertex_uv.indices[corner]);
+                *known.entry((mesh.vertex_indices[corner], normal, uv)).or_insert_with(|| {
+                    shape.positions.push(vector(mesh.vertex_position[corner]));
+                    shape.normals.extend(normal.map(|_| vector(mesh.vertex_normal[corner]).normalize_or_zero()));
+                    shape.uvs[0]
+                        .extend(uv.map(|_| mesh.vertex_uv[corner]).map(|uv| Vec2::new(uv.x as f32, 1.0 - uv.y as f32)));
+                    let color = mesh.vertex_color.exists.then(|| mesh.vertex_color[corner]);
+                    shape.colors.extend(
+                        color.map(|color| Primitive::linear_color(DVec3::new(color.x, color.y, color.z).as_vec3())),
+                    );
+                    shape.positions.len() as u32 - 1
+                })
+            });
+            shape.triangles.push(vertices);
+        }
+    }
+    shape
+}

@@ -1,0 +1,145 @@
+//! Presets in files, in pictures and on the clipboard, and how each of those names the scene's files.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::{Preset, Settings};
+use crate::{files, image};
+
+impl Preset {
+    /// A preset's file, a picture that carries one, a shipped preset's name, or else a scene.
+    pub fn open(argument: &Path) -> Result<Self> {
+        if Self::is_preset(argument) {
+            return Self::load(argument);
+        }
+        if image::is_picture(argument) {
+            return Self::in_picture(argument)?.with_context(|| {
+                format!("{argument:?} carries no preset. To light a scene with it, give it as --environment.")
+            });
+        }
+        let text = argument.to_string_lossy().into_owned();
+        if !argument.is_file() && argument.extension().is_none() && !text.contains(':') {
+            let mut shipped = Self::shipped();
+            return shipped.remove(&text.to_lowercase()).ok_or_else(|| {
+                let names: Vec<&str> = shipped.keys().map(String::as_str).collect();
+                anyhow!(
+                    "{text:?} is neither a file nor a shipped preset ({}).{}",
+                    names.join(", "),
+                    super::suggestion(&text, names.clone())
+                )
+            });
+        }
+        let mut preset = Self::for_scene(text.into());
+        preset.make_paths_absolute();
+        Ok(preset)
+    }
+
+    pub fn load(path: &Path) -> Result<Self> {
+        let read = files::read_file(path).and_then(|bytes| Self::read_from(&files::decode_text(&bytes), path));
+        read.map_err(|cause| anyhow!("Cannot open the preset {path:?}: {cause}."))
+    }
+
+    /// Nothing if another program saved the picture.
+    pub fn in_picture(path: &Path) -> Result<Option<Self>> {
+        let read = image::read_note(path).and_then(|note| note.map(|text| Self::read_from(&text, path)).transpose());
+        read.map_err(|cause| anyhow!("Cannot open the picture {path:?}: {cause}."))
+    }
+
+    pub fn from_pasted(text: &str) -> Result<Self> {
+        // Chat programs and forums wrap it in a fence.
+        let lines: Vec<&str> =
+            text.lines().map(|line| if line.trim_start().starts_with("```") { "" } else { line }).collect();
+        Self::read_from(&lines.join("\n"), Path::new("Pasted"))
+            .map_err(|cause| anyhow!("The pasted text is not a preset: {cause}."))
+    }
+
+    /// Its paths start at the folder of `path`.
+    fn read_from(text: &str, path: &Path) -> Result<Self> {
+        let (mut preset, folder) = (Self::parse(text)?, real_path(files::folder_of(path)));
+        preset.map_paths(|asset| real_path(&folder.join(asset.to_string_lossy().replace('\\', "/"))));
+        if preset.name.is_empty() {
+            preset.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        }
+        Ok(preset)
+    }
+
+    /// Files are named relative to the preset, so that they can move together.
+    pub fn save(&self, path: &Path, settings: &Settings) -> Result<()> {
+        let there = std::fs::read(path).unwrap_or_default();
+        ensure!(
+            Self::newer_format(&files::decode_text(&there)).is_none(),
+            "{path:?} is from a newer kernelscope, and is left as it is. Save under another name."
+        );
+        let folder = real_path(files::folder_of(path));
+        let text =
+            self.text_with(settings, |asset| pathdiff::diff_paths(asset, &folder).unwrap_or_else(|| asset.to_owned()))?;
+        files::write_atomically(path, text.as_bytes())
+    }
+
+    /// For the clipboard.
+    pub fn text(&self, settings: &Settings) -> Result<String> {
+        self.text_with(settings, Path::to_owned)
+    }
+
+    /// For the picture at `path`. It tells nothing of the author's machine: a file that is not nearby is only named.
+    pub fn text_for_picture(&self, path: &Path, settings: &Settings) -> Result<String> {
+        let (folder, home) = (real_path(files::folder_of(path)), std::env::home_dir().map(|home| real_path(&home)));
+        let nearby = |asset: &Path| {
+            let relative = pathdiff::diff_paths(asset, &folder)?;
+            let steps_up = relative.components().filter(|part| *part == Component::ParentDir).count();
+            let shared = folder.ancestors().nth(steps_up).filter(|shared| shared.parent().is_some())?;
+            let spells_home = home.as_ref().is_some_and(|home| asset.starts_with(home) && !shared.starts_with(home));
+            (steps_up <= 2 && !spells_home && relative.is_relative()).then_some(relative)
+        };
+        let anonymous = Self { device: None, ..self.clone() };
+        anonymous
+            .text_with(settings, |asset| nearby(asset).unwrap_or_else(|| asset.file_name().unwrap_or_default().into()))
+    }
+
+    fn text_with(&self, settings: &Settings, name: impl Fn(&Path) -> PathBuf) -> Result<String> {
+        let mut stored = self.complete(settings);
+        stored.map_paths(|asset| {
+            name(&real_path(asset)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
+        });
+        Ok(toml::to_string(&stored)?)
+    }
+
+    /// Where one of its files is missing, takes what `open` has there. Returns the names of those that differ.
+    pub fn make_do_with(&mut self, open: &Self) -> Vec<String> {
+        let missing = self
+            .paths_mut()
+            .map(|path| Some(path.filter(|path| !path.exists())?.file_name()?.to_string_lossy().into_owned()));
+        let [scene, environment, backdrop] = missing.each_ref().map(Option::is_some);
+        if scene {
+            self.scene = open.scene.clone();
+        }
+        if environment {
+            self.environment = open.environment.clone();
+        }
+        if backdrop {
+            self.backdrop = open.backdrop.clone();
+        }
+        let is_replaced = |(name, now): (Option<String>, Option<&mut PathBuf>)| {
+            name.filter(|name| now.is_none_or(|now| !now.ends_with(name)))
+        };
+        missing.into_iter().zip(self.paths_mut()).filter_map(is_replaced).collect()
+    }
+
+    pub fn make_paths_absolute(&mut self) {
+        self.map_paths(real_path);
+    }
+
+    fn map_paths(&mut self, change: impl Fn(&Path) -> PathBuf) {
+        self.paths_mut().into_iter().flatten().for_each(|path| *path = change(path));
+    }
+}
+
+/// Absolute and without `..`, where the file's folder exists. A link to the file itself keeps its name.
+fn real_path(path: &Path) -> PathBuf {
+    let real = match path.file_name().filter(|_| !path.is_dir()) {
+        Some(name) => files::folder_of(path).canonicalize().map(|folder| folder.join(name)),
+        None => path.canonicalize(),
+    };
+    real.unwrap_or_else(|_| path.to_owned())
+}
