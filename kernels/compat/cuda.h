@@ -2,8 +2,12 @@
 #pragma once
 
 #define KS_CUDA 1
-#define KS_FUNC static __device__ __forceinline__
-#define KS_INLINE KS_FUNC
+#define KS_INLINE static __device__ __forceinline__
+#ifdef KS_QUICK /* A build for the first picture after a save. Each inlined copy is compiled again. */
+#  define KS_FUNC static __device__ __noinline__
+#else
+#  define KS_FUNC KS_INLINE
+#endif
 #define KS_PLAIN_FUNC static __device__
 #define KS_OVERLOADED KS_INLINE
 #define KS_GLOBAL
@@ -17,34 +21,34 @@ typedef unsigned char uchar;
 typedef unsigned int uint;
 typedef uint Ballot;
 
-KS_FUNC uint as_uint(const float x) { return __float_as_uint(x); }
-KS_FUNC int as_int(const float x) { return __float_as_int(x); }
-KS_FUNC float as_float(const uint x) { return __uint_as_float(x); }
-KS_FUNC uint popcount(const uint x) { return __popc(x); }
-KS_FUNC uint clz(const uint x) { return __clz(x); }
-KS_FUNC uint reverse_bits(const uint x) { return __brev(x); }
+KS_INLINE uint as_uint(const float x) { return __float_as_uint(x); }
+KS_INLINE int as_int(const float x) { return __float_as_int(x); }
+KS_INLINE float as_float(const uint x) { return __uint_as_float(x); }
+KS_INLINE uint popcount(const uint x) { return __popc(x); }
+KS_INLINE uint clz(const uint x) { return __clz(x); }
+KS_INLINE uint reverse_bits(const uint x) { return __brev(x); }
 
 /* 32768 plus one byte of `word`. Placing the byte in the mantissa is four times as fast as converting it. */
-KS_FUNC float byte_as_float(const uint word, const uint byte)
+KS_INLINE float byte_as_float(const uint word, const uint byte)
 {
   return as_float(__byte_perm(0x47000000u, word, 0x3040u | (byte << 4)));
 }
 
-KS_FUNC float half_as_float(const unsigned short bits)
+KS_INLINE float half_as_float(const unsigned short bits)
 {
   float value;
   asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
   return value;
 }
 
-KS_FUNC float4 load_half4(const void *halves, const int index)
+KS_INLINE float4 load_half4(const void *halves, const int index)
 {
   const ushort4 bits = ((const ushort4 *)halves)[index];
   return make_float4(half_as_float(bits.x), half_as_float(bits.y), half_as_float(bits.z), half_as_float(bits.w));
 }
 
 /* Through the read-only texture path. */
-template<typename T> KS_FUNC T load_read_only(const T *stored)
+template<typename T> KS_INLINE T load_read_only(const T *stored)
 {
   union {
     T value;
@@ -57,14 +61,14 @@ template<typename T> KS_FUNC T load_read_only(const T *stored)
   return copy.value;
 }
 
-KS_FUNC uint atomic_add_uint(uint *target, const uint x) { return atomicAdd(target, x); }
-KS_FUNC void atomic_max_uint(uint *target, const uint x) { atomicMax(target, x); }
-KS_FUNC void atomic_min_uint(uint *target, const uint x) { atomicMin(target, x); }
+KS_INLINE uint atomic_add_uint(uint *target, const uint x) { return atomicAdd(target, x); }
+KS_INLINE void atomic_max_uint(uint *target, const uint x) { atomicMax(target, x); }
+KS_INLINE void atomic_min_uint(uint *target, const uint x) { atomicMin(target, x); }
 
-KS_FUNC Ballot native_ballot(const bool vote) { return __ballot_sync(0xffffffffu, vote); }
-KS_FUNC uint active_lanes(const bool vote) { return __popc(__ballot_sync(__activemask(), vote)); }
-KS_FUNC uint native_lane() { return threadIdx.x & 31; }
-KS_FUNC uint native_first_lane_value(const uint x) { return __shfl_sync(0xffffffffu, x, 0); }
+KS_INLINE Ballot native_ballot(const bool vote) { return __ballot_sync(0xffffffffu, vote); }
+KS_INLINE uint active_lanes(const bool vote) { return __popc(__ballot_sync(__activemask(), vote)); }
+KS_INLINE uint native_lane() { return threadIdx.x & 31; }
+KS_INLINE uint native_first_lane_value(const uint x) { return __shfl_sync(0xffffffffu, x, 0); }
 
 #include "compat/vectors.h"
 #include "generated/abi.h"
@@ -74,7 +78,7 @@ struct Thread {
   uint *scratch;
 };
 
-KS_FUNC void block_barrier(const Thread *) { __syncthreads(); }
+KS_INLINE void block_barrier(const Thread *) { __syncthreads(); }
 
 #if __CUDA_ARCH__ >= 700
 #  define KS_BY_VALUE const __grid_constant__
@@ -83,14 +87,14 @@ KS_FUNC void block_barrier(const Thread *) { __syncthreads(); }
 #endif
 
 #define KS_ENTRY(name, bounds) \
-  KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread); \
+  KS_INLINE void name##_body(const KernelGlobals *kg, const Thread *thread); \
   extern "C" __global__ void bounds name(KS_BY_VALUE KernelGlobals globals) \
   { \
     __shared__ uint scratch[MAX_BLOCK_SIZE]; \
     const Thread thread = {blockIdx.x * blockDim.x + threadIdx.x, threadIdx.x, blockDim.x, scratch}; \
     name##_body(&globals, &thread); \
   } \
-  KS_FUNC void name##_body(const KernelGlobals *kg, const Thread *thread)
+  KS_INLINE void name##_body(const KernelGlobals *kg, const Thread *thread)
 
 #define KS_PLAIN_KERNEL(name) KS_ENTRY(name, )
 

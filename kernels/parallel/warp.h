@@ -43,8 +43,10 @@ KS_INLINE Ballot warp_ballot(const KernelGlobals *kg, const Thread *thread, cons
   block_barrier(thread);
   const uint first = thread->in_block - warp_lane(kg, thread);
   uint ballot = 0;
-  for (uint i = first; i < min(first + EMULATED_WARP_SIZE, thread->block_size); i++) {
-    ballot |= thread->scratch[i];
+  /* Always 32 turns, since PoCL 5 cannot compile a loop here. A short warp repeats its last lane. */
+  KS_UNROLL
+  for (uint lane = 0; lane < EMULATED_WARP_SIZE; lane++) {
+    ballot |= thread->scratch[min(first + lane, thread->block_size - 1)];
   }
   block_barrier(thread);
   return ballot;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Backend, Binary, Build, CompileJob, DeviceInfo, cpu};
+use super::{Backend, Binary, Build, CompileJob, DeviceInfo, Toolchain, cpu};
 use crate::abi::{self, SceneFeatures};
 use crate::settings::{Schema, Settings, Table, linked_options_header, options_header};
 use crate::source::{self, KernelTree};
@@ -67,9 +67,8 @@ impl Recipe {
         Self { is_debug, ..self }
     }
 
-    /// Only the CPU's compiler is much quicker when it does less.
     pub fn quick(&self, device: &DeviceInfo) -> Option<Self> {
-        (device.backend == Backend::Cpu).then(|| Self { is_quick: true, ..self.clone() })
+        quick_flag(device).map(|_| Self { is_quick: true, ..self.clone() })
     }
 
     pub fn job(&self, device: &DeviceInfo) -> CompileJob {
@@ -101,7 +100,7 @@ impl Recipe {
             stamp: (!self.is_debug).then_some(stamp),
             device: device.clone(),
             source,
-            flags: self.flags.iter().cloned().chain(self.is_quick.then(|| "-Og".to_owned())).collect(),
+            flags: self.flags.iter().cloned().chain(quick_flag(device).filter(|_| self.is_quick).map(str::to_owned)).collect(),
             fast_math: self.fast_math,
             line_information: self.line_information,
         }
@@ -118,5 +117,14 @@ impl Recipe {
             is_tuned_alike && self.fast_math && self.flags.is_empty() && !self.line_information && !self.is_debug;
         (device.backend == Backend::Cpu && is_current && is_as_built && cpu::linked_copy(self.experimental).is_some())
             .then(|| Build::ready_made(Binary::Linked { experimental: self.experimental }, "linked"))
+    }
+}
+
+/// For the compilers that can be much quicker.
+fn quick_flag(device: &DeviceInfo) -> Option<&'static str> {
+    match &device.toolchain {
+        Toolchain::SystemCompiler => Some("-Og"),
+        Toolchain::Nvrtc { version, .. } if !matches!(version.as_str(), "12.0" | "12.1" | "12.2") => Some("--split-compile=0"),
+        _ => None,
     }
 }

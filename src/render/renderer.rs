@@ -115,8 +115,8 @@ impl Renderer {
             self.progress.samples_per_second = self.speed();
         }
         self.progress.seconds += start.elapsed().as_secs_f64();
-        if self.next_job.is_some() {
-            self.progress.end = None;
+        if self.next_job.is_none() && self.pass.is_none() {
+            self.note_end()?;
         }
         Ok(())
     }
@@ -144,7 +144,7 @@ impl Renderer {
         if is_new_threshold && self.progress.awake_pixels > 0 {
             self.progress.samples = self.progress.samples.min(least_samples);
         }
-        self.note_end()
+        Ok(())
     }
 
     /// Returns the samples that it took.
@@ -173,7 +173,6 @@ impl Renderer {
             } else {
                 self.count_splits()?;
             }
-            self.note_end()?;
         }
         Ok(pixels * samples)
     }

@@ -111,17 +111,19 @@ impl Lights {
     }
 }
 
-/// To the tree it is a ball that shines evenly, a quarter of whose power goes each way. A sun is one far away.
+/// To the tree it is a ball that shines evenly, a quarter of whose power goes each way. A sun is one far away,
+/// and a spot is a panel.
 fn lamp_source(scene: &Scene, lamp: &Lamp, emitter: u32) -> Source {
     let far = 100.0 * scene.radius();
+    let is_spot = lamp.cone_scale > 0.0;
     let (position, gain) = match lamp.is_distant {
-        0 => (lamp.position, 4.0),
+        0 => (lamp.position, if is_spot { 1.0 } else { 4.0 }),
         _ => (scene.bounds[0].midpoint(scene.bounds[1]) - lamp.direction * far, 4.0 * far * far),
     };
     Source {
         emitter,
         corners: [position; 3],
-        normal: Vec3::ZERO,
+        normal: if is_spot { lamp.direction } else { Vec3::ZERO },
         power: luminance(lamp.intensity) * gain,
         double_sided: false,
     }

@@ -106,6 +106,7 @@ impl Material {
             transmission: with.transmission.unwrap_or(self.transmission),
             thin: with.thin.map_or(self.thin, u32::from),
             unlit: with.unlit.map_or(self.unlit, u32::from),
+            sheen_color: with.sheen_color.unwrap_or(self.sheen_color),
             coat: with.coat.unwrap_or(self.coat),
             subsurface: with.subsurface.unwrap_or(self.subsurface),
             ior: with.ior.unwrap_or(self.ior),

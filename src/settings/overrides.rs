@@ -71,6 +71,7 @@ pub struct MaterialOverride {
     pub thin: Option<bool>,
     pub ior: Option<f32>,
     pub coat: Option<f32>,
+    pub sheen_color: Option<Vec3>,
     pub emission: Option<Vec3>,
     /// The share of the diffuse base that scatters below the surface.
     pub subsurface: Option<f32>,
@@ -134,6 +135,7 @@ impl MaterialOverride {
             ("roughness", self.roughness.map(Vec3::splat), 0.0, 1.0),
             ("metallic", self.metallic.map(Vec3::splat), 0.0, 1.0),
             ("transmission", self.transmission.map(Vec3::splat), 0.0, 1.0),
+            ("sheen_color", self.sheen_color, 0.0, 1.0),
             ("coat", self.coat.map(Vec3::splat), 0.0, 1.0),
             ("subsurface", self.subsurface.map(Vec3::splat), 0.0, 1.0),
             ("ior", self.ior.map(Vec3::splat), 1.0, 10.0),

@@ -66,6 +66,17 @@ impl Session {
         self.open_preset(work.preset, None);
     }
 
+    /// A file with no camera and no lamp is a model rather than a set, and a part that glows is not meant to light it.
+    pub(super) fn light_a_bare_model(&mut self) {
+        let Some((scene, dressing)) = self.status.scene.as_ref().filter(|_| self.is_current()) else { return };
+        let preset = &self.request.preset;
+        let is_as_opened = self.preset_path.is_none() && preset.camera.is_none() && preset.environment.is_none() && !self.work().is_unsaved();
+        if is_as_opened && matches!(preset.scene, Asset::File(_)) && dressing.is_lit && scene.cameras.is_empty() && scene.lamps.is_empty() {
+            self.request.preset.environment = Some(Asset::builtin("studio"));
+            self.origin.environment = Some(Asset::builtin("studio"));
+        }
+    }
+
     /// An edit that is taken back if a file turns out to be bad.
     pub fn change_files(&mut self, change: impl FnOnce(&mut Preset)) {
         let mut work = self.work();

@@ -34,8 +34,10 @@ impl History {
         }
         let goes_on = is_scrolling && self.last_scrolled.is_some_and(|last| last.elapsed() < SAME_GESTURE);
         self.last_scrolled = is_scrolling.then(Instant::now);
-        // Saving changes no more than where the preset is.
-        if goes_on || work.preset == self.steps[self.at].preset {
+        // Neither saving is an edit, nor the environment that a bare model is given.
+        let last = &self.steps[self.at];
+        let is_given_light = !work.is_unsaved() && !last.is_unsaved() && Preset { environment: None, ..work.preset.clone() } == last.preset;
+        if goes_on || is_given_light || work.preset == last.preset {
             self.steps[self.at] = work;
             return;
         }

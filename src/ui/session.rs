@@ -142,6 +142,7 @@ impl Session {
                 self.report(Err(anyhow::Error::msg(failure.message)));
             }
         }
+        self.light_a_bare_model();
         self.settings = self.request.settings(&self.status.schema, self.status.device.as_ref());
         self.save_waiting_picture();
     }

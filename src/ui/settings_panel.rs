@@ -122,8 +122,7 @@ fn row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
 pub fn compact_row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
     let label = ui.weak(&setting.label);
     let mut value = session.settings.table()[&setting.name].clone();
-    widgets::cell(ui, theme::PROGRESS_WIDTH, |ui| control(ui, setting, &mut value))
-        .labelled_by(label.id)
+    widgets::labelled_cell(ui, theme::PROGRESS_WIDTH, &label, |ui| control(ui, setting, &mut value))
         .on_hover_text(&setting.help);
     if value != setting.default && widgets::reset_button(ui, &setting.label).clicked() {
         value = setting.default.clone();

@@ -114,7 +114,7 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, history: &History, asked:
 
 fn preset_picker(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
     let label = ui.weak("Preset");
-    let button = Button::new(&session.request.preset.name).right_text("…").truncate();
+    let button = Button::new(&session.request.preset.name).truncate();
     let response = ui.add_sized([150.0, theme::ROW_HEIGHT], button).labelled_by(label.id);
     asked.extend(
         response

@@ -21,6 +21,16 @@ pub fn cell<R>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> 
     contents(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))))
 }
 
+fn current_label() -> egui::Id {
+    egui::Id::unique("current label")
+}
+
+/// Screen readers get the label for the control, and for a slider's rail beside it.
+pub fn labelled_cell(ui: &mut Ui, width: f32, label: &Response, control: impl FnOnce(&mut Ui) -> Response) -> Response {
+    ui.data_mut(|data| data.insert_temp(current_label(), label.id));
+    cell(ui, width, control).labelled_by(label.id)
+}
+
 /// A label, a control, and a reset button that shows if `is_changed`. Returns whether that was pressed.
 pub fn control_row(
     ui: &mut Ui,
@@ -34,7 +44,7 @@ pub fn control_row(
     let row = ui.horizontal(|ui| {
         let label = cell(ui, theme::LABEL_WIDTH, |ui| ui.add(Label::new(label).truncate())).on_hover_text(help);
         let width = ui.available_width() - theme::ROW_HEIGHT;
-        cell(ui, width, control).labelled_by(label.id).on_hover_text(help).on_disabled_hover_text(help);
+        labelled_cell(ui, width, &label, control).on_hover_text(help).on_disabled_hover_text(help);
         is_changed && reset_button(ui, &name).clicked()
     });
     row.inner
@@ -146,6 +156,12 @@ impl Scale {
     }
 }
 
+/// Whole digits are all kept.
+fn significant(value: f64, digits: usize) -> String {
+    let rounded = if value.abs() < 1000.0 { format!("{value:.*e}", digits - 1).parse().unwrap_or(value) } else { value.round() };
+    rounded.to_string()
+}
+
 /// A rail and a number, which fill the rest of the row.
 pub fn slider<T: egui::emath::Numeric>(ui: &mut Ui, number: &mut T, scale: Scale) -> Response {
     let [low, high] = scale.range;
@@ -156,6 +172,7 @@ pub fn slider<T: egui::emath::Numeric>(ui: &mut Ui, number: &mut T, scale: Scale
         .logarithmic(scale.is_logarithmic)
         .show_value(false);
     let rail = ui.add(rail.smallest_positive(if T::INTEGRAL { 1.0 } else { (high * 1e-4).min(0.1) }));
+    let rail = rail.labelled_by(ui.data(|data| data.get_temp(current_label())).unwrap_or(egui::Id::NULL));
 
     let speed = if let Some(step) = scale.step {
         step / 8.0
@@ -168,8 +185,7 @@ pub fn slider<T: egui::emath::Numeric>(ui: &mut Ui, number: &mut T, scale: Scale
     let field =
         DragValue::new(number).range(range).speed(speed).update_while_editing(false).clamp_existing_to_range(false);
     ui.spacing_mut().button_padding.x = 2.0;
-    let digits =
-        |value: f64, _| format!("{value:.*e}", if T::INTEGRAL { 9 } else { 3 }).parse().unwrap_or(value).to_string();
+    let digits = |value: f64, _| significant(value, if T::INTEGRAL { 10 } else { 4 });
     ui.add_sized([theme::NUMBER_WIDTH, theme::ROW_HEIGHT], field.custom_formatter(digits)) | rail
 }
 
@@ -191,7 +207,7 @@ pub fn point(ui: &mut Ui, point: &mut Vec3, speed: f32) -> Response {
     let [x, y, z] = [0, 1, 2].map(|axis| {
         ui.add_sized(
             [width, theme::ROW_HEIGHT],
-            DragValue::new(&mut point[axis]).speed(speed).update_while_editing(false),
+            DragValue::new(&mut point[axis]).speed(speed).custom_formatter(|value, _| significant(value, 3)).update_while_editing(false),
         )
     });
     x | y | z

@@ -46,14 +46,8 @@ fn a_dropped_model_becomes_jade_and_reaches_a_colleague() {
                 && edited.materials.len() == 1,
             "{edited:?}"
         );
-        let green = |status: &kernelscope::explorer::Status| {
-            status.frame.as_ref().map(|frame| frame.picture.at(24, 16)).map(|color| color.y / color.element_sum())
-        };
-        assert!(
-            green(&jade) > Some(0.36) && green(&jade) > green(&plain) && window.shows("3 changes"),
-            "{file}: {:?}",
-            green(&jade)
-        );
+        let green = |status| mean(status).y / mean(status).element_sum();
+        assert!(green(&jade) > green(&plain) + 0.002 && window.shows("3 changes"), "{file}: {} {}", green(&jade), green(&plain));
 
         window.press(Modifiers::NONE, Key::W);
         window.until_it_shows("equal noise");

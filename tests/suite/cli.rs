@@ -2,6 +2,7 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use glam::Vec3;
+use kernelscope::device::Backend;
 use kernelscope::image;
 use serde_json::{Value, json};
 
@@ -205,12 +206,12 @@ fn inspect_counts_instances_in_world_space() {
     let mut scene = square_gltf();
     scene["nodes"][1] = json!({"translation": [10, 0, 0], "children": [2]});
     scene["nodes"].as_array_mut().unwrap().push(json!({"mesh": 0, "scale": [2, 3, 1]}));
-    scene["extensionsUsed"] = json!(["KHR_materials_sheen"]);
+    scene["extensionsUsed"] = json!(["KHR_materials_iridescence"]);
     sandbox.write("two.gltf", scene.to_string());
 
     let summary: Value = serde_json::from_str(&sandbox.succeeds("inspect two.gltf --json")).unwrap();
     assert_eq!((&summary["triangles"], &summary["bounds"]), (&json!(4), &json!([[-1.0, -3.0, 0.0], [12.0, 3.0, 0.0]])));
-    assert_mentions(&summary["warnings"].to_string(), &["KHR_materials_sheen"]);
+    assert_mentions(&summary["warnings"].to_string(), &["KHR_materials_iridescence"]);
 }
 
 /// Cycles once had this very fault.
@@ -232,7 +233,12 @@ fn bench_gives_a_speed_and_each_wait() {
     let sandbox = Sandbox::new();
     write_glow(&sandbox);
     let report = sandbox.json("bench glow.gltf --device cpu --size 160x160 --seconds 0.05 --json");
+    let has_two_devices = [Backend::Cuda, Backend::OpenCl].into_iter().any(|backend| usable(backend).is_some());
     let timings = report["timings"].as_array().unwrap();
-    assert!(timings.len() == 7 && timings.iter().all(|timing| timing["value"].as_f64().unwrap() > 0.0), "{report}");
+    assert!(
+        timings.len() == 8 + usize::from(has_two_devices)
+            && timings.iter().all(|timing| timing["value"].as_f64().unwrap() > 0.0),
+        "{report}"
+    );
     assert_mentions(&report.to_string(), &["glow.gltf", "save to new picture"]);
 }

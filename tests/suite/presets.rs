@@ -85,6 +85,18 @@ fn a_preset_in_format_1_opens_with_the_same_values() {
     );
 }
 
+/// The same for format 2. Nothing in it is lost by a save.
+#[test]
+fn a_preset_in_format_2_opens_with_the_same_values() {
+    let preset = Preset::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/frozen/preset-2.toml").as_ref()).unwrap();
+    assert!(resolved(&preset).refusals().is_empty() && resolved(&preset).flag("denoise"));
+    assert_eq!(preset.camera.map(|camera| (camera.aperture, camera.focus)), Some((0.1, Some(Vec3::X))));
+    assert_eq!((preset.lights["Key light"].brightness, preset.ground.unwrap().height), (0.9, Some(-1.0)));
+    assert_eq!((preset.materials["Gold"].look, preset.materials["Gold"].thin), (Some(Look::Marble), Some(true)));
+    let again = Preset::from_pasted(&preset.text(&resolved(&preset)).unwrap()).unwrap();
+    assert_eq!(again, preset.complete(&resolved(&preset)));
+}
+
 #[test]
 fn a_preset_from_another_gpu_says_what_it_fell_back_to() {
     let sandbox = Sandbox::new();
@@ -129,8 +141,8 @@ fn a_bad_preset_is_named_and_left_untouched() {
     let sandbox = Sandbox::new();
     let start = "version = 1\nscene = 'builtin:alcove'\n";
     let cases: [(String, &[&str]); 7] = [
-        ("version = 2\nscenes = []".to_owned(), &["format 2", "Upgrade"]),
-        ("[package]".to_owned(), &["version = 1"]),
+        ("version = 3\nscenes = []".to_owned(), &["format 3", "Upgrade"]),
+        ("[package]".to_owned(), &["version = 2"]),
         (format!("{start}[settings]\nclamp = 0,5"), &["line 4"]),
         (format!("{start}compiler_flags = ['-fplugin=x']"), &["line 3", "compiler_flags"]),
         (format!("{start}[settings]\nsamples = -1"), &["samples", "from 1"]),

@@ -134,7 +134,7 @@ fn what_can_be_shown_is_shown_and_the_rest_is_named() {
     let scene = pack(&sandbox, &gltf);
     assert_mentions(&scene.warnings.join("\n"), &["my é.png", "1 triangles have corners that are not finite"]);
     assert_eq!(
-        (scene.faces.len(), scene.vertices[0].normal, scene.materials[0].emission_texture),
+        (scene.triangles.len(), scene.vertices[0].normal, scene.materials[0].emission_texture),
         (1, Vec3::Z, u32::MAX)
     );
 }
@@ -142,6 +142,7 @@ fn what_can_be_shown_is_shown_and_the_rest_is_named() {
 #[test]
 fn a_damaged_file_is_an_error_that_names_it() {
     let sandbox = Sandbox::new();
+    let packed = json!({"buffer": 0, "byteLength": 40, "byteStride": 12, "count": 4, "mode": "ATTRIBUTES"});
     let cases: [(&str, Value, &str); 7] = [
         ("/accessors/0/count", json!(2), "vertex 3"),
         ("/accessors/0/count", json!(4_000_000_000_u64), "limit"),
@@ -149,11 +150,11 @@ fn a_damaged_file_is_an_error_that_names_it() {
         ("/nodes/0", json!({"children": [0]}), "own ancestor"),
         ("/nodes/0/mesh", json!(9), "not valid glTF"),
         ("/buffers/0/uri", json!("gone.bin"), "gone.bin"),
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "without compression"),
+        ("/bufferViews/0/extensions", json!({"EXT_meshopt_compression": packed}), "meshopt data is damaged"),
     ];
     for (pointer, value, cause) in cases {
         let mut gltf = square_gltf();
-        gltf["extensionsRequired"] = json!([]);
+        gltf["bufferViews"][0]["extensions"] = json!({});
         *gltf.pointer_mut(pointer).unwrap() = value;
         sandbox.write("bad.gltf", gltf.to_string());
         sandbox.fails("inspect bad.gltf", 1, &["bad.gltf", cause]);

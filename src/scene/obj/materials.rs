@@ -1,9 +1,12 @@
 //! MTL materials, with the PBR extension, as glTF's.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use glam::{DVec3, Vec2, Vec3};
 use image::imageops::{self, FilterType};
 use image::{Rgba, RgbaImage};
+use regex::Regex;
 use ufbx::MaterialMap;
 
 use crate::abi::{self, Material, NONE, Texture};
@@ -28,8 +31,8 @@ pub fn convert<'a>(material: &ufbx::Material, sources: &'a Sources, table: &mut 
     let mut add = |maps: [Option<&MaterialMap>; 2], kind: &str, make: fn([Option<RgbaImage>; 2]) -> RgbaImage| {
         let textures = maps.map(|map| map?.texture.as_ref());
         let Some(first) = textures.iter().flatten().next() else { return NONE };
-        let names = textures.map(|texture| Some(texture?.relative_filename.to_string()));
-        let (key, name) = (format!("{kind} {names:?}"), first.relative_filename.to_string());
+        let names = textures.map(|texture| Some(file_name(texture?)));
+        let (key, name) = (format!("{kind} {names:?}"), file_name(first));
         table.add(mapping(first), key, name, move || {
             let [one, other] =
                 names.each_ref().map(|name| name.as_ref().map(|name| textures::decode(&sources.read(name)?)));
@@ -79,6 +82,15 @@ pub fn convert<'a>(material: &ufbx::Material, sources: &'a Sources, table: &mut 
         double_sided: 1,
         ..Material::plastic(textured(&pbr.base_color, Vec3::splat(0.8)).min(Vec3::ONE), 0.5)
     }
+}
+
+/// All that follows the options. The library's own name loses its first words to the last option.
+fn file_name(texture: &ufbx::Texture) -> String {
+    static OPTIONS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(-[A-Za-z]+(\s+(-?[0-9.]+|on|off|[rgbmlz])\b)*\s+)*").expect("it is a valid expression")
+    });
+    let whole = texture.element.props.find_prop("obj|args").map_or(&texture.relative_filename, |line| &line.value_str);
+    OPTIONS.replace(whole, "").into_owned()
 }
 
 /// One of a map's options, such as `-s 2 2`.

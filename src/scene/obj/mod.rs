@@ -2,8 +2,9 @@
 
 mod materials;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use glam::{Affine3A, DVec3, Vec2};
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::sources::Sources;
@@ -13,16 +14,18 @@ use crate::abi::Material;
 use crate::files;
 
 pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
-    let (text, mut model) = (files::decode_text(bytes), Model::default());
+    let (mut text, mut model) = (files::decode_text(bytes), Model::default());
     let libraries = read_libraries(&text, sources, &mut model.warnings);
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Obj,
         obj_mtl_data: libraries.as_bytes().into(),
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         generate_missing_normals: true,
         ..Default::default()
     };
-    let scene = ufbx::load_memory(text.as_bytes(), options)
+    // The library takes group 0 for a smooth one, and gives up on faces that name normals in a file that has none.
+    text.push_str("\nvn 0 0 0\nvt 0 0\n");
+    let scene = ufbx::load_memory(Regex::new(r"(?mR)^s 0$")?.replace_all(&text, "s off").as_bytes(), options)
         .map_err(|cause| anyhow!("it is not valid OBJ ({} {}). Export it again", cause.description, cause.info()))?;
     drop(text);
 
@@ -32,6 +35,9 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
     }
     for node in &scene.nodes {
         let Some(mesh) = node.mesh.as_ref().filter(|mesh| mesh.num_triangles > 0) else { continue };
+        let has_its_vertices =
+            mesh.vertex_position.indices.iter().all(|&index| (index as usize) < mesh.vertex_position.values.len());
+        ensure!(has_its_vertices, "it is not valid OBJ (a face uses a vertex that it lacks). Export it again");
         let read_part = |part: &ufbx::MeshPart| {
             let own =
                 mesh.materials.as_ref().get(part.index as usize).map(|material| material.element.typed_id as usize);
@@ -77,9 +83,14 @@ fn read_faces(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Primitive {
                 let uv = mesh.vertex_uv.exists.then(|| mesh.vertex_uv.indices[corner]);
                 *known.entry((mesh.vertex_indices[corner], normal, uv)).or_insert_with(|| {
                     shape.positions.push(vector(mesh.vertex_position[corner]));
-                    shape.normals.extend(normal.map(|_| vector(mesh.vertex_normal[corner]).normalize_or_zero()));
-                    shape.uvs[0]
-                        .extend(uv.map(|_| mesh.vertex_uv[corner]).map(|uv| Vec2::new(uv.x as f32, 1.0 - uv.y as f32)));
+                    // A normal that is missing is rebuilt later.
+                    let value = normal.map(|index| {
+                        mesh.vertex_normal.values.as_ref().get(index as usize).copied().unwrap_or_default()
+                    });
+                    shape.normals.extend(value.map(|normal| vector(normal).normalize_or_zero()));
+                    let value =
+                        uv.map(|index| mesh.vertex_uv.values.as_ref().get(index as usize).copied().unwrap_or_default());
+                    shape.uvs[0].extend(value.map(|uv| Vec2::new(uv.x as f32, 1.0 - uv.y as f32)));
                     let color = mesh.vertex_color.exists.then(|| mesh.vertex_color[corner]);
                     shape.colors.extend(
                         color.map(|color| Primitive::linear_color(DVec3::new(color.x, color.y, color.z).as_vec3())),
