@@ -11,7 +11,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::files::{self, Folders};
-use crate::scene::UsedFile;
+use crate::scene::{CONFINED_FOLDER, UsedFile};
 use crate::settings::{Preset, Settings};
 use crate::source::KernelTree;
 
@@ -24,6 +24,11 @@ const MAX_KERNEL_BYTES: u64 = 64 << 20;
 
 pub fn is_pack(path: &Path) -> bool {
     files::extension_of(path) == EXTENSION
+}
+
+/// Where packs are unpacked.
+pub fn home(folders: &Folders) -> PathBuf {
+    folders.config.join("packs")
 }
 
 /// `used` is what the scene's own file refers to. Returns the names of those that are missing, and so left out.
@@ -100,8 +105,7 @@ pub struct Unpacked {
 impl Unpacked {
     /// Into a folder of its own among the user's, which is named after its contents.
     pub fn open(path: &Path, folders: &Folders) -> Result<Self> {
-        Self::unpack(path, &folders.config.join("packs"))
-            .map_err(|cause| anyhow!("Cannot open the pack {path:?}: {cause:#}."))
+        Self::unpack(path, &home(folders)).map_err(|cause| anyhow!("Cannot open the pack {path:?}: {cause:#}."))
     }
 
     fn unpack(path: &Path, home: &Path) -> Result<Self> {
@@ -128,7 +132,7 @@ impl Unpacked {
                 .filter(is_plain)
                 .context("one of its files would lie outside it. Pack it again")?;
             let (size, is_file) = (entry.size(), entry.is_file());
-            let (mut contents, target) = (entry.take(size), staging.path().join("files").join(&name));
+            let (mut contents, target) = (entry.take(size), staging.path().join(CONFINED_FOLDER).join(&name));
             let damaged =
                 || format!("{name:?} cannot be unpacked. Copy the pack again, and check that the disk has room");
             if let (true, Ok(kernel)) = (is_file, name.strip_prefix(KERNELS)) {
@@ -146,12 +150,12 @@ impl Unpacked {
                 io::copy(&mut contents, &mut fs_err::File::create(&target)?).with_context(damaged)?;
             }
         }
-        ensure!(staging.path().join("files").join(PRESET).is_file(), "it holds no {PRESET}. Pack it again");
+        ensure!(staging.path().join(CONFINED_FOLDER).join(PRESET).is_file(), "it holds no {PRESET}. Pack it again");
 
         let folder = home.join(&blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex()[..24]);
         // It is there already if this pack has been opened before.
         fs_err::rename(staging.path(), &folder).or_else(|cause| if folder.is_dir() { Ok(()) } else { Err(cause) })?;
-        let (mut preset, own) = (Preset::load(&folder.join("files").join(PRESET))?, folder.canonicalize()?);
+        let (mut preset, own) = (Preset::load(&folder.join(CONFINED_FOLDER).join(PRESET))?, folder.canonicalize()?);
         ensure!(
             preset.paths_mut().iter().flatten().all(|asset| asset.starts_with(&own)),
             "its preset names a file outside it. Pack it again"

@@ -32,6 +32,10 @@ pub mod worker;
 
 pub mod explorer;
 
+pub mod farm;
+
+pub mod soak;
+
 pub mod tune;
 
 pub mod compare;

@@ -70,7 +70,7 @@ KS_INLINE uint guide_encode(const float normal, const float albedo)
 
 KS_INLINE void record_guides(const KernelGlobals *kg, const uint work, const uint sample, const float3 normal, const float3 albedo)
 {
-  if (sample < FILM_GUIDE_SAMPLES) {
+  if (sample - OPTION(first_sample) < FILM_GUIDE_SAMPLES) {
     const GuideRecord record = {guide_encode(normal.x, albedo.x), guide_encode(normal.y, albedo.y), guide_encode(normal.z, albedo.z)};
     ((KS_GLOBAL GuideRecord *)kg->sample_guides)[work] = record;
   }
@@ -79,7 +79,7 @@ KS_INLINE void record_guides(const KernelGlobals *kg, const uint work, const uin
 /* What a pixel's first sample met. A mean over several objects would be a place where there is none. */
 KS_INLINE void record_first_hit(const KernelGlobals *kg, const uint work, const uint sample, const float3 position, const uint part)
 {
-  if (sample == 0) {
+  if (sample == (uint)OPTION(first_sample)) {
     const SampleAddress address = sample_address(kg, work);
     kg->first_hits[address.y * kg->params.width + address.x] = with_w(position, (float)(part + 1));
   }
@@ -151,17 +151,22 @@ KS_INLINE float3 film_mean(const FilmPixel *pixel)
   return (unpack3(pixel->earlier) + unpack3(pixel->recent)) * film_sample_weight(pixel);
 }
 
+KS_INLINE float4 film_alpha_sum(const KernelGlobals *kg, const uint index)
+{
+  return SCENE_HAS(ALPHA) ? alpha_pixel(kg, index)->earlier + alpha_pixel(kg, index)->recent : opaque_sample();
+}
+
 KS_INLINE float film_alpha(const KernelGlobals *kg, const uint index, const FilmPixel *pixel)
 {
   if (!SCENE_HAS(ALPHA)) {
     return 1.0f;
   }
-  return alpha_of(alpha_pixel(kg, index)->earlier + alpha_pixel(kg, index)->recent, (float)(pixel->samples - pixel->invalid));
+  return alpha_of(film_alpha_sum(kg, index), (float)(pixel->samples - pixel->invalid));
 }
 
 /* Whether an entry of the pixel list has met a shadow catcher, or has had no chance to. */
 KS_INLINE bool film_may_split(const KernelGlobals *kg, const uint entry)
 {
   const uint index = listed_pixel_index(kg, kg->pixel_list[entry]);
-  return film_pixel(kg, index)->samples == 0 || alpha_pixel(kg, index)->earlier.w + alpha_pixel(kg, index)->recent.w > 0.0f;
+  return film_pixel(kg, index)->samples == 0 || film_alpha_sum(kg, index).w > 0.0f;
 }

@@ -34,6 +34,11 @@ KS_FUNC float3 film_view(const KernelGlobals *kg, const uint index, const uint v
     case VIEW_OBJECT:
       /* The object and its part, each counted from 1. */
       return make_float3(hit.w > 0.0f ? (float)(kg->parts[(uint)hit.w - 1].object + 1) : 0.0f, hit.w, 0.0f);
+    case VIEW_CATCHER: {
+      /* The light on a shadow catcher with and without shadows, and how much of the pixel it covers. */
+      const float4 mean = film_alpha_sum(kg, index) * film_sample_weight(&pixel);
+      return make_float3(mean.y, mean.z, mean.w);
+    }
     default:
       return film_mean(&pixel);
   }

@@ -39,7 +39,7 @@ typedef struct {
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u
 #define WRAP_MIRROR 2u
-#define FIRST_INVALID_SAMPLE 11u
+#define FIRST_INVALID_SAMPLE 12u
 #define MOST_RECORDS 65536u
 #define FORMAT_INT 5u
 #define FORMAT_UINT 6u
@@ -91,6 +91,7 @@ typedef struct {
 #define VIEW_DEPTH 8u
 #define VIEW_POSITION 9u
 #define VIEW_OBJECT 10u
+#define VIEW_CATCHER 11u
 #define STAGE_CAMERA 0u
 #define STAGE_INTERSECT 1u
 #define STAGE_VOLUME 2u

@@ -27,22 +27,23 @@
 #define KS_OPTION_adaptive_threshold as_float(kg->params.options[15])
 #define KS_OPTION_force_unconverged (kg->params.options[16] != 0)
 #define KS_OPTION_seed ((int)kg->params.options[19])
-#define KS_OPTION_max_bounces ((int)kg->params.options[20])
-#define KS_OPTION_roulette_after ((int)kg->params.options[21])
-#define KS_OPTION_roulette_on_mirrors (kg->params.options[22] != 0)
-#define KS_OPTION_light_sampling (kg->params.options[24] != 0)
-#define KS_OPTION_clamp as_float(kg->params.options[25])
-#define KS_OPTION_environment_strength as_float(kg->params.options[26])
-#define KS_OPTION_environment_rotation as_float(kg->params.options[27])
-#define KS_OPTION_filter ((int)kg->params.options[34])
+#define KS_OPTION_first_sample ((int)kg->params.options[20])
+#define KS_OPTION_max_bounces ((int)kg->params.options[21])
+#define KS_OPTION_roulette_after ((int)kg->params.options[22])
+#define KS_OPTION_roulette_on_mirrors (kg->params.options[23] != 0)
+#define KS_OPTION_light_sampling (kg->params.options[25] != 0)
+#define KS_OPTION_clamp as_float(kg->params.options[26])
+#define KS_OPTION_environment_strength as_float(kg->params.options[27])
+#define KS_OPTION_environment_rotation as_float(kg->params.options[28])
+#define KS_OPTION_filter ((int)kg->params.options[35])
 #define FILTER_BOX 0
 #define FILTER_TENT 1
 #define FILTER_GAUSSIAN 2
-#define KS_OPTION_region_left as_float(kg->params.options[40])
-#define KS_OPTION_region_right as_float(kg->params.options[41])
-#define KS_OPTION_region_top as_float(kg->params.options[42])
-#define KS_OPTION_region_bottom as_float(kg->params.options[43])
-#define KS_OPTION_kernel ((int)kg->params.options[44])
+#define KS_OPTION_region_left as_float(kg->params.options[41])
+#define KS_OPTION_region_right as_float(kg->params.options[42])
+#define KS_OPTION_region_top as_float(kg->params.options[43])
+#define KS_OPTION_region_bottom as_float(kg->params.options[44])
+#define KS_OPTION_kernel ((int)kg->params.options[45])
 #define KERNEL_AUTO 0
 #define KERNEL_MEGA 1
 #define KERNEL_SPLIT 2
@@ -57,16 +58,16 @@
 #define KS_OPTION_ray_registers 64
 #define KS_OPTION_shade_block_size 128
 #define KS_OPTION_shade_registers 96
-#define KS_OPTION_queue_block_size ((int)kg->params.options[56])
-#define KS_OPTION_split_paths ((int)kg->params.options[57])
-#define KS_OPTION_sort_by_material (kg->params.options[58] != 0)
+#define KS_OPTION_queue_block_size ((int)kg->params.options[57])
+#define KS_OPTION_split_paths ((int)kg->params.options[58])
+#define KS_OPTION_sort_by_material (kg->params.options[59] != 0)
 #define KS_OPTION_work_batch 16
 #define KS_OPTION_inline_rule 0
 #define INLINE_RULE_ALWAYS 0
 #define INLINE_RULE_COMPILER 1
 #define INLINE_RULE_NEVER 2
-#define KS_OPTION_fast_math (kg->params.options[61] != 0)
+#define KS_OPTION_fast_math (kg->params.options[62] != 0)
 #define KS_OPTION_read_only_loads 0
-#define KS_OPTION_half_images (kg->params.options[63] != 0)
-#define KS_OPTION_block_size ((int)kg->params.options[64])
-#define KS_OPTION_subgroups (kg->params.options[65] != 0)
+#define KS_OPTION_half_images (kg->params.options[64] != 0)
+#define KS_OPTION_block_size ((int)kg->params.options[65])
+#define KS_OPTION_subgroups (kg->params.options[66] != 0)

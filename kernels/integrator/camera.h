@@ -59,7 +59,7 @@ KS_INLINE Media media_around(const KernelGlobals *kg, Ray ray)
 
 KS_INLINE Sampler camera_sampler(const KernelGlobals *kg, const SampleAddress address)
 {
-  const Sampler sampler = {hash_pair(hash_pair(hash_uint(OPTION(seed)), address.y), address.x), address.sample};
+  const Sampler sampler = {hash_pair(hash_pair(hash_uint(OPTION(seed)), address.y), address.x), address.sample + OPTION(first_sample)};
   return sampler;
 }
 

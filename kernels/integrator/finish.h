@@ -22,6 +22,6 @@ KS_INLINE void stage_finish(const KernelGlobals *kg, Path *path)
     kg->sample_alpha[path->work] = see_through;
   }
   const SampleAddress address = sample_address(kg, path->work);
-  record_radiance(kg, path->work, playground(kg, path->radiance, address.x, address.y, address.sample));
+  record_radiance(kg, path->work, playground(kg, path->radiance, address.x, address.y, address.sample + OPTION(first_sample)));
   path->stage = STAGE_CAMERA;
 }

@@ -129,10 +129,11 @@ pub enum View {
     Depth,
     Position,
     Object,
+    Catcher,
 }
 
 impl View {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Combined,
         Self::Active,
         Self::Samples,
@@ -144,6 +145,7 @@ impl View {
         Self::Depth,
         Self::Position,
         Self::Object,
+        Self::Catcher,
     ];
 }
 

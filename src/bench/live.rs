@@ -10,7 +10,6 @@ use statrs::statistics::{Data, Median};
 use super::Timing;
 use crate::device::{Backend, DeviceInfo};
 use crate::explorer::{Action, Config, Explorer, Mode, Request, Status};
-use crate::files;
 use crate::render::{Focus, Progress};
 use crate::settings::{MOST_SAMPLES, Value};
 use crate::source::KernelTree;
@@ -27,28 +26,23 @@ const FEW_ACTIVE: &str =
 struct Live {
     explorer: Explorer,
     request: Request,
-    playground: PathBuf,
+    folder: PathBuf,
 }
 
 /// Each is the median of five, with the experimental build.
 pub fn latencies(config: &Config, request: &Request, seconds: f64) -> Result<Vec<Timing>> {
     let folder = tempfile::tempdir()?;
     KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?.export(folder.path())?;
-    let settings: [(&str, Value); 5] = [
-        ("time_limit", 0.0.into()),
-        ("noise_limit", 0.0.into()),
-        ("feature_set", "experimental".into()),
-        ("adaptive", false.into()),
-        ("samples", MOST_SAMPLES.into()),
-    ];
+    let settings: [(&str, Value); 3] =
+        [("feature_set", "experimental".into()), ("adaptive", false.into()), ("samples", MOST_SAMPLES.into())];
     let request = Request {
         kernel_folder: Some(folder.path().to_owned()),
-        ..request.with(settings.map(|(name, value)| (name.to_owned(), value)))
+        ..request.without_limits().with(settings.map(|(name, value)| (name.to_owned(), value)))
     };
     let batch = super::speed(config, &request, seconds)?;
 
     let explorer = Explorer::start(Config { mode: Mode::Window, ..config.clone() }, request.clone(), || ());
-    let mut live = Live { explorer, request, playground: folder.path().join("playground.h") };
+    let mut live = Live { explorer, request, folder: folder.path().to_owned() };
     let mut timings = vec![
         Timing::new("speed with live frames, against render", live.speed(seconds)? / batch.value / 1e4, "%"),
         Timing::new("camera move to new picture", live.median_wait(Live::move_camera, has_picture)?, "ms"),
@@ -179,10 +173,7 @@ impl Live {
     }
 
     fn make_playground_return(&self, expression: &str) -> Result<()> {
-        let shipped = KernelTree::shipped();
-        let text = shipped.file("playground.h").context("There is no playground.")?;
-        let edited = text.replace("\n  return radiance;", &format!("\n  return {expression};"));
-        files::write_atomically(&self.playground, edited.replace("util/math.h", "film/film.h").as_bytes())
+        KernelTree::write_playground(&self.folder, &format!("return {expression};"))
     }
 
     fn speed_with_few_active(&mut self, seconds: f64) -> Result<f64> {

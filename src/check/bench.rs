@@ -14,7 +14,6 @@ use crate::image::Picture;
 use crate::render::{Job, Renderer};
 use crate::scene::{Dressing, Environment, Model, Primitive, Scene, shapes};
 use crate::settings::{Camera, ObjectOverride, Overrides, Schema, Table, Value};
-use crate::source::KernelTree;
 
 /// Tests start from these. A test's own settings come after them, as `name=value` with spaces between.
 const PLAIN: &str = "adaptive=false filter=box width=24 height=24 samples=64 max_bounces=256";
@@ -42,7 +41,7 @@ pub struct Estimate {
 
 impl Bench {
     pub fn open(plan: &Plan) -> Result<Self> {
-        let tree = KernelTree::in_folder_or_shipped(plan.kernels.as_deref())?;
+        let tree = plan.kernels.clone();
         let schema = Arc::new(Schema::read(&tree).map_err(|diagnostic| anyhow!("{diagnostic}"))?);
         let build = |feature_set: &str| -> Result<Binary> {
             let settings = plan.device.settings(

@@ -46,7 +46,7 @@ const SUITES: [&[Test]; 13] = [
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
     pub device: DeviceInfo,
-    pub kernels: Option<PathBuf>,
+    pub kernels: std::sync::Arc<crate::source::KernelTree>,
     pub cache: PathBuf,
     /// Part of the names of the tests to run.
     pub only: String,

@@ -5,11 +5,10 @@ use anyhow::Result;
 use super::options::{Options, check_seconds};
 use super::{plain_table, print, progress_bar};
 use crate::bench::{self, Timing};
-use crate::device::{self, Backend};
 use crate::explorer::{Config, Mode, Request};
 use crate::settings::{MOST_SAMPLES, Preset};
 use crate::ui::{self, App, Log};
-use crate::worker::list_devices;
+use crate::worker::find_device;
 
 const GPU_SIZE: [u32; 2] = [1920, 1080];
 const CPU_SIZE: [u32; 2] = [320, 180];
@@ -32,9 +31,7 @@ pub fn run(Arguments { options, seconds, json }: &Arguments) -> Result<()> {
     check_seconds(*seconds)?;
     let bar = progress_bar()?;
     let config = options.batch_config(Mode::Once, &bar)?;
-    let wish = options.target.device();
-    let devices = list_devices(&config.launcher, &Backend::to_search_for(wish));
-    let device = device::choose(&devices, wish)?;
+    let device = find_device(&config.launcher, options.target.device())?;
     let size = options.size.unwrap_or(if device.is_gpu { GPU_SIZE } else { CPU_SIZE });
 
     let request = |input| -> Result<Request> {
@@ -51,7 +48,7 @@ pub fn run(Arguments { options, seconds, json }: &Arguments) -> Result<()> {
     let mut timings: Vec<Timing> = speeds.collect::<Result<_>>()?;
     timings.extend(bench::latencies(&config, &request(options.input.clone())?, *seconds)?);
     let endless = [("adaptive".to_owned(), false.into()), ("samples".to_owned(), MOST_SAMPLES.into())];
-    let watched = request(options.input.clone())?.with(endless);
+    let watched = request(options.input.clone())?.without_limits().with(endless);
     let window = App::new(Config { mode: Mode::Window, ..config }, watched, Log::default(), false);
     timings.push(Timing::new("the window's work for a frame", ui::frame_time(window)?, "ms"));
     bar.finish_and_clear();

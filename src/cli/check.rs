@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use super::options::Target;
 use super::{launcher, print, print_to_stderr, usage};
 use crate::check::{self, Plan};
-use crate::device::{self, Backend};
 use crate::files::Folders;
-use crate::worker::{CheckRun, list_devices};
+use crate::source::KernelTree;
+use crate::worker::{CheckRun, find_device};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,13 +30,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         )));
     }
     let (launcher, wish) = (launcher(arguments.target.cubins.as_deref(), print_to_stderr)?, arguments.target.device());
-    let devices = list_devices(&launcher, &Backend::to_search_for(wish));
-    let device = device::choose(&devices, wish)?.clone();
+    let device = find_device(&launcher, wish)?;
     eprintln!("Checking {}.", device.label());
 
     let plan = Plan {
         device,
-        kernels: arguments.target.kernels.clone(),
+        kernels: KernelTree::in_folder_or_shipped(arguments.target.kernels.as_deref())?,
         cache: Folders::for_user()?.cache,
         only: arguments.only.clone(),
         gives_way: false,

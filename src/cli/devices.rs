@@ -11,13 +11,20 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// List those of another machine, through ssh
+    #[arg(long)]
+    host: Option<String>,
     /// A folder from `build`, for CUDA cards to use in place of a compiler
     #[arg(long, value_name = "DIR")]
     cubins: Option<std::path::PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let mut devices = list_devices(&launcher(arguments.cubins.as_deref(), print_to_stderr)?, &Backend::ALL);
+    let mut devices = list_devices(
+        &launcher(arguments.cubins.as_deref(), print_to_stderr)?,
+        arguments.host.as_deref(),
+        &Backend::ALL,
+    );
     devices.sort_by_key(|device| (device.backend, device.id.clone()));
     if arguments.json {
         return print(format_args!("{:#}", devices.iter().map(to_json).collect::<serde_json::Value>()));

@@ -7,9 +7,13 @@ mod compare;
 mod devices;
 mod inspect;
 mod kernels;
+mod merge;
 mod options;
 mod pack;
 mod render;
+mod report;
+mod soak;
+mod together;
 mod trace;
 mod tune;
 mod window;
@@ -20,7 +24,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::worker::{self, Launcher};
 
@@ -39,6 +43,8 @@ enum Command {
     Devices(devices::Arguments),
     /// Render a picture to a file
     Render(Box<render::Arguments>),
+    /// Join the parts of a render into one picture
+    Merge(merge::Arguments),
     /// Put a preset, the files that it needs and any kernel edits into one file
     Pack(Box<pack::Arguments>),
     /// Work with the kernel source
@@ -58,6 +64,10 @@ enum Command {
     Bench(Box<bench::Arguments>),
     /// Compile general CUDA builds ahead of time. It needs NVRTC, and no GPU
     Build(build::Arguments),
+    /// Do random things to a live render, and check that it survives them
+    Soak(soak::Arguments),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// The program starts itself with this, for its child processes
     #[command(hide = true)]
     Worker,
@@ -87,6 +97,9 @@ pub fn main() -> ExitCode {
         Some(Command::Tune(arguments)) => tune::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Build(arguments)) => build::run(&arguments),
+        Some(Command::Merge(arguments)) => merge::run(&arguments),
+        Some(Command::Soak(arguments)) => soak::run(&arguments),
+        Some(Command::Completions { shell }) => completions(shell),
         Some(Command::Worker) => worker::serve(),
     };
     match outcome {
@@ -104,6 +117,12 @@ pub fn main() -> ExitCode {
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "kernelscope", &mut script);
+    print(String::from_utf8(script)?)
 }
 
 fn launcher(cubins: Option<&Path>, log: impl Fn(&str) + Send + Sync + 'static) -> Result<Launcher> {

@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 
 use super::{launcher, usage};
 use crate::bundle::{self, Unpacked};
-use crate::device::Backend;
+use crate::device::{Backend, split_wish};
 use crate::explorer::{Config, Mode, Request};
 use crate::files::Folders;
 use crate::image::Picture;
@@ -60,7 +60,7 @@ pub enum PackKernels {
 /// Which kernels run, and where.
 #[derive(Clone, clap::Args)]
 pub struct Target {
-    /// An id from `devices`, or cpu, cuda or opencl [default: the best usable]
+    /// An id from `devices`, or cpu, cuda or opencl. With @HOST it is on another machine, through ssh. `render` takes several, with commas [default: the best usable]
     #[arg(long, value_name = "D", value_parser = parse_device)]
     pub device: Option<String>,
     /// A folder of kernels to use in place of the shipped ones
@@ -72,6 +72,10 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn devices(&self) -> Vec<String> {
+        self.device.iter().flat_map(|list| list.split(',')).map(|wish| wish.trim().to_owned()).collect()
+    }
+
     pub fn device(&self) -> Option<&str> {
         self.device.as_deref().or(self.cubins.as_ref().map(|_| "cuda"))
     }
@@ -98,10 +102,11 @@ fn parse_size(text: &str) -> Result<[u32; 2]> {
 }
 
 pub fn parse_device(text: &str) -> Result<String> {
-    let hint = || suggestion(text, ["cpu", "cuda", "opencl"]);
-    Backend::of_wish(text)
-        .map(|_| text.to_owned())
-        .ok_or_else(|| anyhow!("give cpu, cuda, opencl, or an id from `kernelscope devices`.{}", hint()))
+    for wish in text.split(',').map(str::trim) {
+        let hint = suggestion(wish, ["cpu", "cuda", "opencl"]);
+        ensure!(Backend::of_wish(wish).is_some(), "give cpu, cuda, opencl, or an id from `kernelscope devices`.{hint}");
+    }
+    Ok(text.to_owned())
 }
 
 impl Options {
@@ -155,6 +160,7 @@ impl Options {
         }
         let request = Request {
             insists_on_device: self.target.device().is_some(),
+            hosts: self.target.devices().iter().filter_map(|wish| split_wish(wish).1.map(str::to_owned)).collect(),
             kernel_folder,
             compiler_flags: self.compiler_flags.clone(),
             ..Request::new(preset)

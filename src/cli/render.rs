@@ -1,22 +1,33 @@
 //! `kernelscope render`
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
 
 use super::options::Options;
-use super::{progress_bar, usage};
-use crate::abi::{Kernel, PathStage, View};
-use crate::device::DeviceInfo;
+use super::{inspect, progress_bar, report, together, usage};
+use crate::abi::View;
 use crate::explorer::{Explorer, Mode, ProblemKind, Request, Status};
+use crate::farm::{self, Part, checkpoint};
 use crate::files;
 use crate::image::Format;
+use crate::render::Snapshot;
+use crate::scene::UsedFile;
+use crate::settings::Settings;
 use crate::source::KernelTree;
 use crate::worker::Frame;
 
 const REFRESH: Duration = Duration::from_millis(100);
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,24 +48,31 @@ pub struct Arguments {
     /// Render again after each save of a kernel or of a file of the scene, until interrupted
     #[arg(long)]
     watch: bool,
+    /// Render the Kth of N shares of the samples into an .exr, for `merge`
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["watch", "view", "paint"])]
+    part: Option<Part>,
+    /// Seconds between checkpoints, from which the same command resumes. 0 is none
+    #[arg(long, value_name = "S", default_value = "60", value_parser = parse_interval)]
+    checkpoint_every: Duration,
+}
+
+fn parse_interval(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let format = Format::of(&arguments.out).map_err(usage)?;
-    let kernel_folder = arguments
-        .options
-        .target
-        .kernels
-        .clone()
-        .or_else(|| super::kernels::checkout_folder().filter(|_| arguments.watch));
+    let Arguments { options, out, .. } = arguments;
+    let format = Format::of(out).map_err(usage)?;
+    let kernel_folder =
+        options.target.kernels.clone().or_else(|| super::kernels::checkout_folder().filter(|_| arguments.watch));
+    let (request, settings) = options.batch_request(kernel_folder)?;
     if let Some(name) = &arguments.paint {
-        let tree = KernelTree::in_folder_or_shipped(kernel_folder.as_deref())?;
+        let tree = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
         let views = tree.tools().views().collect::<Vec<_>>().join(", ");
         tree.tools()
             .view_number(name)
             .ok_or_else(|| usage(format!("The kernels have no view {name:?}. They have: {views}.")))?;
     }
-    let (request, settings) = arguments.options.batch_request(kernel_folder)?;
     if arguments.watch
         && request.kernel_folder.is_none()
         && request.preset.clone().paths_mut().iter().all(Option::is_none)
@@ -63,125 +81,187 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             "--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.",
         ));
     }
-    std::iter::once(&arguments.out).chain(&arguments.report).try_for_each(|path| files::check_writable(path))?;
+    std::iter::once(out).chain(&arguments.report).try_for_each(|path| files::check_writable(path))?;
+    ctrlc::set_handler(|| {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+    })?;
 
     let bar = progress_bar()?;
-    let config = arguments.options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, &bar)?;
-    let request = Request {
-        wants_passes: format == Format::Exr && settings.flag("passes"),
-        view: arguments.view,
-        painted: arguments.paint.clone(),
-        ..request
-    };
-    let explorer = Explorer::start(config, request.clone(), || ());
-    let outcome = follow(&explorer, &request, arguments, &bar);
+    let config = options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, &bar)?;
+    if let devices @ [_, _, ..] = &options.target.devices()[..] {
+        let is_plain = !arguments.watch
+            && arguments.part.is_none()
+            && arguments.paint.is_none()
+            && arguments.view == View::Combined;
+        ensure!(
+            is_plain,
+            usage("Several devices render one picture of the light. Leave out --watch, --part, --view and --paint.")
+        );
+        return together::run(&config, &request, &settings, devices, out, arguments.report.as_deref(), &bar);
+    }
+
+    let wants_passes = format == Format::Exr && (settings.flag("passes") || arguments.part.is_some());
+    let snapshot_interval = Some(arguments.checkpoint_every).filter(|interval| !interval.is_zero() && !arguments.watch);
+    let whole =
+        Request { wants_passes, snapshot_interval, view: arguments.view, painted: arguments.paint.clone(), ..request };
+    let mut render = Render::new(arguments, whole, settings)?;
+    let outcome = render.follow(Explorer::start(config, render.request.clone(), || ()), &bar);
     bar.finish_and_clear();
     outcome
 }
 
-fn follow(explorer: &Explorer, request: &Request, arguments: &Arguments, bar: &ProgressBar) -> Result<()> {
-    let (mut written, mut problems, mut notices) = (None, Vec::new(), Vec::new());
-    loop {
-        let is_news = |status: &Status| {
-            status.problems != problems
-                || status.finished_frame().is_some_and(|frame| written != Some((frame.film, frame.progress)))
-        };
-        let status = explorer.wait_for(REFRESH, is_news).unwrap_or_else(|| explorer.status());
-        bar.set_length(status.progress.sample_limit.into());
-        bar.set_position(status.progress.samples.into());
-        bar.set_message(status.activity.map_or_else(|| status.progress.summary(), |activity| activity.to_string()));
+struct Render<'a> {
+    arguments: &'a Arguments,
+    /// All of the job, of which `request` may be a part.
+    whole: Request,
+    settings: Settings,
+    request: Request,
+    /// It takes reading every file, so it waits until it is needed.
+    job: Option<String>,
+}
 
-        for notice in status.notices.iter().filter(|notice| !notices.contains(*notice)) {
-            bar.suspend(|| eprintln!("warning: {notice}"));
+impl<'a> Render<'a> {
+    fn new(arguments: &'a Arguments, mut whole: Request, mut settings: Settings) -> Result<Self> {
+        let mut request = whole.clone();
+        if let Some(part) = arguments.part {
+            ensure!(whole.wants_passes, usage("A part holds linear values. End --out in .exr."));
+            let (all, first) =
+                (settings.count("samples"), settings.table()["first_sample"].as_integer().unwrap_or(0) as u32);
+            ensure!(
+                part.count <= all,
+                usage(format!("{all} samples do not make {} parts. Raise --samples.", part.count))
+            );
+            whole = farm::without_stopping_early(&whole);
+            settings = whole.settings(settings.schema(), None);
+            let own = part.samples(all);
+            request = whole.with([
+                ("first_sample".to_owned(), (first + own.start).into()),
+                ("samples".to_owned(), (own.len() as u32).into()),
+            ]);
+            eprintln!(
+                "Part {} of {} has samples {} to {}. Parts run without adaptive sampling, other limits or denoising.",
+                part.number,
+                part.count,
+                own.start,
+                own.end - 1
+            );
         }
-        notices.clone_from(&status.notices);
-        for problem in status.problems.iter().filter(|problem| !problems.contains(*problem)) {
-            let is_of_a_file = matches!(problem.kind, ProblemKind::Scene | ProblemKind::Environment);
-            let may_be_mended = problem.kind == ProblemKind::Kernel || (is_of_a_file && written.is_some());
-            if !arguments.watch || !may_be_mended {
-                bail!("{problem}");
+        let mut render = Self { arguments, whole, settings, request, job: None };
+        if render.request.snapshot_interval.is_some() && checkpoint::exists_for(&arguments.out) {
+            let path = render.checkpoint_path(&inspect::summarise(render.whole.preset.scene.clone())?.files)?;
+            if path.exists() {
+                let snapshot = render.request.resumes_from.insert(Arc::new(checkpoint::read(&path)?));
+                eprintln!("Resuming from {path:?}, at {} samples.", snapshot.position.progress.samples);
+            } else {
+                eprintln!("warning: The checkpoint beside {:?} is of another job, and is left alone.", arguments.out);
             }
-            bar.suspend(|| eprintln!("error: {problem}"));
         }
-        problems.clone_from(&status.problems);
+        Ok(render)
+    }
 
-        if let Some(frame) = status.finished_frame().filter(|frame| written != Some((frame.film, frame.progress))) {
-            written = Some((frame.film, frame.progress));
-            write(frame, &status, request, arguments)?;
-            bar.suspend(|| announce(frame, &status, arguments));
-            if !arguments.watch {
-                ensure!(faults(&status).is_empty(), "The debug build found a fault.");
-                return Ok(());
+    fn job(&mut self, used: &[UsedFile]) -> Result<String> {
+        let job = self.job.take().map_or_else(|| farm::job_id(&self.whole, &self.settings, used), Ok)?;
+        Ok(self.job.insert(job).clone())
+    }
+
+    fn checkpoint_path(&mut self, used: &[UsedFile]) -> Result<PathBuf> {
+        let part = self.arguments.part.map(|part| format!("-{}of{}", part.number, part.count)).unwrap_or_default();
+        Ok(checkpoint::path_for(&self.arguments.out, &(self.job(used)? + &part)))
+    }
+
+    fn follow(&mut self, mut explorer: Explorer, bar: &ProgressBar) -> Result<()> {
+        let (mut written, mut problems, mut notices, watches) = (None, Vec::new(), Vec::new(), self.arguments.watch);
+        loop {
+            let is_news = |status: &Status| {
+                status.problems != problems
+                    || status.finished_frame().is_some_and(|frame| written != Some((frame.film, frame.progress)))
+            };
+            let status = explorer.wait_for(REFRESH, is_news).unwrap_or_else(|| explorer.status());
+            bar.set_length(status.progress.sample_limit.into());
+            bar.set_position(status.progress.samples.into());
+            bar.set_message(status.activity.map_or_else(|| status.progress.summary(), |activity| activity.to_string()));
+
+            for notice in status.notices.iter().filter(|notice| !notices.contains(*notice)) {
+                bar.suspend(|| eprintln!("warning: {notice}"));
+            }
+            notices.clone_from(&status.notices);
+            for problem in status.problems.iter().filter(|problem| !problems.contains(*problem)) {
+                let is_of_a_file = matches!(problem.kind, ProblemKind::Scene | ProblemKind::Environment);
+                let may_be_mended = problem.kind == ProblemKind::Kernel || (is_of_a_file && written.is_some());
+                if !watches || !may_be_mended {
+                    bail!("{problem}");
+                }
+                bar.suspend(|| eprintln!("error: {problem}"));
+            }
+            problems.clone_from(&status.problems);
+
+            let is_new = |snapshot: &&Arc<Snapshot>| {
+                self.request.resumes_from.as_ref().is_none_or(|last| !Arc::ptr_eq(last, snapshot))
+            };
+            if let Some(snapshot) = status.snapshot.as_ref().filter(is_new) {
+                // The render is worth more than its checkpoint.
+                let kept =
+                    self.checkpoint_path(used_files(&status)).and_then(|path| checkpoint::write(&path, snapshot));
+                kept.unwrap_or_else(|error| bar.suspend(|| eprintln!("warning: No checkpoint is kept. {error:#}")));
+                self.request.resumes_from = Some(snapshot.clone());
+                explorer.request(self.request.clone());
+            }
+            if let Some(frame) = status.finished_frame().filter(|frame| written != Some((frame.film, frame.progress))) {
+                written = Some((frame.film, frame.progress));
+                bar.suspend(|| self.write(frame, &status))?;
+                if !watches {
+                    if self.request.resumes_from.is_some() {
+                        std::fs::remove_file(self.checkpoint_path(used_files(&status))?).ok();
+                    }
+                    ensure!(report::faults(&status).is_empty(), "The debug build found a fault.");
+                    return Ok(());
+                }
+            }
+            if is_interrupted() {
+                if watches {
+                    return Ok(());
+                }
+                ensure!(status.activity.is_none(), "Interrupted before the first sample.");
+                if self.request.is_paused && status.is_settled && explorer.is_current(&status) {
+                    return bar.suspend(|| self.write_unfinished(&status));
+                }
+                if !std::mem::replace(&mut self.request.is_paused, true) {
+                    explorer.request(self.request.clone());
+                }
             }
         }
     }
+
+    /// Always an error, since a script must not take it for the picture that it asked for.
+    fn write_unfinished(&mut self, status: &Status) -> Result<()> {
+        status.frame.iter().try_for_each(|frame| self.write(frame, status))?;
+        bail!(
+            "Interrupted.{}",
+            if self.request.resumes_from.is_some() { " Run the same command to resume." } else { "" }
+        )
+    }
+
+    fn write(&mut self, frame: &Frame, status: &Status) -> Result<()> {
+        let Arguments { out, part, report, .. } = self.arguments;
+        let finished_part = part.filter(|_| frame.progress.end.is_some());
+        let heading =
+            finished_part.map(|part| self.job(used_files(status)).map(|job| part.heading(&job))).transpose()?;
+        let settings = self.whole.settings(&status.schema, status.device.as_ref());
+        frame.save_under(
+            &heading.unwrap_or_default(),
+            out,
+            &self.whole.preset,
+            &settings,
+            status.backdrop.as_deref(),
+        )?;
+        report.iter().try_for_each(|path| report::write(path, frame, status, &settings))?;
+        report::announce(frame, status, out);
+        Ok(())
+    }
 }
 
-fn faults(status: &Status) -> Vec<&str> {
-    status.observations.iter().flat_map(|seen| &seen.faults).map(|fault| fault.message.as_str()).collect()
-}
-
-fn write(frame: &Frame, status: &Status, request: &Request, arguments: &Arguments) -> Result<()> {
-    let settings = request.settings(&status.schema, status.device.as_ref());
-    frame.save(&arguments.out, &request.preset, &settings, status.backdrop.as_deref())?;
-
-    let (Some(path), Some(running)) = (&arguments.report, &status.kernel.running) else { return Ok(()) };
-    let (build, progress) = (&running.1, frame.progress);
-    let kernels = Kernel::of_a_render().filter(|kernel| kernel.is_in(running.0.split));
-    let stage_names = PathStage::ALL.map(PathStage::name);
-    let report = serde_json::json!({
-        "kernel": if running.0.split { "split" } else { "mega" },
-        "stages": progress.stages.map(|stages| stage_names.into_iter().zip(stages).collect::<std::collections::BTreeMap<_, _>>()),
-        "counters": status.observations.as_ref().map(|seen| seen.counters.iter().map(|counter| (&counter.name, counter.total)).collect::<std::collections::BTreeMap<_, _>>()),
-        "faults": faults(status),
-        "possible_splits": progress.possible_splits,
-        "figures": build.figures.as_ref().map(|figures| figures.json(kernels, &settings)),
-        "device": status.device.as_ref().map(|device| &device.id),
-        "build": build.description(&running.0),
-        "pixels": progress.pixels,
-        "samples": progress.most_samples,
-        "total_samples": progress.total_samples,
-        "seconds": progress.seconds,
-        "compile_seconds": build.compile_seconds,
-        "invalid_samples": progress.invalid_samples,
-        "active_pixels": status.history.checks.iter().map(|check| check.active_pixels).collect::<Vec<_>>(),
-        "denoised": frame.is_denoised(),
-        "ended": progress.ending(),
-    });
-    files::write_atomically(path, format!("{report:#}\n").as_bytes())
-}
-
-fn announce(frame: &Frame, status: &Status, arguments: &Arguments) {
-    let progress = frame.progress;
-    if progress.invalid_samples > 0 {
-        eprintln!(
-            "warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where, and `trace --first-invalid` why.",
-            progress.invalid_samples
-        );
-    }
-    if !frame.picture.alpha.is_empty() && Format::of(&arguments.out).is_ok_and(|format| format == Format::Pfm) {
-        eprintln!(
-            "warning: PFM has no alpha, which holds the transparency and any caught shadows. Write .png or .exr, or add --view alpha."
-        );
-    }
-    if let Some(active) = progress.active_text() {
-        eprintln!("At the last check: {active}.");
-    }
-    faults(status).iter().for_each(|fault| eprintln!("error: {fault}"));
-    for counter in status.observations.iter().flat_map(|seen| &seen.counters) {
-        eprintln!(
-            "{}: {}, or {:.3} a sample",
-            counter.name,
-            counter.total,
-            counter.total as f64 / progress.total_samples as f64
-        );
-    }
-    let device = status.device.as_ref().map(DeviceInfo::label).unwrap_or_default();
-    eprintln!(
-        "Wrote {:?}{}. {}, in {:.2} s on {device}.",
-        arguments.out,
-        if frame.is_denoised() { ", denoised" } else { "" },
-        progress.ending().unwrap_or_default(),
-        progress.seconds
-    );
+fn used_files(status: &Status) -> &[UsedFile] {
+    status.scene.as_ref().map_or(&[], |(scene, _)| &scene.files)
 }

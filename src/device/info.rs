@@ -31,7 +31,7 @@ impl Backend {
     /// The back end that an id or a bare `cpu`, `cuda` or `opencl` names.
     pub fn of_wish(wish: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|backend| {
-            wish.split(':').next().is_some_and(|start| start.eq_ignore_ascii_case(&backend.to_string()))
+            wish.split([':', '@']).next().is_some_and(|start| start.eq_ignore_ascii_case(&backend.to_string()))
         })
     }
 }
@@ -78,6 +78,8 @@ pub enum Toolchain {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DeviceInfo {
     pub id: String,
+    /// As ssh knows it, if it is on another machine. Its id then ends in `@` and this.
+    pub host: Option<String>,
     pub backend: Backend,
     pub platform: String,
     pub name: String,
@@ -97,6 +99,7 @@ impl DeviceInfo {
     pub fn new(backend: Backend, name: &str) -> Self {
         Self {
             id: backend.to_string().to_lowercase(),
+            host: None,
             backend,
             platform: String::new(),
             name: plain_name(name),
@@ -112,6 +115,16 @@ impl DeviceInfo {
 
     pub fn absent(backend: Backend, reason: String) -> Self {
         Self { reason: Some(reason), ..Self::new(backend, "No device") }
+    }
+
+    /// As seen from elsewhere, or with no host as its own machine sees it.
+    pub fn on_host(self, host: Option<&str>) -> Self {
+        let own_id = split_wish(&self.id).0;
+        Self {
+            id: host.map_or(own_id.to_owned(), |host| format!("{own_id}@{host}")),
+            host: host.map(str::to_owned),
+            ..self
+        }
     }
 
     pub fn is_usable(&self) -> bool {
@@ -146,7 +159,8 @@ impl DeviceInfo {
     }
 
     pub fn label(&self) -> String {
-        format!("{} ({})", self.name, self.backend)
+        let label = { format!("{} ({})", self.name, self.backend) };
+        self.host.iter().fold(label, |label, host| format!("{label} on {host}"))
     }
 
     /// Its memory and abilities, or why it cannot be used.
@@ -176,6 +190,11 @@ impl DeviceInfo {
     }
 }
 
+/// The device, and any host.
+pub fn split_wish(wish: &str) -> (&str, Option<&str>) {
+    wish.split_once('@').map_or((wish, None), |(device, host)| (device, Some(host)))
+}
+
 /// Without trademark signs or padding.
 pub fn plain_name(name: &str) -> String {
     static MARKS: LazyLock<Regex> =
@@ -202,12 +221,15 @@ pub fn assign_ids<'a>(devices: impl IntoIterator<Item = &'a mut DeviceInfo>) {
     }
 }
 
-/// The device with an id, the best of a back end, or with no wish the best of all.
+/// The device with an id, the best of a back end, or with no wish the best on this machine.
 pub fn choose<'a>(devices: &'a [DeviceInfo], wish: Option<&str>) -> Result<&'a DeviceInfo> {
+    let (kind, host) = split_wish(wish.unwrap_or_default());
     let fits = |device: &&DeviceInfo| {
-        wish.is_none_or(|wish| {
-            wish.eq_ignore_ascii_case(&device.id) || wish.eq_ignore_ascii_case(&device.backend.to_string())
-        })
+        let names = [split_wish(&device.id).0, &device.backend.to_string()];
+        // A back end that could not be listed says why, for whichever of its devices is asked for.
+        let stands_for_it = !device.is_usable() && host.is_some() && Backend::of_wish(kind) == Some(device.backend);
+        device.host.as_deref() == host
+            && (wish.is_none() || stands_for_it || names.iter().any(|name| kind.eq_ignore_ascii_case(name)))
     };
     let wish = wish.unwrap_or_default();
     let best = devices.iter().filter(fits).min_by_key(|device| device.rank()).ok_or_else(|| {

@@ -14,7 +14,7 @@ mod recipe;
 pub use build::{Binary, Build, CompileError, CompileJob};
 pub use cuda::{CudaTarget, Nvrtc, Version, cubins};
 pub use figures::{EntryFigures, Figure, Figures};
-pub use info::{Abilities, Backend, DeviceInfo, Toolchain, assign_ids, choose, plain_name};
+pub use info::{Abilities, Backend, DeviceInfo, Toolchain, assign_ids, choose, plain_name, split_wish};
 pub use recipe::{Entry, Recipe};
 
 use std::ops::Range;

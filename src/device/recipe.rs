@@ -100,7 +100,12 @@ impl Recipe {
             stamp: (!self.is_debug).then_some(stamp),
             device: device.clone(),
             source,
-            flags: self.flags.iter().cloned().chain(quick_flag(device).filter(|_| self.is_quick).map(str::to_owned)).collect(),
+            flags: self
+                .flags
+                .iter()
+                .cloned()
+                .chain(quick_flag(device).filter(|_| self.is_quick).map(str::to_owned))
+                .collect(),
             fast_math: self.fast_math,
             line_information: self.line_information,
         }
@@ -124,7 +129,9 @@ impl Recipe {
 fn quick_flag(device: &DeviceInfo) -> Option<&'static str> {
     match &device.toolchain {
         Toolchain::SystemCompiler => Some("-Og"),
-        Toolchain::Nvrtc { version, .. } if !matches!(version.as_str(), "12.0" | "12.1" | "12.2") => Some("--split-compile=0"),
+        Toolchain::Nvrtc { version, .. } if !matches!(version.as_str(), "12.0" | "12.1" | "12.2") => {
+            Some("--split-compile=0")
+        }
         _ => None,
     }
 }

@@ -18,7 +18,7 @@ use crate::image::Picture;
 use crate::render::scene_features;
 use crate::settings::Settings;
 use crate::source::KernelTree;
-use crate::worker::{Event, Message, Worker};
+use crate::worker::{self, Event, Message, Worker};
 
 /// A worker that is killed from outside is replaced this often in a row, before its kernels get the blame.
 const MOST_REVIVALS: u32 = 2;
@@ -159,6 +159,9 @@ impl Engine {
         match message {
             Message::Reply(Event::Failed(reason)) => self.lose_worker(&reason, false),
             Message::Reply(event) => {
+                if matches!(event, Event::Snapshot(_)) {
+                    self.revivals = 0;
+                }
                 self.rendering.worker.iter_mut().for_each(|worker| worker.heard(&event));
                 if let Some((frame, running)) = self.rendering.take_in(event).zip(self.rendering.taken()) {
                     // A preview comes before the film that may be too large for memory.
@@ -171,6 +174,19 @@ impl Engine {
                     self.reload_time =
                         self.kernels.proved(&running.0).map(|saved| saved.elapsed()).or(self.reload_time);
                 }
+            }
+            Message::Exit(exit) if exit.has_lost_its_link() => {
+                let Some(device) = self.rendering.worker.take().map(|worker| worker.device) else { return };
+                (self.context.config.launcher.log)(&format!(
+                    "The link to {} was lost. Connecting again.",
+                    device.label()
+                ));
+                self.revivals += 1;
+                match self.revivals > MOST_REVIVALS {
+                    true => self.devices.give_up_on(&device, worker::unreachable(device.host.as_deref(), &exit)),
+                    false => self.devices.forget(&device),
+                }
+                self.rendering.drop_worker();
             }
             Message::Exit(exit) if exit.was_killed() && self.revivals < MOST_REVIVALS => {
                 self.revivals += 1;
@@ -206,6 +222,10 @@ impl Engine {
     fn reconcile(&mut self) -> Status {
         self.kernels.follow(&self.request, &self.context);
         let choice = self.devices.choose(&self.request, &self.context);
+        // A compile may have failed with the link.
+        if std::mem::take(&mut self.devices.has_connected) {
+            self.kernels.retry(None, &self.context);
+        }
         let settings = self.request.settings(self.kernels.schema(), choice.device.as_ref());
         self.kernel_timeout = Duration::from_secs_f32(settings.number("kernel_timeout").clamp(0.1, 1e6));
         let world = self.assets.want(&self.request.preset, &settings, &self.context);
@@ -253,6 +273,7 @@ impl Engine {
             progress: rendering.progress,
             history: rendering.history.clone(),
             frame: rendering.frame.clone(),
+            snapshot: rendering.snapshot.clone(),
             pixel: rendering.pixel.clone(),
             observations: rendering.observations.clone(),
             replay: rendering.replay.clone().filter(|_| self.request.focus.is_some()),

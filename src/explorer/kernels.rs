@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::engine::{Context, Input};
 use super::{Comparison, Mode, Problem, ProblemKind, Request};
 use crate::abi::SceneFeatures;
-use crate::device::{Build, CompileError, DeviceInfo, Recipe};
+use crate::device::{self, Build, CompileError, DeviceInfo, Recipe};
 use crate::files;
 use crate::settings::Schema;
 use crate::source::{KernelTree, TreeWatcher, parse_diagnostics};
@@ -235,8 +235,10 @@ impl Kernels {
 
     fn outcome(&self, target: &Target, context: &Context) -> Option<Result<Runnable, Problem>> {
         let known = self.outcomes.iter().rev().find(|(known, _)| known == target).map(|(_, outcome)| outcome.clone());
+        let is_remote = device::split_wish(&target.device).1.is_some();
         // The cache may have been cleared since.
-        let known = known.filter(|outcome| outcome.as_ref().map_or(true, |runnable| runnable.1.binary.exists()));
+        let known =
+            known.filter(|outcome| outcome.as_ref().map_or(true, |runnable| is_remote || runnable.1.binary.exists()));
         let has_hung =
             || self.hang_marker(&target.recipe.tree, &target.device, context).is_some_and(|marker| marker.exists());
         let message = "These kernels hung the last time that they ran, so they have not been started. \
@@ -275,7 +277,11 @@ impl Kernels {
 
     fn take_in(&mut self, target: Target, answer: Result<Build, CompileError>, device: &DeviceInfo, context: &Context) {
         let outcome = match answer {
-            Ok(build) => Ok(Arc::new((target.recipe.clone(), build))),
+            // A listing on another machine cannot be opened here.
+            Ok(build) => Ok(Arc::new((
+                target.recipe.clone(),
+                Build { listing: build.listing.filter(|_| device.host.is_none()), ..build },
+            ))),
             Err(CompileError::Unavailable(reason)) => {
                 linked(&target.recipe, device).ok_or_else(|| Problem::new(ProblemKind::Kernel, reason))
             }

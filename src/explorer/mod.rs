@@ -33,7 +33,7 @@ use self::engine::{Engine, Input};
 use crate::abi::View;
 use crate::device::DeviceInfo;
 use crate::files::Folders;
-use crate::render::Focus;
+use crate::render::{Focus, Snapshot};
 use crate::settings::{Preset, Schema, Settings, Table};
 use crate::source::KernelTree;
 use crate::worker::Launcher;
@@ -68,6 +68,11 @@ pub struct Request {
     pub is_paused: bool,
     /// With each frame, for an EXR.
     pub wants_passes: bool,
+    /// How often [`Status::snapshot`] is renewed, and where each new worker starts.
+    pub snapshot_interval: Option<Duration>,
+    pub resumes_from: Option<Arc<Snapshot>>,
+    /// The other machines whose devices may be used. They run code, so presets never add one.
+    pub hosts: Vec<String>,
     pub watched_pixel: Option<[u32; 2]>,
     /// In place of the shipped kernels.
     pub kernel_folder: Option<PathBuf>,
@@ -93,6 +98,9 @@ impl Request {
             view: View::Combined,
             is_paused: false,
             wants_passes: false,
+            snapshot_interval: None,
+            resumes_from: None,
+            hosts: Vec::new(),
             watched_pixel: None,
             kernel_folder: None,
             kernel_snapshot: None,
@@ -118,6 +126,12 @@ impl Request {
             choice => choice == "on",
         };
         is_wished || self.focus.is_some() || self.painted.is_some()
+    }
+
+    /// It renders the samples that it is asked for, and leaves them as they are.
+    pub fn without_limits(&self) -> Self {
+        let plain = [("denoise", false.into()), ("time_limit", 0.0.into()), ("noise_limit", 0.0.into())];
+        self.with(plain.map(|(name, value)| (name.to_owned(), value)))
     }
 
     /// The same, with some settings changed.

@@ -10,7 +10,7 @@ use super::engine::{Context, Input};
 use super::kernels::Runnable;
 use super::{History, Mode, Request};
 use crate::device::DeviceInfo;
-use crate::render::{Findings, Job, Progress, Recording, scene_features};
+use crate::render::{Findings, Job, Progress, Recording, Snapshot, scene_features};
 use crate::settings::{Applies, Camera, Overrides, Table};
 use crate::trace::{Observations, Replay};
 use crate::worker::{Event, Frame, Message, Order, ToolOrder, Worker};
@@ -59,6 +59,7 @@ pub struct Rendering {
     pub progress: Progress,
     pub history: Arc<History>,
     pub frame: Option<Arc<Frame>>,
+    pub snapshot: Option<Arc<Snapshot>>,
     pub pixel: Option<([u32; 2], Vec<Vec3>)>,
     pub observations: Option<Arc<Observations>>,
     pub replay: Option<Arc<Replay>>,
@@ -177,6 +178,7 @@ impl Rendering {
         self.parked.take_if(|parked| !parked.holds(&world.scene));
         if let Some(worker) = &mut self.worker {
             worker.provide(&world.scene, &world.environment);
+            worker.resume_if_new(request.resumes_from.as_ref());
             worker.watch(request.watched_pixel);
         }
         let (binary, overrides) = (build.binary.clone(), world.overrides.clone());
@@ -190,6 +192,7 @@ impl Rendering {
                 view: request.view,
                 // A quick build gives only the preview, so that it takes no part in any timing.
                 is_paused: request.is_paused || recipe.is_quick,
+                snapshot_interval: request.snapshot_interval,
                 denoises: settings.flag("denoise"),
                 sends_passes: request.wants_passes,
                 tools,
@@ -244,6 +247,7 @@ impl Rendering {
             Event::Replayed { generation, recording } if generation == self.generation => {
                 self.take_in_replay(recording)?
             }
+            Event::Snapshot(snapshot) => self.snapshot = Some(snapshot.into()),
             Event::Pixel { at, values } => self.pixel = Some((at, values)),
             // The two may share one card's memory.
             Event::Refused { .. } if self.parked.take().is_some() => self.drop_worker(),

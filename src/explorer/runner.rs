@@ -26,17 +26,16 @@ pub struct Runner {
 impl Runner {
     /// It renders the light alone, to the samples that it is asked for, and never with a debug build.
     pub fn start(config: &Config, request: &Request) -> Self {
-        let plain = [("denoise", false.into()), ("time_limit", 0.0.into()), ("noise_limit", 0.0.into())]
-            .map(|(name, value)| (name.to_owned(), value));
         let request = Request {
             view: View::Combined,
             is_paused: false,
-            wants_passes: false,
             watched_pixel: None,
             focus: None,
             painted: None,
             compares_feature_sets: false,
-            ..request.with([("debug_build".to_owned(), "off".into()), ("samples".to_owned(), 1.into())]).with(plain)
+            ..request
+                .with([("debug_build".to_owned(), "off".into()), ("samples".to_owned(), 1.into())])
+                .without_limits()
         };
         let explorer = Explorer::start(Config { mode: Mode::Once, ..config.clone() }, request.clone(), || ());
         Self { explorer, request, changes: Table::new() }

@@ -10,7 +10,7 @@ use super::{Comparison, Save};
 use crate::abi::PathStage;
 use crate::device::{Build, DeviceInfo, Recipe};
 use crate::image::Picture;
-use crate::render::{Check, Progress, StageWork};
+use crate::render::{Check, Progress, Snapshot, StageWork};
 use crate::scene::{Dressing, Scene};
 use crate::settings::Schema;
 use crate::source::{Diagnostic, KernelTree};
@@ -119,6 +119,7 @@ pub struct Status {
     pub history: Arc<History>,
     /// The latest picture, which stays up until the next film has one.
     pub frame: Option<Arc<Frame>>,
+    pub snapshot: Option<Arc<Snapshot>>,
     /// The watched pixel, and its value in each view.
     pub pixel: Option<([u32; 2], Vec<Vec3>)>,
     /// With a debug build.
@@ -148,6 +149,7 @@ impl Default for Status {
             progress: Progress::default(),
             history: Arc::default(),
             frame: None,
+            snapshot: None,
             pixel: None,
             observations: None,
             replay: None,

@@ -43,14 +43,32 @@ pub fn note(file: impl Read) -> Result<Option<String>> {
     Ok(found.map(|text| String::from_utf8_lossy(text.as_slice()).into_owned()))
 }
 
-/// The first layer's R, G, B and any A. A file with one channel, such as Y, is grey.
-pub fn decode(bytes: &[u8]) -> Result<Picture> {
+/// Of the layers that [`encode`] wrote, with up to three channels each.
+pub fn decode_layers(bytes: &[u8], wanted: &[(&str, &str)]) -> Result<Vec<Picture>> {
+    let layer = read_channels(bytes)?;
+    let decode = |&(name, channels): &(&str, &str)| {
+        let mut picture = Picture::from_fn(layer.size.0 as u32, layer.size.1 as u32, |_, _| Vec3::ZERO);
+        for (axis, letter) in channels.chars().enumerate() {
+            let channel = layer.channel_data.list.iter().find(|channel| channel.name == *format!("{name}.{letter}"));
+            let values = channel.with_context(|| format!("it has no layer {name}"))?.sample_data.values_as_f32();
+            picture.pixels.iter_mut().zip(values).for_each(|(pixel, value)| pixel[axis] = value);
+        }
+        Ok(picture)
+    };
+    wanted.iter().map(decode).collect()
+}
+
+fn read_channels(bytes: &[u8]) -> Result<exr::image::Layer<AnyChannels<FlatSamples>>> {
     for header in MetaData::read_from_buffered(bytes, false)?.headers {
         Picture::check_size(header.layer_size.0 as u64, header.layer_size.1 as u64)?;
     }
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
-    let layer = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes))?.layer_data;
+    Ok(reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes))?.layer_data)
+}
 
+/// The first layer's R, G, B and any A. A file with one channel, such as Y, is grey.
+pub fn decode(bytes: &[u8]) -> Result<Picture> {
+    let layer = read_channels(bytes)?;
     let channels = &layer.channel_data.list;
     // Where it has channels of its own, those of its layers are not the picture.
     let has_own = channels.iter().any(|channel| channel.name == *"R");

@@ -12,6 +12,7 @@ mod pfm;
 mod png;
 mod transform;
 
+pub use self::exr::decode_layers;
 pub use agreement::disagreement;
 pub use file::{Extras, Format, Layer, holds_floats, is_picture, read, read_finite, read_note, write, write_with};
 pub use transform::Transform;

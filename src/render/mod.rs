@@ -8,6 +8,7 @@ mod probes;
 mod progress;
 mod renderer;
 mod replay;
+mod snapshot;
 mod split;
 mod stage;
 
@@ -17,4 +18,5 @@ pub use memory::OutOfMemory;
 pub use progress::{Check, End, Progress, StageWork};
 pub use renderer::Renderer;
 pub use replay::{Focus, PATTERN_DRAWS, PATTERN_SAMPLES, Recording, brightest_first, brightness};
+pub use snapshot::{Bytes, Position, Snapshot};
 pub use stage::{Stage, scene_features};

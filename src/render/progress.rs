@@ -31,6 +31,7 @@ pub struct StageWork {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Progress {
     /// How far the render is on its way to `sample_limit`.
     pub samples: u32,

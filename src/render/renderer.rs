@@ -9,7 +9,7 @@ use anyhow::Result;
 use glam::{Vec3, Vec4};
 
 use super::pacing::Pacing;
-use super::{Check, End, Job, Progress, Schedule, Stage};
+use super::{Bytes, Check, End, Job, Position, Progress, Schedule, Snapshot, Stage};
 use crate::abi::{Buffer, Kernel, LIST_TILE_SIZE, NONE, SceneFeatures, View};
 use crate::device::Device;
 use crate::image::Picture;
@@ -78,14 +78,10 @@ impl Renderer {
     /// Clears the film. The stage must have its kernels, its geometry and its dressing.
     pub fn start(&mut self, job: &Job) -> Result<()> {
         Picture::check_size(job.size[0].into(), job.size[1].into())?;
-        let (pixels, stage) = (job.pixels() as usize, &mut self.stage);
-        stage.memory.clear(Buffer::Film, pixels * stage.layout.film_pixel_bytes as usize)?;
-        stage.memory.clear(Buffer::FirstHits, pixels * size_of::<Vec4>())?;
-        if stage.scene_has(SceneFeatures::ALPHA) {
-            stage.memory.clear(Buffer::FilmAlpha, pixels * stage.layout.alpha_pixel_bytes as usize)?;
+        for (buffer, bytes) in self.film_sizes(job.pixels()).filter(|(_, bytes)| *bytes > 0) {
+            self.stage.memory.clear(buffer, bytes)?;
         }
-        stage.memory.reserve(Buffer::PixelFlags, pixels * stage.layout.flag_planes as usize)?;
-        stage.memory.reserve(Buffer::PixelList, pixels * size_of::<u32>())?;
+        let stage = &mut self.stage;
         stage.clear_findings()?;
         stage.set_job(job)?;
 
@@ -95,6 +91,41 @@ impl Renderer {
         self.checks.clear();
         self.wake_all()?;
         self.list_pixels().map(drop)
+    }
+
+    fn film_sizes(&self, pixels: u32) -> impl Iterator<Item = (Buffer, usize)> + use<> {
+        let layout = self.stage.layout;
+        let alpha = if self.stage.scene_has(SceneFeatures::ALPHA) { layout.alpha_pixel_bytes } else { 0 };
+        let each =
+            [layout.film_pixel_bytes, alpha, size_of::<Vec4>() as u32, layout.flag_planes, size_of::<u32>() as u32];
+        Snapshot::BUFFERS.into_iter().zip(each.map(|bytes| bytes as usize * pixels as usize))
+    }
+
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        let contents = self
+            .film_sizes(self.progress.pixels)
+            .map(|(buffer, bytes)| self.stage.memory.download(buffer, bytes).map(Bytes));
+        Ok(Snapshot {
+            contents: contents.collect::<Result<_>>()?,
+            position: Position { progress: self.progress, checks: self.checks.clone(), pass: self.pass },
+        })
+    }
+
+    /// Right after starting the job that it is of. False, with nothing changed, if the kernels lay their film out otherwise.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<bool> {
+        if !self
+            .film_sizes(self.progress.pixels)
+            .map(|(_, bytes)| bytes)
+            .eq(snapshot.contents.iter().map(|bytes| bytes.0.len()))
+        {
+            return Ok(false);
+        }
+        Snapshot::BUFFERS
+            .into_iter()
+            .zip(&snapshot.contents)
+            .try_for_each(|(buffer, bytes)| self.stage.memory.write(buffer, 0, &bytes.0))?;
+        Position { progress: self.progress, checks: self.checks, pass: self.pass } = snapshot.position.clone();
+        Ok(true)
     }
 
     /// Goes on with the same film. Only settings that apply to the schedule may differ from the last job.

@@ -32,7 +32,7 @@ pub use model::{Model, Object, Primitive};
 pub use motion::{Animated, Track};
 pub use pack::{ObjectInfo, Scene};
 pub use plain_nodes::plain_nodes;
-pub use sources::UsedFile;
+pub use sources::{CONFINED_FOLDER, UsedFile};
 
 use std::path::Path;
 

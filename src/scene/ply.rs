@@ -1,5 +1,7 @@
 //! Imports PLY files: positions, normals, texture coordinates, and colours of vertices or of faces.
 
+use std::io::Read;
+
 use anyhow::{Context, Result, ensure};
 use glam::{Vec2, Vec3, Vec4};
 use ply_rs_bw::parser::{Parser, Reader};
@@ -22,12 +24,14 @@ struct Element {
     corners: Vec<u32>,
     /// MeshLab gives a face's own texture coordinates.
     corner_uvs: Vec<f32>,
+    /// Among the header's textures.
+    image: usize,
 }
 
 impl PropertyAccess for Element {
     fn new() -> Self {
         let (position, normal, uv, corners, corner_uvs) = Default::default();
-        Self { position, normal, uv, color: Vec4::ONE, corners, corner_uvs }
+        Self { position, normal, uv, color: Vec4::ONE, corners, corner_uvs, image: 0 }
     }
 
     fn set_property(&mut self, name: &str, property: Property) -> PropertyAccessResult {
@@ -50,6 +54,7 @@ impl PropertyAccess for Element {
             ("green" | "g", _) => self.color.y = number / full_scale,
             ("blue" | "b", _) => self.color.z = number / full_scale,
             ("vertex_indices" | "vertex_index", list) => self.corners = list.to_u32_list().unwrap_or(vec![u32::MAX; 3]),
+            ("texnumber", _) => self.image = number as usize,
             ("texcoord", Property::ListFloat(list)) => self.corner_uvs = list,
             _ => return PropertyAccessResult::Ignored,
         }
@@ -59,10 +64,16 @@ impl PropertyAccess for Element {
 
 pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
     let text = (!bytes.starts_with(b"ply")).then(|| files::decode_text(bytes));
-    let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(text.as_ref().map_or(bytes, String::as_bytes)));
-    let header = parser.read_header(&mut reader).context(DAMAGED)?;
+    let bytes = text.as_ref().map_or(bytes, String::as_bytes);
+    // Comments come in any encoding.
+    let (head, rest) = bytes.split_at(bytes.windows(10).position(|word| word == b"end_header").context(DAMAGED)?);
+    let head = files::decode_text(head);
+    let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(head.as_bytes().chain(rest)));
+    let header = parser.read_header(&mut reader).ok().context("its header is not valid PLY. Export it again")?;
+    let images: Vec<&str> =
+        header.comments.iter().filter_map(|comment| comment.trim().strip_prefix("TextureFile ")).collect();
 
-    let (mut shape, mut corners) = (Primitive::default(), Primitive::default());
+    let (mut shape, mut corners) = (Primitive::default(), vec![Primitive::default(); images.len().max(1)]);
     for (kind, definition) in &header.elements {
         ensure!(
             definition.count <= bytes.len(),
@@ -75,7 +86,7 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
         // In batches, since an element is several times the size of what is kept of it.
         for first in (0..definition.count).step_by(1 << 16) {
             let batch = ElementDef { count: (definition.count - first).min(1 << 16), ..definition.clone() };
-            for element in parser.read_payload_for_element(&mut reader, &batch, &header).context(DAMAGED)? {
+            for element in parser.read_payload_for_element(&mut reader, &batch, &header).ok().context(DAMAGED)? {
                 let color = has_colors.then(|| Primitive::linear_color(element.color.truncate()));
                 if kind == "vertex" {
                     shape.positions.push(element.position);
@@ -83,18 +94,25 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
                     shape.uvs[0].extend(has_uvs.then_some(element.uv));
                     shape.colors.extend(color);
                 } else if kind == "face" {
-                    add_face(&element, color, &mut shape, &mut corners)?;
+                    let image = element.image.min(corners.len() - 1);
+                    add_face(&element, color, &mut shape, &mut corners[image])?;
                 }
             }
         }
     }
 
-    let mut model = Model::of_shape(name, if corners.triangles.is_empty() { shape } else { corners });
-    let mut table = TextureTable::default();
-    if let Some(image) = header.comments.iter().find_map(|comment| comment.trim().strip_prefix("TextureFile ")) {
-        model.materials[0].1.base_color = Vec3::ONE;
-        model.materials[0].1.base_color_texture =
-            table.add(Texture::unmoved(), String::new(), image.to_owned(), || textures::decode(&sources.read(image)?));
+    if corners.iter().all(|own| own.triangles.is_empty()) {
+        corners = vec![shape];
+    }
+    let (mut model, mut table) = (Model::of_shape(name, corners.remove(0)), TextureTable::default());
+    for (index, shape) in corners.into_iter().enumerate() {
+        let material = model.add_material(images[index + 1], model.materials[0].1);
+        model.meshes[0].push(Primitive { material, ..shape });
+    }
+    for (image, (_, material)) in images.into_iter().zip(&mut model.materials) {
+        let load = || textures::decode(&sources.read(image)?);
+        material.base_color = Vec3::ONE;
+        material.base_color_texture = table.add(Texture::unmoved(), image.to_owned(), image.to_owned(), load);
     }
     table.decode_into(&mut model)?;
     Ok(model)

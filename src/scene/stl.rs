@@ -10,7 +10,7 @@ use crate::files;
 
 pub fn import(bytes: &[u8], name: &str) -> Result<Model> {
     let claimed = bytes.get(80..84).and_then(|count| count.try_into().ok()).map(u32::from_le_bytes);
-    let is_binary = claimed.is_some_and(|count| 84 + 50 * count as usize == bytes.len());
+    let is_binary = claimed.is_some_and(|count| 84 + 50 * count as usize <= bytes.len());
     // A binary file's header may start with "solid" too, and text may come as any editor saves it.
     let tidied =
         if is_binary { [&[0; 80], &bytes[80..]].concat() } else { tidy_text(bytes).unwrap_or_else(|| bytes.to_vec()) };
@@ -24,7 +24,14 @@ pub fn import(bytes: &[u8], name: &str) -> Result<Model> {
     Ok(Model::of_shape(name, shape))
 }
 
+/// The library reads one solid, and refuses the normals of faces with no area. No normal is used.
 fn tidy_text(bytes: &[u8]) -> Option<Vec<u8>> {
     let text = files::decode_text(bytes).to_ascii_lowercase();
-    Some(format!("solid {}", text.trim_start().strip_prefix("solid")?).into_bytes())
+    let lines: Vec<&str> = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let (_, rest) = lines.split_first().filter(|(first, _)| first.starts_with("solid"))?;
+    let is_whole = rest.last()?.starts_with("endsolid");
+    let facets = rest.iter().filter(|line| !line.starts_with("solid") && !line.starts_with("endsolid"));
+    let facets = facets.map(|&line| if line.starts_with("facet") { "facet normal 0 0 0" } else { line });
+    let lines: Vec<&str> = ["solid all"].into_iter().chain(facets).chain(is_whole.then_some("endsolid all")).collect();
+    Some(lines.join("\n").into_bytes())
 }

@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use glam::Vec3;
 use image::{ImageDecoder, ImageReader, RgbaImage};
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -57,10 +58,17 @@ impl<'a> TextureTable<'a> {
             let (first_texel, width, height) = placed[image];
             model.textures.push(Texture { first_texel, width, height, ..mapping });
         }
-        for texture in model.materials.iter_mut().flat_map(|(_, material)| material.textures_mut()) {
-            if *texture != NONE && model.textures[*texture as usize].width == 0 {
-                *texture = NONE;
+        let is_lost = |texture: u32| texture != NONE && model.textures[texture as usize].width == 0;
+        for (_, material) in &mut model.materials {
+            // Its factor is white, and its map was mostly black.
+            if is_lost(material.emission_texture) {
+                material.emission = Vec3::ZERO;
             }
+            material
+                .textures_mut()
+                .into_iter()
+                .filter(|texture| is_lost(**texture))
+                .for_each(|texture| *texture = NONE);
         }
         Ok(())
     }

@@ -18,6 +18,9 @@ pub struct Preferences {
     /// Those that have been saved or opened, for the preset browser.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub presets: Vec<PathBuf>,
+    /// The other machines whose devices the window lists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<String>,
     /// What a newer release stored.
     #[serde(flatten)]
     other: toml::Table,

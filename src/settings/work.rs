@@ -23,6 +23,11 @@ impl Work {
         Self { path, origin: preset.clone(), preset }
     }
 
+    /// Also when neither has been saved yet.
+    pub fn is_of_the_same_file(&self, other: &Self) -> bool {
+        self.path == other.path && self.origin == other.origin
+    }
+
     pub fn is_unsaved(&self) -> bool {
         Preset { device: self.origin.device.clone(), ..self.preset.clone() } != self.origin
     }

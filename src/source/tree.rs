@@ -17,11 +17,12 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_FILES: usize = 5000;
 const SOURCE_EXTENSIONS: [&str; 10] = ["h", "hpp", "cuh", "c", "cpp", "cu", "cl", "inc", "inl", "toml"];
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct KernelTree {
     /// By path within the folder, with `/` between the parts.
     files: BTreeMap<String, String>,
     hash: String,
+    #[serde(skip)]
     tools: OnceLock<Arc<Tools>>,
 }
 
@@ -122,6 +123,14 @@ impl KernelTree {
             None => fs_err::remove_file(&path)?,
         }
         Ok(copy)
+    }
+
+    /// Saves the shipped playground into `folder`, with another body. That may use the film's functions too.
+    pub fn write_playground(folder: &Path, body: &str) -> Result<()> {
+        let shipped = Self::shipped();
+        let text = shipped.file("playground.h").context("There is no playground.")?;
+        let edited = text.replace("\n  return radiance;", &format!("\n  {body}")).replace("util/math.h", "film/film.h");
+        files::write_atomically(&folder.join("playground.h"), edited.as_bytes())
     }
 
     /// The same for the same contents.

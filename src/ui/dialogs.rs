@@ -24,6 +24,8 @@ pub enum Purpose {
     SavePicture,
     SavePack,
     EditKernels,
+    /// The one that is no path.
+    AddHost,
 }
 
 impl Purpose {
@@ -36,6 +38,7 @@ impl Purpose {
             Self::OpenReference => "Load a reference…",
             Self::SavePreset => "Save preset as…",
             Self::SavePicture => "Save picture…",
+            Self::AddHost => "Add another machine…",
             Self::EditKernels => "Edit kernels…",
         }
     }
@@ -51,6 +54,9 @@ impl Purpose {
             Self::OpenReference => "The path of a clean picture of this view (.exr, .pfm)",
             Self::SavePreset => "Where to save the preset (.toml)",
             Self::SavePicture => "Where to save the picture: .png as it looks, or .exr with its linear values",
+            Self::AddHost => {
+                "Its name as you give it to ssh. It needs this version of kernelscope, and a login with no password"
+            }
             Self::EditKernels => "A new folder to copy the kernels into, or one that holds your kernels already",
         }
     }
@@ -65,7 +71,7 @@ impl Purpose {
             Self::OpenReference => &["exr", "pfm", "png"],
             Self::SavePreset => &["toml"],
             Self::SavePicture => &["png", "exr", "pfm"],
-            Self::EditKernels => &[],
+            Self::EditKernels | Self::AddHost => &[],
         }
     }
 
@@ -108,6 +114,7 @@ impl Purpose {
             Self::SavePreset => session.save_preset(path),
             Self::SavePicture => session.save_picture(path),
             Self::EditKernels => session.edit_kernels(path),
+            Self::AddHost => session.use_host(&path.file_name().unwrap_or_default().to_string_lossy(), true),
         }
     }
 }

@@ -8,9 +8,10 @@ use eframe::egui::Context;
 use super::session::Session;
 use super::thumbnails;
 use crate::bundle::{self, Unpacked};
-use crate::explorer::Action;
+use crate::explorer::{Action, Activity, Problem, ProblemKind};
 use crate::image::{self, Format};
-use crate::settings::{Asset, Preferences, Preset, Work};
+use crate::settings::{Asset, KeptWork, Preferences, Preset, Work};
+use crate::source::KernelTree;
 
 impl Session {
     /// By its extension. A picture is a preset if it carries one, and otherwise an environment or a photograph.
@@ -54,13 +55,44 @@ impl Session {
         (self.request.is_paused, self.note) = (false, None);
     }
 
+    /// A bad file gives way to what was open. A preset that lacks only its sky opens, so that another can be chosen.
+    pub(super) fn finish_opening(&mut self) {
+        let Some(before) = self.before_opening.as_ref().filter(|_| self.is_current()) else { return };
+        let (old, new, is_edit) = (&before.preset, &self.request.preset, before.is_of_the_same_file(&self.work()));
+        let is_of_a_new_file = |problem: &&Problem| match problem.kind {
+            ProblemKind::Scene => old.scene != new.scene,
+            ProblemKind::Environment => is_edit && (old.environment != new.environment || old.backdrop != new.backdrop),
+            _ => false,
+        };
+        let failure = self.status.problems.iter().find(is_of_a_new_file).map(|problem| problem.message.clone());
+        let is_loading = self.status.activity == Some(Activity::Loading);
+        match (self.before_opening.take_if(|_| failure.is_some() || !is_loading), failure) {
+            (Some(before), Some(failure)) => {
+                self.take_up(before);
+                self.report(Err(anyhow!(failure)));
+            }
+            (Some(before), None) if !is_edit => self.set_aside(before),
+            _ => {}
+        }
+    }
+
+    /// The preset browser then lists it. A look around is not worth a card.
+    fn set_aside(&mut self, work: Work) {
+        if (Work { preset: Preset { camera: work.origin.camera, ..work.preset.clone() }, ..work.clone() }).is_unsaved()
+        {
+            let kept = KeptWork { file: KeptWork::new_file(&self.config.folders), kernel_folder: None, work };
+            self.report_failure(kept.write());
+        }
+    }
+
     /// The settings stay, and so does an environment from a file. Dropping the open scene again keeps every edit.
     fn open_scene(&mut self, scene: Asset) {
         let (mut work, old) = (Work::new(Preset::for_scene(scene), None), &self.request.preset);
         if work.preset.scene == old.scene {
             return self.change_files(|_| ());
         }
-        work.preset.environment = old.environment.clone().filter(|environment| matches!(environment, Asset::File(_)));
+        work.preset.environment =
+            old.environment.clone().filter(|environment| matches!(environment, Asset::File(path) if path.is_file()));
         work.preset.settings.clone_from(&old.settings);
         work.preset.settings.retain(|name, _| name != "up_axis" && !name.starts_with("region_"));
         self.open_preset(work.preset, None);
@@ -70,8 +102,16 @@ impl Session {
     pub(super) fn light_a_bare_model(&mut self) {
         let Some((scene, dressing)) = self.status.scene.as_ref().filter(|_| self.is_current()) else { return };
         let preset = &self.request.preset;
-        let is_as_opened = self.preset_path.is_none() && preset.camera.is_none() && preset.environment.is_none() && !self.work().is_unsaved();
-        if is_as_opened && matches!(preset.scene, Asset::File(_)) && dressing.is_lit && scene.cameras.is_empty() && scene.lamps.is_empty() {
+        let is_as_opened = self.preset_path.is_none()
+            && preset.camera.is_none()
+            && preset.environment.is_none()
+            && !self.work().is_unsaved();
+        if is_as_opened
+            && matches!(preset.scene, Asset::File(_))
+            && dressing.is_lit
+            && scene.cameras.is_empty()
+            && scene.lamps.is_empty()
+        {
             self.request.preset.environment = Some(Asset::builtin("studio"));
             self.origin.environment = Some(Asset::builtin("studio"));
         }
@@ -100,6 +140,14 @@ impl Session {
     fn open_pack(&mut self, unpacked: Result<Unpacked>) {
         let opened = unpacked.map(|pack| {
             self.open_preset(pack.preset.clone(), None);
+            let packs = bundle::home(&self.config.folders);
+            if self.request.kernel_folder.take_if(|folder| folder.starts_with(&packs)).is_none()
+                && self.current_version().tree != KernelTree::shipped()
+            {
+                self.report(Err(anyhow!(
+                    "Your own kernel edits are in use, so the picture may differ from the sender's."
+                )));
+            }
             self.unpacked = pack.kernel_edits().map(|_| pack);
         });
         self.report_failure(opened);

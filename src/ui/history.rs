@@ -34,9 +34,12 @@ impl History {
         }
         let goes_on = is_scrolling && self.last_scrolled.is_some_and(|last| last.elapsed() < SAME_GESTURE);
         self.last_scrolled = is_scrolling.then(Instant::now);
-        // Neither saving is an edit, nor the environment that a bare model is given.
+        self.follow_save(&work);
+        // The environment that a bare model is given is no edit.
         let last = &self.steps[self.at];
-        let is_given_light = !work.is_unsaved() && !last.is_unsaved() && Preset { environment: None, ..work.preset.clone() } == last.preset;
+        let is_given_light = !work.is_unsaved()
+            && !last.is_unsaved()
+            && Preset { environment: None, ..work.preset.clone() } == last.preset;
         if goes_on || is_given_light || work.preset == last.preset {
             self.steps[self.at] = work;
             return;
@@ -45,6 +48,21 @@ impl History {
         self.steps.push(work);
         self.steps.drain(..self.steps.len().saturating_sub(MOST_STEPS));
         self.at = self.steps.len() - 1;
+    }
+
+    /// Saving is no edit either, and every step of the work then belongs to the new file.
+    fn follow_save(&mut self, work: &Work) {
+        let last = self.steps[self.at].clone();
+        let renamed = |preset: &Preset| Preset {
+            name: work.preset.name.clone(),
+            description: work.preset.description.clone(),
+            ..preset.clone()
+        };
+        if work.path.is_some() && !work.is_unsaved() && renamed(&last.preset) == work.preset {
+            for step in self.steps.iter_mut().filter(|step| step.is_of_the_same_file(&last)) {
+                *step = Work { preset: renamed(&step.preset), ..work.clone() };
+            }
+        }
     }
 
     /// By -1 or 1.

@@ -39,7 +39,7 @@ pub struct Inspector {
 pub fn value_text(view: View, values: &[Vec3]) -> String {
     let value = values[view as usize];
     match view {
-        View::Combined | View::Normal | View::Albedo | View::Position => Datum::from(value).to_string(),
+        View::Combined | View::Normal | View::Albedo | View::Catcher | View::Position => Datum::from(value).to_string(),
         View::Active => ["asleep", "kept awake", "active"][((value.x * 2.0) as usize).min(2)].to_owned(),
         View::Samples | View::Invalid | View::Object => value.x.to_string(),
         View::Error | View::Alpha | View::Depth => format!("{:.5}", value.x),

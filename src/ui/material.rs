@@ -147,7 +147,14 @@ fn rows(ui: &mut Ui, change: &mut MaterialOverride, now: &Material, object: &Obj
     );
     field(ui, "Roughness", "0 is polished, and 1 is matt.", &mut change.roughness, now.roughness, share);
     field(ui, "Metal", "Metal covers glass and subsurface.", &mut change.metallic, now.metallic, share);
-    field(ui, "Sheen", "The colour of cloth's fibres, which shows at the outline. Black is off.", &mut change.sheen_color, now.sheen_color, widgets::color);
+    field(
+        ui,
+        "Sheen",
+        "The colour of cloth's fibres, which shows at the outline. Black is off.",
+        &mut change.sheen_color,
+        now.sheen_color,
+        widgets::color,
+    );
     field(ui, "Clear coat", "A layer of varnish on top.", &mut change.coat, now.coat, share);
 
     let had_glass = change.transmission.unwrap_or(now.transmission) > 0.0;

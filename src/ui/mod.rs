@@ -57,6 +57,7 @@ use eframe::egui::ViewportBuilder;
 pub fn run(app: App) -> Result<()> {
     let viewport = ViewportBuilder::default()
         .with_app_id("kernelscope")
+        .with_icon(eframe::icon_data::from_png_bytes(include_bytes!("../../assets/kernelscope.png"))?)
         .with_inner_size([1400.0, 860.0])
         .with_min_inner_size([900.0, 560.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };

@@ -40,7 +40,7 @@ impl SelfTests {
         }
         let is_quiet = status.activity.is_none() && !status.kernel.is_stale && !session.is_timing;
         if let Some(device) = status.device.clone().filter(|_| is_quiet && subject != self.subject) {
-            let (kernels, cache) = (session.request.kernel_folder.clone(), session.config.folders.cache.clone());
+            let (kernels, cache) = (session.current_version().tree, session.config.folders.cache.clone());
             let plan = Plan { device, kernels, cache, only: String::new(), gives_way: true };
             let started = CheckRun::start(&session.config.launcher, plan, session.waker());
             (self.subject, self.mishap) = (subject, started.as_ref().err().map(|error| format!("{error:#}")));

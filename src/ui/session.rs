@@ -15,7 +15,7 @@ use super::settings_panel::Tab;
 use super::widgets::TextWindow;
 use crate::bundle::Unpacked;
 use crate::device::DeviceInfo;
-use crate::explorer::{Action, Config, Explorer, ProblemKind, Request, Status};
+use crate::explorer::{Action, Config, Explorer, Request, Status};
 use crate::image::{self, Picture};
 use crate::settings::{Camera, Preferences, Preset, Setting, Settings, Table, Value, Work};
 use crate::source::KernelTree;
@@ -86,6 +86,14 @@ impl Session {
         request.kept_tuning = preferences.as_ref().map(|preferences| preferences.tuning.clone()).unwrap_or_default();
         request.preset.device = request.preset.device.or_else(|| preferences.as_ref().ok()?.device.clone());
 
+        request.hosts.extend(
+            preferences
+                .iter()
+                .flat_map(|preferences| preferences.hosts.clone())
+                .filter(|host| !request.hosts.contains(host))
+                .collect::<Vec<_>>(),
+        );
+
         let to_wake = window.clone();
         let explorer = Explorer::start(config.clone(), request.clone(), move || {
             to_wake.get().into_iter().for_each(Context::request_repaint)
@@ -127,21 +135,7 @@ impl Session {
         while let Ok(outcome) = self.outcomes.1.try_recv() {
             outcome(self);
         }
-        if self.is_current() {
-            let failure = self
-                .status
-                .problems
-                .iter()
-                .find(|problem| matches!(problem.kind, ProblemKind::Scene | ProblemKind::Environment))
-                .cloned();
-            let is_loading = self.status.activity == Some(crate::explorer::Activity::Loading);
-            if let Some(before) = self.before_opening.take_if(|_| failure.is_some() || !is_loading)
-                && let Some(failure) = failure
-            {
-                self.take_up(before);
-                self.report(Err(anyhow::Error::msg(failure.message)));
-            }
-        }
+        self.finish_opening();
         self.light_a_bare_model();
         self.settings = self.request.settings(&self.status.schema, self.status.device.as_ref());
         self.save_waiting_picture();
@@ -206,6 +200,7 @@ impl Session {
                 ..self.request.preset.clone()
             },
             insists_on_device: true,
+            wants_passes: false,
             size: Some(self.size()),
             kernel_folder: None,
             kernel_snapshot: Some(version.tree.clone()),
@@ -285,6 +280,16 @@ impl Session {
         let remembered =
             Preferences::change(&self.config.folders, |preferences| preferences.device = Some(id.to_owned()));
         self.report_failure(remembered);
+    }
+
+    /// Adds another machine, or takes it off the list.
+    pub fn use_host(&mut self, host: &str, is_used: bool) {
+        let change = |hosts: &mut Vec<String>| {
+            hosts.retain(|other| other != host);
+            hosts.extend(is_used.then(|| host.to_owned()));
+        };
+        change(&mut self.request.hosts);
+        self.report_failure(Preferences::change(&self.config.folders, |preferences| change(&mut preferences.hosts)));
     }
 
     /// Call this with the outcome of a change to the tuning in the preferences.

@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, history: &History,
         ui.add_space(theme::GAP);
         preset_picker(ui, session, asked);
         ui.add_space(theme::GAP);
-        device_picker(ui, session);
+        device_picker(ui, session, asked);
         ui.add_space(theme::GAP);
         feature_set(ui, session);
         ui.add_space(theme::GAP);
@@ -124,7 +124,7 @@ fn preset_picker(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
     );
 }
 
-fn device_picker(ui: &mut Ui, session: &mut Session) {
+fn device_picker(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
     let label = ui.weak("Device");
     let current = session.status.device.clone();
     let picker = ComboBox::from_id_salt("device").width(190.0).height(f32::INFINITY).truncate();
@@ -145,6 +145,13 @@ fn device_picker(ui: &mut Ui, session: &mut Session) {
             if session.status.activity == Some(Activity::ListingDevices) {
                 ui.weak("Still looking…");
             }
+            ui.separator();
+            for host in session.request.hosts.clone() {
+                if ui.button(format!("Forget {host}")).clicked() {
+                    session.use_host(&host, false);
+                }
+            }
+            Command::Type(Purpose::AddHost).menu_item(ui, false, asked);
         });
     picker.response.labelled_by(label.id).on_hover_text("Where the kernels run. The choice is remembered.");
 }

@@ -23,6 +23,7 @@ pub fn view_name(view: View) -> &'static str {
         View::Albedo => "Albedo",
         View::Invalid => "Invalid samples",
         View::Alpha => "Alpha",
+        View::Catcher => "Shadow catcher",
         View::Depth => "Depth",
         View::Position => "Position",
         View::Object => "Objects",

@@ -158,7 +158,8 @@ impl Scale {
 
 /// Whole digits are all kept.
 fn significant(value: f64, digits: usize) -> String {
-    let rounded = if value.abs() < 1000.0 { format!("{value:.*e}", digits - 1).parse().unwrap_or(value) } else { value.round() };
+    let rounded =
+        if value.abs() < 1000.0 { format!("{value:.*e}", digits - 1).parse().unwrap_or(value) } else { value.round() };
     rounded.to_string()
 }
 
@@ -207,7 +208,10 @@ pub fn point(ui: &mut Ui, point: &mut Vec3, speed: f32) -> Response {
     let [x, y, z] = [0, 1, 2].map(|axis| {
         ui.add_sized(
             [width, theme::ROW_HEIGHT],
-            DragValue::new(&mut point[axis]).speed(speed).custom_formatter(|value, _| significant(value, 3)).update_while_editing(false),
+            DragValue::new(&mut point[axis])
+                .speed(speed)
+                .custom_formatter(|value, _| significant(value, 3))
+                .update_while_editing(false),
         )
     });
     x | y | z

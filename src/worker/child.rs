@@ -4,9 +4,9 @@ use std::fmt;
 use std::io::{BufRead, BufReader, Read};
 use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::Sender;
@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use shared_child::SharedChild;
 
 use super::protocol::{self, Command, Role};
+use super::ssh;
 
 /// A child ends by itself when its input closes. One that is too stuck for that is killed after this.
 const GRACE: Duration = Duration::from_secs(1);
@@ -38,13 +39,23 @@ pub enum Message<T> {
 #[derive(Debug)]
 pub struct Exit {
     status: Option<ExitStatus>,
-    /// If it panicked.
-    panic: Option<String>,
+    /// Its panic, or what kept it from starting.
+    cause: Option<String>,
+    is_remote: bool,
+    pub has_greeted: bool,
 }
 
 impl Exit {
+    pub fn has_lost_its_link(&self) -> bool {
+        self.is_remote && self.status.is_none_or(|status| status.code().is_none_or(|code| code == ssh::LINK_LOST))
+    }
+
     /// By the user, or by the system when memory ran out, rather than by a fault of its own.
     pub fn was_killed(&self) -> bool {
+        // A shell reports signals 9 and 15 so.
+        if self.is_remote {
+            return matches!(self.status.and_then(|status| status.code()), Some(137 | 143));
+        }
         #[cfg(unix)]
         return matches!(
             self.status.and_then(|status| std::os::unix::process::ExitStatusExt::signal(&status)),
@@ -57,8 +68,8 @@ impl Exit {
 
 impl fmt::Display for Exit {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match (&self.panic, self.status) {
-            (Some(panic), _) => write!(out, "{panic}"),
+        match (&self.cause, self.status) {
+            (Some(cause), _) => write!(out, "{cause}"),
             (None, Some(status)) => write!(out, "{status}"),
             (None, None) => write!(out, "no exit status"),
         }
@@ -72,6 +83,16 @@ pub(super) const PANIC_PREFIX: &str = "kernelscope worker panicked: ";
 pub struct Child {
     process: Arc<SharedChild>,
     commands: Sender<Command>,
+    last_read: Arc<Mutex<Instant>>,
+}
+
+/// Notes when bytes last came.
+struct Timed<R>(R, Arc<Mutex<Instant>>);
+
+impl<R: Read> Read for Timed<R> {
+    fn read(&mut self, into: &mut [u8]) -> std::io::Result<usize> {
+        self.0.read(into).inspect(|_| *self.1.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now())
+    }
 }
 
 impl Child {
@@ -80,14 +101,18 @@ impl Child {
         role: Role,
         on_message: impl Fn(Message<T>) + Send + 'static,
     ) -> Result<Self> {
-        let mut command = std::process::Command::new(&launcher.executable);
-        command.arg("worker").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (mut command, is_remote) = (std::process::Command::new(&launcher.executable), role.host().is_some());
+        command.arg("worker");
+        if let Some(host) = role.host() {
+            command = ssh::worker_on(host)?;
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // In a group of its own, it can take its compiler along when it ends.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let process = Arc::new(
             SharedChild::spawn(&mut command)
-                .with_context(|| format!("Cannot start {:?} as a worker", launcher.executable))?,
+                .with_context(|| format!("Cannot start {:?} for a worker", command.get_program()))?,
         );
         let pipes = (|| Some((process.take_stdin()?, process.take_stdout()?, process.take_stderr()?)))();
         let (mut input, output, errors) = pipes.context("The worker has no pipes")?;
@@ -101,15 +126,27 @@ impl Child {
 
         let (log, watched) = (launcher.log.clone(), process.clone());
         let logger = thread::spawn(move || forward_log(errors, &*log));
+        let last_read = Arc::new(Mutex::new(Instant::now()));
+        let mut output = protocol::Reader::new(Timed(output, last_read.clone()));
         thread::spawn(move || {
-            let mut output = protocol::Reader::new(output);
-            while let Ok(reply) = output.receive() {
+            let (theirs, ours) = (output.greeting(), protocol::version());
+            let has_greeted = theirs.as_ref() == Some(&ours);
+            while let Some(Ok(reply)) = has_greeted.then(|| output.receive()) {
                 on_message(Message::Reply(reply));
             }
             let status = end(&watched);
-            on_message(Message::Exit(Exit { status, panic: logger.join().ok().flatten() }));
+            let [panic, last_line] = logger.join().unwrap_or_default();
+            let other_version = theirs
+                .filter(|_| !has_greeted)
+                .map(|theirs| format!("its kernelscope is {theirs}, and this one is {ours}"));
+            let cause = other_version.or(panic).or(last_line.filter(|_| !has_greeted));
+            on_message(Message::Exit(Exit { status, cause, is_remote, has_greeted }));
         });
-        Ok(Self { process, commands })
+        Ok(Self { process, commands, last_read })
+    }
+
+    pub fn last_read(&self) -> Instant {
+        *self.last_read.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn id(&self) -> u32 {
@@ -138,16 +175,16 @@ fn end(process: &SharedChild) -> Option<ExitStatus> {
     process.wait_timeout(GRACE).ok().flatten().or_else(|| process.kill().and_then(|()| process.wait()).ok())
 }
 
-/// Returns the message of a panic, which is reported with the exit instead.
-fn forward_log(errors: impl Read, log: &dyn Fn(&str)) -> Option<String> {
-    let (mut errors, mut line, mut panic) = (BufReader::new(errors), Vec::new(), None);
+/// Returns the message of a panic, which is reported with the exit instead, and the last other line.
+fn forward_log(errors: impl Read, log: &dyn Fn(&str)) -> [Option<String>; 2] {
+    let (mut errors, mut line, mut panic, mut last) = (BufReader::new(errors), Vec::new(), None, None);
     while errors.by_ref().take(LONGEST_LOG_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
         let text = String::from_utf8_lossy(&line);
         match text.trim_end().strip_prefix(PANIC_PREFIX) {
             Some(message) => panic = Some(message.to_owned()),
-            None => log(text.trim_end()),
+            None => log(last.insert(text.trim_end().to_owned())),
         }
         line.clear();
     }
-    panic
+    [panic, last]
 }

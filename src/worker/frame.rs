@@ -13,7 +13,7 @@ use crate::render::{Progress, Schedule};
 use crate::settings::{Preset, Settings};
 
 /// The layers of an EXR, with their channels. The light is among them only beside a denoised picture.
-pub(super) const PASSES: [(View, &str, &str); 8] = [
+pub const PASSES: [(View, &str, &str); 10] = [
     (View::Combined, "Noisy", "RGB"),
     (View::Albedo, "Albedo", "RGB"),
     (View::Normal, "Normal", "XYZ"),
@@ -21,6 +21,8 @@ pub(super) const PASSES: [(View, &str, &str); 8] = [
     (View::Position, "Position", "XYZ"),
     (View::Object, "Object", "X"),
     (View::Samples, "Samples", "X"),
+    (View::Invalid, "Invalid", "X"),
+    (View::Catcher, "Catcher", "XYZ"),
     (View::Error, "Error", "X"),
 ];
 
@@ -49,12 +51,21 @@ impl Frame {
             View::Albedo => Display::SRGB,
             View::Normal => Display::Data { low: -1.0, high: 1.0 },
             View::Active | View::Invalid | View::Alpha => Display::Data { low: 0.0, high: 1.0 },
-            View::Depth | View::Position => Display::fitting(&self.picture),
+            View::Depth | View::Position | View::Catcher => Display::fitting(&self.picture),
             View::Object => Display::Labels,
             View::Samples => Display::heat_up_to(self.progress.most_samples.max(1) as f32),
             // The threshold is half way up the scale.
             View::Error => Display::heat_up_to(2.0 * Schedule::new(settings).threshold().unwrap_or(0.01)),
         }
+    }
+
+    pub fn of_light(picture: Picture) -> Self {
+        let (film, view, paint, is_preview, denoised, passes, noise, progress) = Default::default();
+        Self { film, view, picture: Arc::new(picture), paint, is_preview, denoised, passes, noise, progress }
+    }
+
+    pub fn pass(&self, view: View) -> Option<&Picture> {
+        self.passes.iter().find(|(sent, _)| *sent == view).map(|(_, picture)| picture)
     }
 
     pub fn is_denoised(&self) -> bool {
@@ -63,17 +74,25 @@ impl Frame {
 
     /// With the preset that gives this picture, at this size.
     pub fn save(&self, path: &Path, preset: &Preset, settings: &Settings, backdrop: Option<&Picture>) -> Result<()> {
+        self.save_under("", path, preset, settings, backdrop)
+    }
+
+    /// `heading` is a comment to put before the preset.
+    pub fn save_under(
+        &self,
+        heading: &str,
+        path: &Path,
+        preset: &Preset,
+        settings: &Settings,
+        backdrop: Option<&Picture>,
+    ) -> Result<()> {
         let mut preset = preset.clone();
         preset.settings.extend(
             ["width", "height"].into_iter().zip(self.picture.size()).map(|(name, side)| (name.to_owned(), side.into())),
         );
-        let note = preset.text_for_picture(path, settings)?;
+        let note = heading.to_owned() + &preset.text_for_picture(path, settings)?;
         let layers = PASSES.iter().filter_map(|&(view, name, channels)| {
-            Some(Layer {
-                name: name.to_owned(),
-                channels,
-                picture: &self.passes.iter().find(|(sent, _)| *sent == view)?.1,
-            })
+            Some(Layer { name: name.to_owned(), channels, picture: self.pass(view)? })
         });
         let extras = Extras { note: Some(&note), layers: &layers.collect::<Vec<_>>(), backdrop };
         image::write_with(path, &self.picture, self.display(settings), &extras)

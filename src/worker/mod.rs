@@ -7,13 +7,14 @@ mod frame;
 mod protocol;
 mod render_loop;
 mod serve;
+mod ssh;
 mod supervisor;
 mod task;
 
 pub use checking::CheckRun;
 pub use child::{Child, Exit, Launcher, Message};
-pub use frame::Frame;
+pub use frame::{Frame, PASSES};
 pub use protocol::{Command, Event, Order, Role, SceneSummary, ToolOrder};
 pub use serve::serve;
 pub use supervisor::Worker;
-pub use task::{Task, list_devices, listing_task};
+pub use task::{Task, find_device, list_devices, listed_devices, listing_task, unreachable};

@@ -1,8 +1,9 @@
 //! The messages between the program and its children. They are postcard, one after another.
 
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::Vec3;
 use serde::de::DeserializeOwned;
@@ -12,7 +13,7 @@ use super::Frame;
 use crate::abi::View;
 use crate::check;
 use crate::device::{Backend, Binary, CompileJob, DeviceInfo};
-use crate::render::{Check, Findings, Focus, Job, Progress, Recording};
+use crate::render::{Check, Findings, Focus, Job, Progress, Recording, Snapshot};
 use crate::scene::{Environment, Scene, UsedFile};
 use crate::settings::{Asset, Overrides, Shaping};
 
@@ -20,7 +21,7 @@ use crate::settings::{Asset, Overrides, Shaping};
 #[derive(Serialize, Deserialize)]
 pub enum Role {
     /// `Vec<DeviceInfo>`
-    List { backend: Backend, cubins: Option<PathBuf> },
+    List { host: Option<String>, backend: Backend, cubins: Option<PathBuf> },
     /// [`Scene`]
     ImportScene(Asset, Shaping),
     /// [`SceneSummary`]
@@ -35,6 +36,28 @@ pub enum Role {
     Check(check::Plan),
     /// Takes [`Command`]s and answers with [`Event`]s.
     Render { device: DeviceInfo, is_interactive: bool, is_debugged: bool },
+}
+
+impl Role {
+    /// Where it is played. Files are read here, and whatever needs a device happens beside that.
+    pub fn host(&self) -> Option<&str> {
+        match self {
+            Self::List { host, .. } => host.as_deref(),
+            Self::Compile { job: CompileJob { device, .. }, .. }
+            | Self::Check(check::Plan { device, .. })
+            | Self::Render { device, .. } => device.host.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+pub const GREETING: &str = "kernelscope worker ";
+
+/// A child's first line is the greeting and this. Two programs with the same one understand each other.
+pub fn version() -> String {
+    let sources =
+        [include_str!("protocol.rs"), &crate::abi::header(), crate::source::KernelTree::shipped().hash()].concat();
+    format!("{} ({})", env!("CARGO_PKG_VERSION"), &blake3::hash(sources.replace('\r', "").as_bytes()).to_hex()[..8])
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,6 +75,8 @@ pub struct SceneSummary {
 pub enum Command {
     Scene(Arc<Scene>),
     Environment(Arc<Environment>),
+    /// The next film starts from here.
+    Resume(Arc<Snapshot>),
     Render(Box<Order>),
     /// Keep reporting this pixel's values.
     Watch(Option<[u32; 2]>),
@@ -68,6 +93,8 @@ pub struct Order {
     pub job: Job,
     pub view: View,
     pub is_paused: bool,
+    /// How often to send a snapshot. One also comes with each pause.
+    pub snapshot_interval: Option<Duration>,
     pub denoises: bool,
     pub sends_passes: bool,
     /// For a debug build.
@@ -97,6 +124,7 @@ pub enum Event {
         new_checks: Vec<Check>,
     },
     Frame(Frame),
+    Snapshot(Box<Snapshot>),
     Findings {
         film: u64,
         findings: Findings,
@@ -138,6 +166,12 @@ pub struct Reader<R> {
 impl<R: Read> Reader<R> {
     pub fn new(input: R) -> Self {
         Self { input: BufReader::new(input), scratch: vec![0; SCRATCH_BYTES] }
+    }
+
+    /// The child's version. A login script may print lines of its own before that.
+    pub fn greeting(&mut self) -> Option<String> {
+        let mut lines = (&mut self.input).take(1 << 20).split(b'\n').map_while(Result::ok);
+        lines.find_map(|line| Some(String::from_utf8_lossy(&line).split_once(GREETING)?.1.to_owned()))
     }
 
     pub fn receive<T: DeserializeOwned>(&mut self) -> postcard::Result<T> {

@@ -15,7 +15,7 @@ use crate::device::{self, Binary, DeviceInfo};
 use crate::image::Picture;
 use crate::image::denoise::denoise;
 use crate::image::display::Display;
-use crate::render::{Job, OutOfMemory, Renderer, Schedule};
+use crate::render::{Job, OutOfMemory, Renderer, Schedule, Snapshot};
 use crate::scene::{Dressing, Environment, Scene};
 use crate::settings::Overrides;
 
@@ -90,6 +90,8 @@ struct RenderLoop<'a> {
     reported_checks: usize,
     next_report: Instant,
     next_frame: Instant,
+    last_snapshot: Instant,
+    resumes_from: Option<Arc<Snapshot>>,
     /// The film's samples at this order's last replay.
     replayed_at: Option<u64>,
 }
@@ -109,6 +111,8 @@ impl<'a> RenderLoop<'a> {
             reported_checks: 0,
             next_report: now,
             next_frame: now,
+            last_snapshot: now,
+            resumes_from: None,
             replayed_at: None,
         }
     }
@@ -134,6 +138,7 @@ impl<'a> RenderLoop<'a> {
                         (self.environment, self.loaded.environment, unfinished) = (new, None, None)
                     }
                     Command::Render(order) => (unfinished, is_new) = (Some(*order), true),
+                    Command::Resume(snapshot) => self.resumes_from = Some(snapshot),
                     Command::Watch(pixel) => self.watched_pixel = pixel,
                 }
             }
@@ -226,7 +231,14 @@ impl<'a> RenderLoop<'a> {
             self.preview(order)?;
         }
         self.reported_checks = 0;
-        self.renderer.start(&order.job)
+        self.renderer.start(&order.job)?;
+        self.last_snapshot = Instant::now();
+        if let Some(snapshot) = self.resumes_from.take()
+            && !self.renderer.restore(&snapshot)?
+        {
+            eprintln!("warning: The checkpoint's film does not fit these kernels, so the render starts over.");
+        }
+        Ok(())
     }
 
     fn preview(&mut self, order: &Order) -> Result<()> {
@@ -265,13 +277,33 @@ impl<'a> RenderLoop<'a> {
             if Instant::now() >= self.next_report {
                 self.report(order)?;
             }
-            if self.is_interactive && Instant::now() >= self.next_frame && !self.renderer.is_done() {
+            // On a slow link, the last frame may still be on its way.
+            if self.is_interactive
+                && Instant::now() >= self.next_frame
+                && !self.renderer.is_done()
+                && self.events.len() <= 1
+            {
                 self.show(order)?;
             }
+            if order.snapshot_interval.is_some_and(|interval| self.last_snapshot.elapsed() >= interval) {
+                self.send_snapshot()?;
+            }
+        }
+        if order.is_paused && order.snapshot_interval.is_some() {
+            self.send_snapshot()?;
         }
         self.report(order)?;
         self.show(order)?;
         Ok(true)
+    }
+
+    fn send_snapshot(&mut self) -> Result<()> {
+        if !self.renderer.is_done() {
+            let snapshot = self.renderer.snapshot()?;
+            self.send(Event::Snapshot(Box::new(snapshot)));
+        }
+        self.last_snapshot = Instant::now();
+        Ok(())
     }
 
     fn report(&mut self, order: &Order) -> Result<()> {

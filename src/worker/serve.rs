@@ -1,7 +1,7 @@
 //! The child's end: takes its role, and plays it until its parent goes away.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::Duration;
@@ -13,6 +13,9 @@ use serde::Serialize;
 use super::child::PANIC_PREFIX;
 use super::protocol::{self, Command, Role, SceneSummary};
 use super::render_loop;
+use crate::check::Plan;
+use crate::device::CompileJob;
+use crate::files::Folders;
 use crate::image::backdrop;
 use crate::scene::{self, Environment};
 use crate::settings::Asset;
@@ -34,7 +37,8 @@ pub fn serve() -> Result<()> {
         unsafe { libc::fcntl(pipe, libc::F_SETPIPE_SZ, 1 << 20) };
     }
     let mut input = protocol::Reader::new(FileDescriptor::dup(&io::stdin())?.as_file()?);
-    let role: Role = input.receive()?;
+    writeln!(output, "{}{}", protocol::GREETING, protocol::version())?;
+    let role = at_home(input.receive()?)?;
 
     let (forward, commands) = crossbeam_channel::unbounded();
     let is_debugged = matches!(role, Role::Render { is_debugged: true, .. });
@@ -53,7 +57,7 @@ pub fn serve() -> Result<()> {
     });
 
     match role {
-        Role::List { backend, cubins } => {
+        Role::List { backend, cubins, .. } => {
             let mut devices = device::list(backend);
             devices.iter_mut().for_each(|card| device::cubins::offer_to(card, cubins.as_deref()));
             answer(&mut output, Ok(devices))
@@ -71,6 +75,24 @@ pub fn serve() -> Result<()> {
             render_loop::run(&device, is_interactive, is_debugged, &commands, output)
         }
     }
+}
+
+/// A role from another machine names that machine's folders, and this one's devices by its own ids for them.
+fn at_home(mut role: Role) -> Result<Role> {
+    if role.host().is_none() {
+        return Ok(role);
+    }
+    if let Role::Compile { cache, .. } | Role::Check(Plan { cache, .. }) = &mut role {
+        *cache = Folders::for_user()?.cache;
+    }
+    match &mut role {
+        Role::List { cubins, .. } => *cubins = None,
+        Role::Compile { job: CompileJob { device, .. }, .. }
+        | Role::Check(Plan { device, .. })
+        | Role::Render { device, .. } => *device = device.clone().on_host(None),
+        _ => {}
+    }
+    Ok(role)
 }
 
 fn answer<T: Serialize>(output: &mut File, answer: Result<T>) -> Result<()> {

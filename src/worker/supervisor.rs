@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::{Child, Command, Event, Launcher, Message, Order, Role};
 use crate::device::DeviceInfo;
+use crate::render::Snapshot;
 use crate::scene::{Environment, Scene};
 
 /// For opening a device, uploading a large scene, or a driver that compiles as it loads.
@@ -98,6 +99,13 @@ impl Worker {
         }
     }
 
+    pub fn resume_if_new(&mut self, snapshot: Option<&Arc<Snapshot>>) {
+        snapshot
+            .filter(|_| self.order.is_none())
+            .into_iter()
+            .for_each(|snapshot| self.child.send(Command::Resume(snapshot.clone())));
+    }
+
     pub fn send(&mut self, order: Order) {
         self.child.send(Command::Render(Box::new(order.clone())));
         self.order = Some(order);
@@ -137,17 +145,20 @@ impl Worker {
 
     /// When it counts as hung, unless it is heard from.
     pub fn deadline(&self, launch_time: Duration) -> Option<Instant> {
+        // A large message may take long over a slow link.
+        let last_heard = self.last_heard.max(self.child.last_read());
         match self.phase {
             _ if self.is_debugged => None,
             Phase::Idle => None,
-            _ if self.last_chance.is_some() => self.last_chance,
-            Phase::Launching => Some(self.last_heard + launch_time),
-            Phase::Opening | Phase::Preparing => Some(self.last_heard + PREPARATION_TIME.max(launch_time)),
+            _ if self.last_chance.is_some_and(|chance| chance > last_heard + LAST_CHANCE) => self.last_chance,
+            Phase::Launching => Some(last_heard + launch_time),
+            Phase::Opening | Phase::Preparing => Some(last_heard + PREPARATION_TIME.max(launch_time)),
         }
     }
 
     pub fn has_hung(&mut self, launch_time: Duration) -> bool {
         let now = Instant::now();
+        self.last_chance.take_if(|chance| *chance <= self.child.last_read() + LAST_CHANCE);
         self.deadline(launch_time).is_some_and(|deadline| deadline <= now)
             && self.last_chance.replace(now + LAST_CHANCE).is_some()
     }

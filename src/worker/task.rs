@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Receiver;
 use serde::de::DeserializeOwned;
 
-use super::{Child, Launcher, Message, Role};
+use super::{Child, Exit, Launcher, Message, Role};
 use crate::device::{self, Backend, DeviceInfo};
 
 /// Drivers can take seconds to wake a card.
@@ -35,10 +35,13 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
             ),
             _ => ("The compiler crashed".to_owned(), "Undo the last edit, or update the driver."),
         };
-        let failed = reply.clone();
+        let (failed, host) = (reply.clone(), role.host().map(str::to_owned));
         let child = Child::spawn(launcher, role, move |message| {
             let answer = match message {
                 Message::Reply(answer) => answer,
+                Message::Exit(exit) if host.is_some() && (!exit.has_greeted || exit.has_lost_its_link()) => {
+                    Err(unreachable(host.as_deref(), &exit))
+                }
                 Message::Exit(exit) => Err(format!("{on_crash} ({exit}). {way_out}")),
             };
             reply.send(answer).ok();
@@ -66,25 +69,59 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
     }
 }
 
+pub fn unreachable(host: Option<&str>, exit: &Exit) -> String {
+    let host = host.unwrap_or_default();
+    format!(
+        "There is no link to {host} ({exit}). Check that `ssh {host} kernelscope --version` works with no password, and gives this version."
+    )
+}
+
 /// Each back end is listed by a child of its own, so one bad driver cannot hide the others.
-pub fn listing_task(launcher: &Launcher, backend: Backend, wake: impl Fn() + Send + 'static) -> Task<Vec<DeviceInfo>> {
+pub fn listing_task(
+    launcher: &Launcher,
+    host: Option<&str>,
+    backend: Backend,
+    wake: impl Fn() + Send + 'static,
+) -> Task<Vec<DeviceInfo>> {
     let reason =
         format!("The {backend} driver did not answer in {} s. Update it, or install it again.", LISTING_TIME.as_secs());
     Task {
         limit: Some((Instant::now() + LISTING_TIME, reason)),
-        ..Task::start(launcher, Role::List { backend, cubins: launcher.cubins.clone() }, wake)
+        ..Task::start(
+            launcher,
+            Role::List { host: host.map(str::to_owned), backend, cubins: launcher.cubins.clone() },
+            wake,
+        )
     }
 }
 
+/// What a listing's answer means.
+pub fn listed_devices(
+    answer: Result<Vec<DeviceInfo>, String>,
+    host: Option<&str>,
+    backend: Backend,
+) -> Vec<DeviceInfo> {
+    answer
+        .unwrap_or_else(|reason| vec![DeviceInfo::absent(backend, reason)])
+        .into_iter()
+        .map(|device| device.on_host(host))
+        .collect()
+}
+
 /// Waits for the devices of `backends`.
-pub fn list_devices(launcher: &Launcher, backends: &[Backend]) -> Vec<DeviceInfo> {
-    let tasks: Vec<_> = backends
-        .iter()
-        .map(|&backend| (backend, (backend != Backend::Cpu).then(|| listing_task(launcher, backend, || ()))))
-        .collect();
-    let devices = |(backend, task): (Backend, Option<Task<_>>)| match task {
-        Some(task) => task.wait().unwrap_or_else(|reason| vec![DeviceInfo::absent(backend, reason)]),
-        None => device::list(backend),
+pub fn list_devices(launcher: &Launcher, host: Option<&str>, backends: &[Backend]) -> Vec<DeviceInfo> {
+    let start = |backend: Backend| {
+        (backend != Backend::Cpu || host.is_some()).then(|| listing_task(launcher, host, backend, || ()))
+    };
+    let tasks: Vec<_> = backends.iter().map(|&backend| (backend, start(backend))).collect();
+    let devices = |(backend, task): (Backend, Option<Task<_>>)| {
+        listed_devices(task.map_or_else(|| Ok(device::list(backend)), Task::wait), host, backend)
     };
     tasks.into_iter().flat_map(devices).collect()
+}
+
+/// The device that `wish` names, or the best here.
+pub fn find_device(launcher: &Launcher, wish: Option<&str>) -> anyhow::Result<DeviceInfo> {
+    let host = wish.and_then(|wish| device::split_wish(wish).1);
+    device::choose(&list_devices(launcher, host, &Backend::to_search_for(wish)), wish).cloned()
 }

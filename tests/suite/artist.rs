@@ -47,7 +47,12 @@ fn a_dropped_model_becomes_jade_and_reaches_a_colleague() {
             "{edited:?}"
         );
         let green = |status| mean(status).y / mean(status).element_sum();
-        assert!(green(&jade) > green(&plain) + 0.002 && window.shows("3 changes"), "{file}: {} {}", green(&jade), green(&plain));
+        assert!(
+            green(&jade) > green(&plain) + 0.002 && window.shows("3 changes"),
+            "{file}: {} {}",
+            green(&jade),
+            green(&plain)
+        );
 
         window.press(Modifiers::NONE, Key::W);
         window.until_it_shows("equal noise");
@@ -157,4 +162,31 @@ fn a_packs_kernels_wait_for_a_yes() {
         window.click(Role::Button, answer);
         assert_eq!(mean(&window.finished()).x, expected);
     }
+}
+
+#[test]
+fn undo_keeps_the_saved_name_and_opening_another_file_keeps_the_edits() {
+    let sandbox = sandbox();
+    let mut window = small(&sandbox);
+    let original = "version = 2\nscene = 'builtin:alcove'\n[settings]\nsamples = 1\nwidth = 8\nheight = 8\n";
+    window.drop_file(sandbox.write("first.toml", original));
+    window.finished();
+    window.press(Modifiers::NONE, Key::X);
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
+    window.save_as("preset", sandbox.path("second.toml"));
+    window.until_it_shows("Saved the preset");
+    window.press(Modifiers::COMMAND, Key::Z);
+    window.press(Modifiers::COMMAND, Key::S);
+    window.until(|_, _| sandbox.read("second.toml").contains("feature_set = \"supported\""));
+    assert_eq!(sandbox.read("first.toml"), original);
+
+    window.press(Modifiers::NONE, Key::X);
+    window.drop_file(write_glow(&sandbox));
+    let folders = sandbox.config(kernelscope::explorer::Mode::Window).folders;
+    window.finished();
+    let is_set_aside =
+        |kept: &kernelscope::settings::KeptWork| kept.work.is_unsaved() && kept.work.preset.name == "second";
+    window.press(Modifiers::NONE, Key::R);
+    drop(window);
+    assert!(kernelscope::settings::KeptWork::all(&folders).iter().any(is_set_aside));
 }

@@ -27,11 +27,11 @@ fn area(model: &Model) -> f32 {
     model.meshes.iter().flatten().map(of_primitive).sum()
 }
 
-const STL: &str = "solid one\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 3 0\nendloop\nendfacet\nendsolid one\n";
+pub const STL: &str = "solid one\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 3 0\nendloop\nendfacet\nendsolid one\n";
 /// An L of area 3, whose first corner does not see all the others.
-const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 6\nproperty float x\nproperty float y\nproperty float z\nelement face 1\n\
+pub const PLY: &str = "ply\nformat ascii 1.0\nelement vertex 6\nproperty float x\nproperty float y\nproperty float z\nelement face 1\n\
     property list uchar int vertex_indices\nproperty uchar red\nend_header\n2 1 0\n1 1 0\n1 2 0\n0 2 0\n0 0 0\n2 0 0\n6 0 1 2 3 4 5 128\n";
-const OBJ: &str =
+pub const OBJ: &str =
     "mtllib my materials.mtl\no Pane\nv 0 0 0\nv 2 0 0\nv 2 1.5 0\nv 0 1.5 0\nvt 0 0\nusemtl Leaf\nf 1/1 2/1 3/1 4/1\n";
 
 #[test]
@@ -189,4 +189,64 @@ fn a_tree_that_is_built_in_pieces_holds_each_triangle_once() {
     }
     faces.sort_unstable();
     assert!(faces.len() > 900_000 && faces.iter().copied().eq(0..scene.triangles.len() as u32));
+}
+
+#[test]
+fn each_exporter_of_mtl_is_read_as_it_means_it() {
+    let sandbox = Sandbox::new();
+    let read = |library: &str| {
+        sandbox.write("my materials.mtl", library);
+        import(sandbox.write("a.obj", OBJ)).materials[0].1
+    };
+    image::GrayImage::new(1, 1).save(sandbox.path("metal.png")).unwrap();
+    assert_eq!(read("newmtl Leaf\nTr 1.000000\n").alpha, 1.0);
+    assert_eq!(read("newmtl Leaf\nTr 0.25\n").alpha, 0.75);
+    assert_eq!(read("newmtl Leaf\nKa 0.5 0.5 0.5\nillum 3\n").metallic, 0.0);
+    assert_eq!(read("newmtl Leaf\nPm 0.25\n").metallic, 0.25);
+    assert_eq!(read("# Blender\nnewmtl Leaf\nKa 0.5 0.5 0.5\nillum 3\n").metallic, 0.5);
+    assert_ne!(read("# Blender\nnewmtl Leaf\nmap_refl metal.png\n").metallic_roughness_texture, NONE);
+    let veil = read("# Blender\nnewmtl Leaf\nd 0.25\nillum 9\n");
+    assert_eq!((veil.alpha, veil.transmission), (0.25, 0.0));
+    let bare = read("newmtl Leaf\nKd 0.5 0.25 0\nmap_Kd gone.png\nKe 1 1 1\nmap_Ke lost.png\n");
+    assert_eq!((bare.base_color, bare.emission), (vec3(0.5, 0.25, 0.0), Vec3::ZERO));
+}
+
+#[test]
+fn every_solid_texture_and_namesake_is_kept() {
+    let sandbox = Sandbox::new();
+    let solids = STL.to_owned() + &STL.replace("0 0 1", "-nan -nan -nan");
+    assert_eq!(area(&import(sandbox.write("a.stl", solids))), 6.0);
+
+    for (name, red) in [("a.png", 1), ("b.png", 2)] {
+        image::RgbImage::from_pixel(1, 1, [red, 0, 0].into()).save(sandbox.path(name)).unwrap();
+    }
+    let scan = b"ply\nformat ascii 1.0\ncomment caf\xe9\ncomment TextureFile a.png\ncomment TextureFile b.png\nelement vertex 3\n\
+        property float x\nproperty float y\nproperty float z\nelement face 2\nproperty list uchar int vertex_indices\n\
+        property list uchar float texcoord\nproperty int texnumber\nend_header\n0 0 0\n1 0 0\n0 1 0\n\
+        3 0 1 2 6 0 0 1 0 0 1 0\n3 0 1 2 6 0 0 1 0 0 1 1\n";
+    let model = import(sandbox.write("a.ply", scan));
+    let red = |shape: &scene::Primitive| {
+        let texture = model.textures[model.materials[shape.material].1.base_color_texture as usize];
+        model.texels[texture.first_texel as usize] as u8
+    };
+    assert_eq!(model.meshes[0].iter().map(red).collect::<Vec<_>>(), [1, 2]);
+
+    let mut twins = square_gltf();
+    twins["nodes"][1] = twins["nodes"][0].clone();
+    twins["accessors"][1] = serde_json::json!({"componentType": 5126, "count": 4, "type": "VEC2"});
+    let model = import(sandbox.write("a.gltf", twins.to_string()));
+    assert_eq!([&model.objects[0].name, &model.objects[1].name], ["Square", "Square.001"]);
+}
+
+#[test]
+fn a_scene_from_a_pack_reads_nothing_outside_it() {
+    let sandbox = Sandbox::new();
+    let outside = sandbox.write("my materials.mtl", "newmtl Leaf\nKd 1 0 0\n");
+    for reference in [outside.to_str().unwrap(), "../my materials.mtl"] {
+        let text = OBJ.replace("my materials.mtl", reference);
+        assert_eq!(import(sandbox.write("own/a.obj", &text)).materials[0].1.base_color, Vec3::X);
+        let model = import(sandbox.write(&format!("{}/a.obj", scene::CONFINED_FOLDER), &text));
+        assert_mentions(&model.warnings.join(" "), &["my materials.mtl", "missing"]);
+        assert!(model.files.iter().all(|file| !file.path.exists()));
+    }
 }

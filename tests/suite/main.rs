@@ -7,19 +7,25 @@ mod cli;
 mod debugging;
 mod devices;
 mod effects;
+mod farm;
 mod faults;
 mod formats;
+mod fuzz;
 mod generated;
 mod harness;
 mod imports;
 mod lab;
 mod presets;
 mod reload;
+#[cfg(unix)]
+mod remote;
 mod scenes;
 mod scheduling;
 mod sharing;
 mod source;
 mod support;
+#[cfg(target_os = "linux")]
+mod survival;
 mod tutorial;
 mod verdicts;
 mod window;

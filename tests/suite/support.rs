@@ -36,7 +36,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 
 pub fn usable(backend: Backend) -> Option<DeviceInfo> {
     let launcher = Launcher { executable: PROGRAM.into(), cubins: None, log: Arc::new(|_| ()) };
-    list_devices(&launcher, &[backend]).into_iter().find(DeviceInfo::is_usable)
+    list_devices(&launcher, None, &[backend]).into_iter().find(DeviceInfo::is_usable)
 }
 
 pub fn opencl() -> Option<DeviceInfo> {
@@ -141,7 +141,11 @@ impl Sandbox {
         let device = if arguments.contains("--device") { "" } else { "--device cpu" };
         let size = if arguments.contains("--size") { "" } else { "--size 16x12" };
         self.succeeds(&format!("render {arguments} {device} {size} --out out.pfm --report report.json"));
-        image::read(&self.path("out.pfm")).unwrap()
+        self.picture("out.pfm")
+    }
+
+    pub fn picture(&self, name: &str) -> Picture {
+        image::read(&self.path(name)).unwrap()
     }
 
     pub fn report(&self) -> Value {
@@ -153,6 +157,34 @@ pub fn succeeded(output: Output) -> String {
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
     text
+}
+
+pub fn messages(output: Output) -> String {
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[track_caller]
+pub fn wait_until(is_done: impl Fn() -> bool) {
+    let start = std::time::Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < PATIENCE, "it never happened");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[cfg(unix)]
+pub fn signal(process: u32, signal: i32) {
+    // SAFETY: it touches no memory.
+    assert_eq!(unsafe { libc::kill(process as i32, signal) }, 0);
+}
+
+#[track_caller]
+pub fn assert_same(one: &Picture, other: &Picture, tolerance: f32) {
+    assert_eq!((one.size(), one.alpha.len()), (other.size(), other.alpha.len()));
+    for (index, (a, b)) in one.pixels.iter().zip(&other.pixels).enumerate() {
+        let (a, b) = (a.extend(one.alpha_at(index)), b.extend(other.alpha_at(index)));
+        assert!(a.abs_diff_eq(b, tolerance * b.max_element().max(1.0)), "pixel {index}: {a} against {b}");
+    }
 }
 
 #[track_caller]

@@ -168,12 +168,23 @@ fn two_presets_give_a_verdict_and_curves() {
 #[test]
 fn each_trick_against_noise_passes_the_bias_verdict() {
     let sandbox = Sandbox::new();
-    let preset = |name: &str, scene: &str, change: &str| sandbox.write(name, format!("version = 2\nscene = 'builtin:{scene}'\nenvironment = 'builtin:studio'\n[settings]\n{change}"));
-    let tricks = [("metals", "mis_compensation = 0"), ("glassware", "roulette_on_mirrors = true"), ("glassware", "roulette_after = 1024"), ("metals", "sampler = 'random'")];
+    let preset = |name: &str, scene: &str, change: &str| {
+        sandbox.write(
+            name,
+            format!("version = 2\nscene = 'builtin:{scene}'\nenvironment = 'builtin:studio'\n[settings]\n{change}"),
+        )
+    };
+    let tricks = [
+        ("metals", "mis_compensation = 0"),
+        ("glassware", "roulette_on_mirrors = true"),
+        ("glassware", "roulette_after = 1024"),
+        ("metals", "sampler = 'random'"),
+    ];
     for (scene, without) in tricks {
         preset("a.toml", scene, without);
         preset("b.toml", scene, "");
-        let verdict = sandbox.json("compare a.toml b.toml --device cpu --size 48x32 --samples 32 --fail-on bias --json");
+        let verdict =
+            sandbox.json("compare a.toml b.toml --device cpu --size 48x32 --samples 32 --fail-on bias --json");
         assert!(verdict["bias"].is_null() && verdict["a"]["noise"] != verdict["b"]["noise"], "{without}: {verdict}");
     }
 }

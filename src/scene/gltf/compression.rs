@@ -32,22 +32,41 @@ pub fn unpack(root: &mut Root, buffers: &mut Vec<Vec<u8>>) -> Result<()> {
         Some(decode_draco(root, buffers, primitive, packed).context("its Draco data is damaged. Export it again"))
     };
     for plain in primitives.par_iter().filter_map(decode).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
-        let (byte_length, buffer) = (plain.bytes.len().into(), add_buffer(&mut root.buffers, buffers, plain.bytes));
-        let (byte_offset, byte_stride, name, target, extensions, extras) = Default::default();
-        let view = root.push(json::buffer::View {
-            buffer,
-            byte_length,
-            byte_offset,
-            byte_stride,
-            name,
-            target,
-            extensions,
-            extras,
-        });
-        let accessor = root.accessors.get_mut(plain.accessor).context("an accessor is missing. Export it again")?;
-        (accessor.buffer_view, accessor.byte_offset, accessor.count) = (Some(view), None, plain.count.into());
-        (accessor.component_type, accessor.normalized) = (Valid(GenericComponentType(plain.component)), false);
+        store(plain, root, buffers)?;
     }
+
+    // An accessor with no data is all zeros, as an empty morph target is. None is longer than those with data.
+    let longest = buffers.iter().map(Vec::len).max().unwrap_or(0);
+    for accessor in 0..root.accessors.len() {
+        let json::Accessor { buffer_view: None, sparse: None, count, type_: Valid(shape), .. } =
+            root.accessors[accessor]
+        else {
+            continue;
+        };
+        let count = count.0 as usize;
+        ensure!(count <= longest, "an accessor claims {count} elements, and has no data. Export it again");
+        let bytes = vec![0; count * shape.multiplicity() * size_of::<f32>()];
+        store(Plain { accessor, component: ComponentType::F32, count, bytes }, root, buffers)?;
+    }
+    Ok(())
+}
+
+fn store(plain: Plain, root: &mut Root, buffers: &mut Vec<Vec<u8>>) -> Result<()> {
+    let (byte_length, buffer) = (plain.bytes.len().into(), add_buffer(&mut root.buffers, buffers, plain.bytes));
+    let (byte_offset, byte_stride, name, target, extensions, extras) = Default::default();
+    let view = root.push(json::buffer::View {
+        buffer,
+        byte_length,
+        byte_offset,
+        byte_stride,
+        name,
+        target,
+        extensions,
+        extras,
+    });
+    let accessor = root.accessors.get_mut(plain.accessor).context("an accessor is missing. Export it again")?;
+    (accessor.buffer_view, accessor.byte_offset, accessor.count) = (Some(view), None, plain.count.into());
+    (accessor.component_type, accessor.normalized) = (Valid(GenericComponentType(plain.component)), false);
     Ok(())
 }
 

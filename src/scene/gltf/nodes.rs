@@ -30,10 +30,13 @@ pub fn read(file: &File, model: &mut Model) -> Result<()> {
     let (nodes, placements) = place(file, &mut animation)?;
     let placed = || nodes.iter().filter_map(|node| Some((node, placements[node.index()].as_ref()?)));
 
-    let (mut used, mut shared) = (Vec::new(), HashMap::new());
+    let (mut used, mut shared, mut namesakes) = (Vec::new(), HashMap::new(), HashMap::new());
     for (node, placement) in placed() {
         let Some(mesh) = node.mesh() else { continue };
         let name = node.name().or(mesh.name()).map_or_else(|| format!("Object {}", node.index()), str::to_owned);
+        // Edits go by name, and Sketchfab gives many nodes the same one.
+        let earlier: u32 = *namesakes.entry(name.clone()).and_modify(|count| *count += 1).or_default();
+        let name = if earlier == 0 { name } else { format!("{name}.{earlier:03}") };
         let deformation = Deformation::read(file, node, &placements, &mut animation)?;
         let is_skinned = deformation.as_ref().is_some_and(Deformation::is_skinned);
         let placement = if is_skinned { &Placement::default() } else { placement };

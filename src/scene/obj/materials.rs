@@ -20,16 +20,31 @@ fn color(map: &MaterialMap) -> Option<Vec3> {
     map.has_value.then(|| DVec3::new(map.value_vec4.x, map.value_vec4.y, map.value_vec4.z).as_vec3().max(Vec3::ZERO))
 }
 
+fn image(map: &MaterialMap) -> Option<&ufbx::Texture> {
+    map.texture.as_deref()
+}
+
 /// A map takes the place of its number.
 fn share(map: &MaterialMap, default: f32) -> f32 {
     if map.texture.is_some() { 1.0 } else { color(map).map_or(default, |value| value.x.min(1.0)) }
 }
 
-pub fn convert<'a>(material: &ufbx::Material, sources: &'a Sources, table: &mut TextureTable<'a>) -> Material {
+/// Black beside a map is a placeholder.
+pub fn color_without_map(material: &ufbx::Material) -> Vec3 {
+    let map = &material.pbr.base_color;
+    color(map).filter(|color| *color != Vec3::ZERO || map.texture.is_none()).unwrap_or(Vec3::splat(0.8)).min(Vec3::ONE)
+}
+
+/// Blender has conventions of its own: models 3 and 6 are metal by `Ka` or `map_refl`, and `d` is always alpha.
+pub fn convert<'a>(
+    material: &ufbx::Material,
+    is_blenders: bool,
+    sources: &'a Sources,
+    table: &mut TextureTable<'a>,
+) -> Material {
     let pbr = &material.pbr;
     let number = |name: &str| material.element.props.find_prop(name).map(|found| found.value_vec4.x as f32);
-    let mut add = |maps: [Option<&MaterialMap>; 2], kind: &str, make: fn([Option<RgbaImage>; 2]) -> RgbaImage| {
-        let textures = maps.map(|map| map?.texture.as_ref());
+    let mut add = |textures: [Option<&ufbx::Texture>; 2], kind: &str, make: fn([Option<RgbaImage>; 2]) -> RgbaImage| {
         let Some(first) = textures.iter().flatten().next() else { return NONE };
         let names = textures.map(|texture| Some(file_name(texture?)));
         let (key, name) = (format!("{kind} {names:?}"), file_name(first));
@@ -44,31 +59,35 @@ pub fn convert<'a>(material: &ufbx::Material, sources: &'a Sources, table: &mut 
     };
 
     // Illumination models 4, 6, 7 and 9 are glass, and then `d` is not a hole in the surface.
-    let is_glass =
-        number("illum").is_some_and(|model| [4.0, 6.0, 7.0, 9.0].contains(&model)) && pbr.opacity.texture.is_none();
+    let is_model = |models: &[f32]| number("illum").is_some_and(|model| models.contains(&model));
+    let is_glass = !is_blenders && is_model(&[4.0, 6.0, 7.0, 9.0]) && pbr.opacity.texture.is_none();
     let opacity = if pbr.opacity.has_value {
         share(&pbr.opacity, 1.0)
     } else {
-        1.0 - number("Tr").unwrap_or(0.0).clamp(0.0, 1.0)
+        // MeshLab and photogrammetry programs write `Tr 1` for opaque.
+        1.0 - number("Tr").filter(|clear| (0.0..1.0).contains(clear)).unwrap_or(0.0)
     };
+    let reflection = material.textures.iter().find(|map| is_blenders && map.material_prop == "refl");
+    let metal_map = image(&pbr.metalness).or(reflection.map(|map| &*map.texture));
+    let metallic = number("Pm").or(number("Ka").filter(|_| is_blenders && is_model(&[3.0, 6.0]))).unwrap_or(0.0);
     let has_holes = pbr.opacity.texture.is_some() || (opacity < 1.0 && !is_glass);
-    let has_finish = pbr.roughness.texture.is_some() && number("Ns").is_none() || pbr.metalness.texture.is_some();
+    let has_finish = pbr.roughness.texture.is_some() && number("Ns").is_none() || metal_map.is_some();
     let shininess = number("Ns").map(|exponent| 1.0 - (exponent.clamp(0.0, 1000.0) / 1000.0).sqrt());
     let roughness = number("Pr").or(shininess).unwrap_or(0.5).clamp(0.0, 1.0);
     Material {
-        base_color_texture: add([Some(&pbr.base_color), Some(&pbr.opacity)], "color", with_alpha),
+        base_color_texture: add([image(&pbr.base_color), image(&pbr.opacity)], "color", with_alpha),
         metallic_roughness_texture: if has_finish {
-            add([Some(&pbr.roughness), Some(&pbr.metalness)], "finish", finish)
+            add([image(&pbr.roughness), metal_map], "finish", finish)
         } else {
             NONE
         },
-        emission_texture: add([Some(&pbr.emission_color), None], "color", with_alpha),
-        normal_texture: add([Some(&pbr.normal_map), None], "normal", normal_map),
+        emission_texture: add([image(&pbr.emission_color), None], "color", with_alpha),
+        normal_texture: add([image(&pbr.normal_map), None], "normal", normal_map),
         normal_scale: pbr.normal_map.texture.as_ref().and_then(|map| option(map, "bm")).map_or(1.0, |scale| scale.x),
         emission: color(&pbr.emission_color)
             .filter(|light| *light != Vec3::ZERO)
             .unwrap_or(textured(&pbr.emission_color, Vec3::ZERO)),
-        metallic: share(&pbr.metalness, 0.0),
+        metallic: if metal_map.is_some() { 1.0 } else { metallic.clamp(0.0, 1.0) },
         roughness: if has_finish && pbr.roughness.texture.is_some() { 1.0 } else { roughness },
         specular: color(&pbr.specular_color).map_or(1.0, |specular| (2.0 * specular.max_element()).min(1.0)),
         ior: number("Ni").filter(|&index| index > 1.0).unwrap_or(1.5),

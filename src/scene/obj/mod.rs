@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::sources::Sources;
 use super::textures::TextureTable;
 use super::{Model, Primitive};
-use crate::abi::Material;
+use crate::abi::{Material, NONE};
 use crate::files;
 
 pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
@@ -29,9 +29,9 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
         .map_err(|cause| anyhow!("it is not valid OBJ ({} {}). Export it again", cause.description, cause.info()))?;
     drop(text);
 
-    let mut textures = TextureTable::default();
+    let (mut textures, is_blenders) = (TextureTable::default(), libraries.starts_with("# Blender"));
     for material in &scene.materials {
-        model.add_material(&material.element.name, materials::convert(material, sources, &mut textures));
+        model.add_material(&material.element.name, materials::convert(material, is_blenders, sources, &mut textures));
     }
     for node in &scene.nodes {
         let Some(mesh) = node.mesh.as_ref().filter(|mesh| mesh.num_triangles > 0) else { continue };
@@ -52,6 +52,11 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
         model.add_material("Default", Material::unspecified(has_colors));
     }
     textures.decode_into(&mut model)?;
+    for (read, (_, material)) in scene.materials.iter().zip(&mut model.materials) {
+        if material.base_color_texture == NONE {
+            material.base_color = materials::color_without_map(read);
+        }
+    }
     Ok(model)
 }
 
@@ -60,11 +65,12 @@ fn read_libraries(text: &str, sources: &Sources, warnings: &mut Vec<String>) -> 
     let lines = text.lines().filter_map(|line| line.trim().strip_prefix("mtllib"));
     let mut libraries = String::new();
     for names in lines.collect::<indexmap::IndexSet<_>>() {
-        let one_by_one =
-            |cause| names.split_whitespace().map(|name| sources.read(name)).collect::<Result<_>>().or(Err(cause));
-        match sources.read(names).map(|library| vec![library]).or_else(one_by_one) {
-            Ok(found) => libraries.extend(found.iter().map(|library| files::decode_text(library) + "\n")),
-            Err(cause) => warnings.push(format!("The materials are left out: {cause:#}.")),
+        let are_several = !sources.has(names) && names.split_whitespace().any(|name| sources.has(name));
+        for name in if are_several { names.split_whitespace().collect() } else { vec![names] } {
+            match sources.read(name) {
+                Ok(library) => libraries += &(files::decode_text(&library).replace('\r', "\n") + "\n"),
+                Err(cause) => warnings.push(format!("The materials are left out: {cause:#}.")),
+            }
         }
     }
     libraries

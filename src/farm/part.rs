@@ -1,0 +1,94 @@
+//! One of a farm's equal shares of a picture's samples, and joining their files.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::sum::{NEEDED, Sum};
+use crate::files;
+use crate::image::{self, Picture};
+use crate::settings::MOST_SAMPLES;
+use crate::worker::{Frame, PASSES};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Part {
+    /// From 1.
+    pub number: u32,
+    pub count: u32,
+}
+
+impl FromStr for Part {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let part = text.split_once('/').and_then(|(number, count)| {
+            Some(Self { number: number.trim().parse().ok()?, count: count.trim().parse().ok()? })
+        });
+        part.filter(|part| (1..=part.count).contains(&part.number) && part.count <= MOST_SAMPLES)
+            .ok_or("write it as K/N, with K from 1 to N, such as 2/8")
+    }
+}
+
+impl Part {
+    pub fn samples(self, all: u32) -> Range<u32> {
+        let end_of = |number: u32| (u64::from(all) * u64::from(number) / u64::from(self.count)) as u32;
+        end_of(self.number - 1)..end_of(self.number)
+    }
+
+    /// The first line of its file's note.
+    pub fn heading(self, job: &str) -> String {
+        format!("# Part {}/{} of job {job}\n", self.number, self.count)
+    }
+
+    /// With its job.
+    fn of_file(path: &Path) -> Result<(Self, String)> {
+        let note =
+            image::read_note(path).map_err(|cause| anyhow!("Cannot open {path:?}: {cause}."))?.unwrap_or_default();
+        let heading = note.lines().next().and_then(|line| line.strip_prefix("# Part ")?.split_once(" of job "));
+        let read = heading.and_then(|(part, job)| Some((part.parse().ok()?, job.to_owned())));
+        read.with_context(|| format!("{path:?} is not a finished part. `render --part K/N` writes those."))
+    }
+}
+
+/// They must be all of one job's parts, each once.
+pub fn merge(paths: &[PathBuf]) -> Result<Picture> {
+    let first = paths.first().context("There are no parts.")?;
+    let ((Part { count, .. }, job), mut found) = (Part::of_file(first)?, BTreeMap::new());
+    for path in paths {
+        let (part, own_job) = Part::of_file(path)?;
+        ensure!(
+            own_job == job && part.count == count,
+            "{path:?} and {first:?} are of different jobs: their scenes, settings, kernels or numbers of parts differ. Render one of them again."
+        );
+        if let Some(twin) = found.insert(part.number, path) {
+            bail!("{twin:?} and {path:?} are both part {}. Leave one out.", part.number);
+        }
+    }
+    let missing: Vec<String> = (1..=count)
+        .filter(|number| !found.contains_key(number))
+        .take(100)
+        .map(|number| format!("{number}/{count}"))
+        .collect();
+    ensure!(missing.is_empty(), "Missing: part {}. Render each with --part, and merge again.", missing.join(", "));
+
+    let mut sum = Sum::default();
+    for path in found.into_values() {
+        read(path)
+            .and_then(|frame| sum.add(&frame))
+            .map_err(|cause| anyhow!("Cannot merge {path:?}: {cause:#}. Render it again."))?;
+    }
+    sum.picture().context("There are no parts.")
+}
+
+fn read(path: &Path) -> Result<Frame> {
+    let (views, names): (Vec<_>, Vec<_>) = PASSES
+        .iter()
+        .filter(|pass| NEEDED.contains(&pass.0))
+        .map(|&(view, name, channels)| (view, (name, channels)))
+        .unzip();
+    let passes = views.into_iter().zip(image::decode_layers(&files::read_file(path)?, &names)?).collect();
+    Ok(Frame { passes, ..Frame::of_light(image::read(path)?) })
+}

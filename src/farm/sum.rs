@@ -1,0 +1,72 @@
+//! Joins renders of different samples into the picture that one render of them all would give.
+
+use anyhow::{Context, Result, ensure};
+use glam::{DVec3, DVec4};
+
+use crate::abi::View;
+use crate::image::Picture;
+use crate::worker::Frame;
+
+/// What a frame must have among its passes.
+pub const NEEDED: [View; 3] = [View::Samples, View::Invalid, View::Catcher];
+
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    valid_samples: f64,
+    light: DVec3,
+    /// As in `kernels/film/alpha.h`.
+    see_through: DVec4,
+}
+
+#[derive(Default)]
+pub struct Sum {
+    size: [u32; 2],
+    has_alpha: bool,
+    pixels: Vec<Totals>,
+}
+
+/// How much of the pixel shows a photograph through a catcher. It is a ratio of sums, so means of it do not add up.
+fn through_catcher([shadowed, unshadowed, covered]: [f64; 3]) -> f64 {
+    covered * if shadowed < unshadowed { shadowed / unshadowed } else { 1.0 }
+}
+
+impl Sum {
+    pub fn add(&mut self, frame: &Frame) -> Result<()> {
+        let picture = &frame.picture;
+        if self.pixels.is_empty() {
+            *self = Self {
+                size: picture.size(),
+                has_alpha: !picture.alpha.is_empty(),
+                pixels: vec![Totals::default(); picture.pixels.len()],
+            };
+        }
+        ensure!(picture.size() == self.size, "its size differs from the others'");
+        let [samples, invalid, catcher] = NEEDED.map(|view| frame.pass(view).context("it lacks a pass"));
+        let (samples, invalid, catcher) = (samples?, invalid?, catcher?);
+        for (index, totals) in self.pixels.iter_mut().enumerate() {
+            let (valid, catcher) =
+                (f64::from(samples.pixels[index].x - invalid.pixels[index].x), catcher.pixels[index].as_dvec3());
+            let background = 1.0 - f64::from(picture.alpha_at(index)) - through_catcher(catcher.into());
+            totals.valid_samples += valid;
+            totals.light += picture.pixels[index].as_dvec3() * valid;
+            totals.see_through += DVec4::from((background, catcher)) * valid;
+        }
+        Ok(())
+    }
+
+    /// Nothing before the first frame.
+    pub fn picture(&self) -> Option<Picture> {
+        let light = |totals: &Totals| (totals.light / totals.valid_samples.max(1.0)).as_vec3();
+        let alpha = |Totals { valid_samples, see_through: sum, .. }: &Totals| {
+            ((valid_samples - sum.x - through_catcher([sum.y, sum.z, sum.w])) / valid_samples.max(1.0)).clamp(0.0, 1.0)
+                as f32
+        };
+        let ([width, height], alpha) = (self.size, self.pixels.iter().filter(|_| self.has_alpha).map(alpha).collect());
+        (!self.pixels.is_empty()).then(|| Picture {
+            width,
+            height,
+            pixels: self.pixels.iter().map(light).collect(),
+            alpha,
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Renders that are cut into parts, shared between devices, or interrupted.
+
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+
+use kernelscope::image;
+
+use crate::support::*;
+
+const JOB: &str = "catcher --size 24x16 --samples 22 --set adaptive=false";
+
+#[test]
+fn four_parts_merge_to_the_whole_and_wrong_ones_are_named() {
+    let sandbox = Sandbox::new();
+    for job in [JOB, "cmj --size 24x16 --samples 22 --set adaptive=false"] {
+        sandbox.succeeds(&format!("render {job} --device cpu --out whole.exr"));
+        for part in 1..=4 {
+            let mut command = sandbox.command(&format!("render {job} --device cpu --part {part}/4 --out {part}.exr"));
+            assert_mentions(&messages(command.output().unwrap()), &["without adaptive sampling", "Wrote"]);
+        }
+        sandbox.succeeds("merge 3.exr 1.exr 4.exr 2.exr --out merged.exr");
+        assert_same(&sandbox.picture("merged.exr"), &sandbox.picture("whole.exr"), 1e-5);
+    }
+
+    sandbox.succeeds(&format!("render {JOB} --device cpu --part 4/4 --out other.exr"));
+    std::fs::copy(sandbox.path("1.exr"), sandbox.path("copy.exr")).unwrap();
+    for (parts, words) in [
+        ("1.exr 3.exr", ["2/4", "4/4"]),
+        ("1.exr 2.exr 3.exr 4.exr copy.exr", ["copy.exr", "both part 1"]),
+        ("1.exr 2.exr 3.exr other.exr", ["other.exr", "different jobs"]),
+        ("whole.exr", ["whole.exr", "not a finished part"]),
+    ] {
+        sandbox.fails(&format!("merge {parts} --out refused.exr"), 1, &words);
+    }
+    assert!(!sandbox.path("refused.exr").exists());
+    sandbox.fails("render --part 0/4 --out a.exr", 2, &["K from 1"]);
+    sandbox.fails("render --part 1/4 --out a.png", 2, &[".exr"]);
+}
+
+#[test]
+fn devices_share_a_render_and_survive_the_loss_of_one() {
+    let Some(opencl) = opencl() else { return };
+    let sandbox = Sandbox::new();
+    sandbox.succeeds(&format!("render {JOB} --device cpu --out whole.exr"));
+    sandbox.succeeds(&format!("render {JOB} --device cpu,cpu --out both.exr"));
+    assert_same(&sandbox.picture("both.exr"), &sandbox.picture("whole.exr"), 1e-5);
+
+    write_glow(&sandbox);
+    sandbox.export_kernels();
+    sandbox.set_playground("\n#ifdef __OPENCL_VERSION__\n#error Not here\n#endif\nreturn radiance;");
+    let shared = "render glow.gltf --kernels kernels --size 64x64 --samples 20000 --out glow.exr --report report.json";
+    let said = messages(sandbox.command(&format!("{shared} --device cpu,{}", opencl.id)).output().unwrap());
+    assert_mentions(&said, &["Not here", "went to the others"]);
+    assert_eq!(
+        (sandbox.report()["shares"]["cpu"].as_u64(), sandbox.picture("glow.exr").at(9, 9).x),
+        (Some(20000), 0.5)
+    );
+}
+
+fn checkpoint(sandbox: &Sandbox) -> Option<PathBuf> {
+    let files = sandbox.path("").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    files.into_iter().find(|path| path.extension().is_some_and(|extension| extension == "checkpoint"))
+}
+
+/// With adaptive sampling, whose state must come back too.
+const LONG: &str = "render builtin:alcove --device cpu --size 64x48 --samples 1500 --set adaptive_threshold=0.002";
+
+fn start_until_a_checkpoint(sandbox: &Sandbox) -> Child {
+    let mut command = sandbox.command(&format!("{LONG} --checkpoint-every 0.05 --out long.pfm"));
+    let render = command.stderr(Stdio::piped()).spawn().unwrap();
+    wait_until(|| checkpoint(sandbox).is_some());
+    render
+}
+
+#[test]
+fn a_killed_render_resumes_to_the_same_picture() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds(&format!("{LONG} --out whole.pfm"));
+    let mut render = start_until_a_checkpoint(&sandbox);
+    render.kill().unwrap();
+    render.wait().unwrap();
+
+    let path = checkpoint(&sandbox).unwrap();
+    let kept = std::fs::read(&path).unwrap();
+    let other = sandbox.command("render builtin:alcove --device cpu --size 8x8 --samples 1 --out long.pfm").output();
+    assert_mentions(&messages(other.unwrap()), &["another job"]);
+    std::fs::write(&path, &kept[..kept.len() / 2]).unwrap();
+    sandbox.fails(&format!("{LONG} --out long.pfm"), 1, &["checkpoint", "damaged", "Delete it"]);
+
+    std::fs::write(&path, kept).unwrap();
+    assert_mentions(&messages(sandbox.command(&format!("{LONG} --out long.pfm")).output().unwrap()), &["Resuming"]);
+    assert_eq!(sandbox.picture("long.pfm"), sandbox.picture("whole.pfm"));
+    assert_eq!(checkpoint(&sandbox), None);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_saves_what_is_there() {
+    let sandbox = Sandbox::new();
+    let render = start_until_a_checkpoint(&sandbox);
+    signal(render.id(), libc::SIGINT);
+    let output = render.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_mentions(&messages(output), &["Stopped after", "Run the same command to resume"]);
+    assert!(image::read(&sandbox.path("long.pfm")).unwrap().mean().min_element() > 0.01);
+}
+
+#[test]
+fn a_checkpoint_in_format_1_resumes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("glow.gltf", include_bytes!("../frozen/glow.gltf"));
+    for (view, value) in [("combined", 0.5), ("samples", 200_000.0)] {
+        sandbox.write("out.pfm..checkpoint", include_bytes!("../frozen/checkpoint-1.zip"));
+        let job = "render glow.gltf --device cpu --size 2x2 --samples 200000 --set adaptive=false --out out.pfm";
+        let said = messages(sandbox.command(&format!("{job} --view {view}")).output().unwrap());
+        assert_mentions(&said, &["Resuming", "at  samples"]);
+        assert_eq!(sandbox.picture("out.pfm").pixels, [glam::Vec3::splat(value); 4]);
+    }
+}
