@@ -34,4 +34,11 @@
 #  include "compat/cpu.h"
 #endif
 
+/* A function that few paths reach. As a call it takes no registers from the rest, where `kg` can be passed for free. */
+#if defined(KS_CUDA) && __CUDA_ARCH__ >= 700
+#  define KS_RARE static __device__ __noinline__
+#else
+#  define KS_RARE KS_INLINE
+#endif
+
 #include "debug/tools.h"

@@ -77,12 +77,10 @@ KS_INLINE void record_guides(const KernelGlobals *kg, const uint work, const uin
 }
 
 /* What a pixel's first sample met. A mean over several objects would be a place where there is none. */
-KS_INLINE void record_first_hit(const KernelGlobals *kg, const uint work, const uint sample, const float3 position, const uint part)
+KS_RARE void record_first_hit(const KernelGlobals *kg, const uint work, const float3 position, const uint part)
 {
-  if (sample == (uint)OPTION(first_sample)) {
-    const SampleAddress address = sample_address(kg, work);
-    kg->first_hits[address.y * kg->params.width + address.x] = with_w(position, (float)(part + 1));
-  }
+  const SampleAddress address = sample_address(kg, work);
+  kg->first_hits[address.y * kg->params.width + address.x] = with_w(position, (float)(part + 1));
 }
 
 KS_INLINE void film_add_guides(FilmPixel *pixel, const GuideRecord record)

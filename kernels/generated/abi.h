@@ -80,6 +80,7 @@ typedef struct {
 #define SCENE_COAT 67108864u
 #define SCENE_SHEEN 134217728u
 #define SCENE_UNLIT 268435456u
+#define SCENE_LENS 536870912u
 #define VIEW_COMBINED 0u
 #define VIEW_ACTIVE 1u
 #define VIEW_SAMPLES 2u

@@ -86,7 +86,7 @@ KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path)
   const float2 center = make_float2((float)address.x + 0.5f, (float)address.y + 0.5f);
   const float time = SCENE_HAS(MOTION) ? sampler_number(kg, path->sampler, 0, DRAW_TIME) : 0.5f;
   path->ray = camera_ray(kg, center + filter_offset(kg, sampler_point(kg, path->sampler, 0, DRAW_PIXEL)), time);
-  if (kg->params.camera.lens_radius > 0.0f) {
+  if (SCENE_HAS(LENS) && kg->params.camera.lens_radius > 0.0f) {
     pass_through_lens(kg, &path->ray, sampler_point(kg, path->sampler, 0, DRAW_LENS));
   }
   path->media = SCENE_HAS(MEDIA) && kg->params.camera_may_be_in_medium ? media_around(kg, path->ray) : no_media();

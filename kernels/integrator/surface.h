@@ -103,7 +103,9 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
     add_surface_emission(kg, path, &at.surface);
     if (path->vertex == 0) {
       record_guides(kg, path->work, path->sampler.index, at.surface.normal, at.look.base_color);
-      record_first_hit(kg, path->work, path->sampler.index, at.surface.position, at.surface.part_index);
+      if (path->sampler.index == (uint)OPTION(first_sample)) {
+        record_first_hit(kg, path->work, at.surface.position, at.surface.part_index);
+      }
       if (may_fork(kg)) {
         save_fork(path);
       }

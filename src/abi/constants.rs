@@ -111,6 +111,7 @@ bitflags::bitflags! {
         const COAT = 1 << 26;
         const SHEEN = 1 << 27;
         const UNLIT = 1 << 28;
+        const LENS = 1 << 29;
     }
 }
 

@@ -85,7 +85,7 @@ fn lens(bench: &mut Bench) -> Result<String> {
         };
         let mut model = Model { camera: Some(camera), ..Model::default() };
         model.add("Half", shapes::square(), Material::lamp(Vec3::ONE), at([9.0, 0.0, 0.0], [9.0; 3]));
-        bench.show(model, uniform_sky(0.0))?;
+        bench.show_dressed(model, uniform_sky(0.0), &Overrides { has_lens: true, ..Overrides::default() })?;
         bench.estimate("")?.expect(what, expected, 0.005)
     };
     let beyond_half_a_radius = 1.0 / 3.0 - 0.75_f64.sqrt() / (2.0 * PI);

@@ -12,6 +12,8 @@ use crate::source::KernelTree;
 use crate::worker::Frame;
 
 const MOST_SAVES: usize = 200;
+/// Pictures are most of a save's memory.
+const MOST_THUMBNAILS: usize = 30;
 const THUMBNAIL_SIDE: u32 = 96;
 /// Each of a thumbnail's pixels is the mean of this many a side.
 const TAPS: u32 = 3;
@@ -41,6 +43,7 @@ pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame, dev
         let (number, before) =
             saves.last().map_or((0, KernelTree::shipped()), |last| (last.number + 1, last.tree.clone()));
         saves.drain(..saves.len().saturating_sub(MOST_SAVES));
+        saves.iter_mut().rev().skip(MOST_THUMBNAILS - 1).for_each(|save| save.thumbnail = None);
         let tree = recipe.tree.clone();
         saves.push(Save {
             number,

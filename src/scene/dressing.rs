@@ -47,6 +47,7 @@ impl Dressing {
             ..Self::default()
         };
         dressing.features.set(SceneFeatures::ALPHA, overrides.is_transparent);
+        dressing.features.set(SceneFeatures::LENS, overrides.has_lens);
         let additions = additions(scene, overrides);
         dressing.add(scene, &additions);
         dressing.override_materials(overrides);

@@ -16,6 +16,7 @@ pub struct Overrides {
     pub lights: BTreeMap<String, AreaLight>,
     pub ground: Option<Ground>,
     pub is_transparent: bool,
+    pub has_lens: bool,
 }
 
 /// Stores an enum by its lower-case name, and reads that in any case.

@@ -145,6 +145,7 @@ impl Preset {
             lights: self.lights.clone(),
             ground: self.ground,
             is_transparent: settings.flag("transparent") || self.photograph().is_some(),
+            has_lens: self.camera.is_some_and(|camera| camera.aperture > 0.0),
         }
     }
 

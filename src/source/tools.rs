@@ -1,10 +1,12 @@
 //! Finds the debugging tools in the kernel source, and numbers them for a debug build.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+
+use super::tree::Files;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -60,8 +62,6 @@ pub struct Tools {
     enums: Vec<Vec<String>>,
 }
 
-type Files = BTreeMap<String, String>;
-
 impl Tools {
     pub(super) fn find(files: &Files) -> Self {
         let mut tools = Self::default();
@@ -116,8 +116,9 @@ impl Tools {
             };
             let mut edits: Vec<_> = uses(file, code).map(number).chain(lendings(code, &borrowers)).collect();
             edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
-            let text = instrumented.get_mut(*file).expect("the code is from these files");
+            let mut text = files[*file].to_string();
             edits.into_iter().for_each(|(place, new)| text.replace_range(place, &new));
+            instrumented.insert((*file).clone(), text.into());
         }
         instrumented
     }

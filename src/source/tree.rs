@@ -17,10 +17,12 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 const MAX_FILES: usize = 5000;
 const SOURCE_EXTENSIONS: [&str; 10] = ["h", "hpp", "cuh", "c", "cpp", "cu", "cl", "inc", "inl", "toml"];
 
+pub(super) type Files = BTreeMap<String, Arc<str>>;
+
 #[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct KernelTree {
     /// By path within the folder, with `/` between the parts.
-    files: BTreeMap<String, String>,
+    files: Files,
     hash: String,
     #[serde(skip)]
     tools: OnceLock<Arc<Tools>>,
@@ -35,7 +37,7 @@ impl PartialEq for KernelTree {
 impl KernelTree {
     pub const OPTIONS: &str = "options.toml";
 
-    fn new(files: BTreeMap<String, String>) -> Self {
+    fn new(files: Files) -> Self {
         let hash = blake3::hash(format!("{files:?}").as_bytes()).to_hex()[..32].to_owned();
         Self { files, hash, tools: OnceLock::new() }
     }
@@ -67,7 +69,7 @@ impl KernelTree {
             || format!("Cannot read kernels from {folder:?}. `kernelscope kernels export DIR` makes a kernel folder");
         ensure!(folder.join("entry").is_dir(), "{}.", way_out());
 
-        let mut files = BTreeMap::new();
+        let (mut files, shipped) = (Files::new(), Self::shipped());
         let visible =
             |item: &walkdir::DirEntry| item.depth() == 0 || !item.file_name().to_string_lossy().starts_with('.');
         // A file can vanish while an editor saves. The watcher fires again when it is back.
@@ -76,7 +78,10 @@ impl KernelTree {
                 && item.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES)
             {
                 let bytes = fs_err::read(item.path()).with_context(way_out)?;
-                files.extend([entry(item.path().strip_prefix(folder)?, &bytes)]);
+                let (name, text) = entry(item.path().strip_prefix(folder)?, &bytes);
+                // The history of saves holds many trees, which differ from the shipped one in few files.
+                let same = shipped.files.get(&name).filter(|same| **same == text).cloned();
+                files.insert(name, same.unwrap_or(text));
                 ensure!(
                     files.len() <= MAX_FILES,
                     "{folder:?} holds more than {MAX_FILES} source files. Give the kernels a folder of their own."
@@ -94,7 +99,7 @@ impl KernelTree {
     }
 
     pub fn file(&self, name: &str) -> Option<&str> {
-        self.files.get(name).map(String::as_str)
+        self.files.get(name).map(|text| &**text)
     }
 
     pub fn file_names(&self) -> impl Iterator<Item = &str> {
@@ -144,6 +149,6 @@ fn is_source(path: &Path) -> bool {
     SOURCE_EXTENSIONS.contains(&files::extension_of(path).as_str())
 }
 
-fn entry(path: &Path, bytes: &[u8]) -> (String, String) {
-    (path.to_string_lossy().replace('\\', "/"), files::decode_text(bytes).replace("\r\n", "\n"))
+fn entry(path: &Path, bytes: &[u8]) -> (String, Arc<str>) {
+    (path.to_string_lossy().replace('\\', "/"), files::decode_text(bytes).replace("\r\n", "\n").into())
 }

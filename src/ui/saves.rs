@@ -35,7 +35,10 @@ impl Saves {
     }
 
     fn thumbnail(&mut self, ui: &mut Ui, session: &Session, save: &Save) {
-        let Some(picture) = &save.thumbnail else { return ui.add_space(THUMBNAIL_SIZE.x) };
+        let Some(picture) = &save.thumbnail else {
+            self.textures.remove(&save.number);
+            return ui.add_space(THUMBNAIL_SIZE.x);
+        };
         if self.textures.get(&save.number).is_none_or(|(shown, _)| !Arc::ptr_eq(shown, picture)) {
             let pixels = session.settings.display().apply(picture);
             let image =

@@ -109,11 +109,11 @@ fn ctrl_c_saves_what_is_there() {
 fn a_checkpoint_in_format_1_resumes() {
     let sandbox = Sandbox::new();
     sandbox.write("glow.gltf", include_bytes!("../frozen/glow.gltf"));
-    for (view, value) in [("combined", 0.5), ("samples", 200_000.0)] {
-        sandbox.write("out.pfm..checkpoint", include_bytes!("../frozen/checkpoint-1.zip"));
-        let job = "render glow.gltf --device cpu --size 2x2 --samples 200000 --set adaptive=false --out out.pfm";
+    for (view, value) in [("combined", 0.5), ("samples", 1_000_000.0)] {
+        sandbox.write("out.pfm.b52d541ae3f9a9f2.checkpoint", include_bytes!("../frozen/checkpoint-1.zip"));
+        let job = "render glow.gltf --device cpu --size 2x2 --samples 1000000 --set adaptive=false --out out.pfm";
         let said = messages(sandbox.command(&format!("{job} --view {view}")).output().unwrap());
-        assert_mentions(&said, &["Resuming", "at  samples"]);
+        assert_mentions(&said, &["Resuming", "at 90368 samples"]);
         assert_eq!(sandbox.picture("out.pfm").pixels, [glam::Vec3::splat(value); 4]);
     }
 }

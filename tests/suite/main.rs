@@ -17,7 +17,7 @@ mod imports;
 mod lab;
 mod presets;
 mod reload;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod remote;
 mod scenes;
 mod scheduling;

@@ -47,8 +47,10 @@ impl Server {
         command
     }
 
-    fn drop_the_last_link(&self) {
-        signal(self.sandbox.read("key.clients").lines().last().unwrap().parse().unwrap(), libc::SIGKILL);
+    fn drop_the_links(&self) {
+        let clients = self.sandbox.read("key.clients");
+        let is_running = |client: &&str| Path::new("/proc").join(client).exists();
+        clients.lines().filter(is_running).for_each(|client| signal(client.parse().unwrap(), libc::SIGKILL));
     }
 }
 
@@ -63,7 +65,7 @@ impl Drop for Server {
 fn another_machine_renders_and_replays_as_this_one_does() {
     let Some(server) = Server::start() else { return };
     let run = |arguments: &str| succeeded(server.command(arguments).output().unwrap());
-    assert_mentions(&run("devices --host farm --json"), &["cpu@farm"]);
+    assert_mentions(&run("devices --host farm --json"), &["\"cpu:", "@farm"]);
 
     let job = "builtin:alcove --size 16x12 --samples 4";
     let [here, there] = ["cpu", "cpu@farm"].map(|device| {
@@ -88,7 +90,7 @@ fn saves_reach_another_machine_also_after_the_link_drops() {
     let shows =
         |value: f32| wait_until(|| sandbox.path("out.pfm").exists() && sandbox.picture("out.pfm").at(0, 0).x == value);
     shows(0.5);
-    server.drop_the_last_link();
+    server.drop_the_links();
     sandbox.set_playground("return splat(0.25f);");
     shows(0.25);
     signal(watch.id(), libc::SIGINT);
