@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use statrs::statistics::{Data, Median};
 
 use super::Timing;
 use crate::device::{Backend, DeviceInfo};
-use crate::explorer::{Action, Config, Explorer, Mode, Request, Status};
+use crate::explorer::{Action, Activity, Config, Explorer, Mode, Request, Status};
 use crate::render::{Focus, Progress};
-use crate::settings::{MOST_SAMPLES, Value};
+use crate::settings::{Asset, MOST_SAMPLES, Value};
 use crate::source::KernelTree;
 
 const REPEATS: u32 = 5;
@@ -46,6 +46,8 @@ pub fn latencies(config: &Config, request: &Request, seconds: f64) -> Result<Vec
     let mut timings = vec![
         Timing::new("speed with live frames, against render", live.speed(seconds)? / batch.value / 1e4, "%"),
         Timing::new("camera move to new picture", live.median_wait(Live::move_camera, has_picture)?, "ms"),
+        Timing::new("material edit to new picture", live.edit_material()?, "ms"),
+        Timing::new("open the scene, to first picture", live.open()?, "ms"),
         Timing::new("switch to a built feature set", live.switch_feature_sets()?, "ms"),
     ];
     timings.extend(live.switch_devices()?.map(|wait| Timing::new("switch back to a device", wait, "ms")));
@@ -119,6 +121,36 @@ impl Live {
         self.request.preset.camera = Some(camera);
         self.explorer.request(self.request.clone());
         Ok(())
+    }
+
+    fn edit_material(&mut self) -> Result<f64> {
+        let name = self.under_way()?.scene.and_then(|(scene, _)| scene.material_names.first().cloned());
+        let (name, own) = (name.context("There is no material.")?, self.request.preset.materials.clone());
+        let edit = |live: &mut Self, round: u32| {
+            let material = live.request.preset.materials.entry(name.clone()).or_default();
+            material.base_color = Some(Vec3::splat(0.1 * (round + 1) as f32));
+            live.explorer.request(live.request.clone());
+            Ok(())
+        };
+        let wait = self.median_wait(edit, has_picture);
+        self.request.preset.materials = own;
+        wait
+    }
+
+    fn open(&mut self) -> Result<f64> {
+        let own = self.request.preset.scene.clone();
+        let other = Asset::builtin(if own == Asset::builtin("alcove") { "tabletop" } else { "alcove" });
+        let show = |live: &mut Self, scene: &Asset| {
+            live.request.preset.scene = scene.clone();
+            live.explorer.request(live.request.clone());
+            Ok(())
+        };
+        let is_open: Answered = |before, now| has_picture(before, now) && now.activity != Some(Activity::Loading);
+        let mut round = || {
+            self.wait(|live| show(live, &other), is_open)?;
+            self.wait(|live| show(live, &own), is_open)
+        };
+        median((0..REPEATS).map(|_| round()))
     }
 
     fn switch_feature_sets(&mut self) -> Result<f64> {

@@ -159,7 +159,7 @@ impl DeviceInfo {
     }
 
     pub fn label(&self) -> String {
-        let label = { format!("{} ({})", self.name, self.backend) };
+        let label = format!("{} ({})", self.name, self.backend);
         self.host.iter().fold(label, |label, host| format!("{label} on {host}"))
     }
 
@@ -237,7 +237,9 @@ pub fn choose<'a>(devices: &'a [DeviceInfo], wish: Option<&str>) -> Result<&'a D
         anyhow!("There is no device {wish:?} here.{} `kernelscope devices` lists them.", suggestion(wish, known))
     })?;
     match &best.reason {
-        Some(reason) => bail!("The device {wish:?} cannot be used. {reason}"),
+        Some(reason) => {
+            bail!("The device {:?} cannot be used. {reason}", if wish.is_empty() { &best.id } else { wish })
+        }
         None => Ok(best),
     }
 }

@@ -60,6 +60,7 @@ pub struct Engine {
     kernels: Kernels,
     rendering: Rendering,
     kernel_timeout: Duration,
+    /// Since the last picture or request. A worker that is killed each time must not be started for ever.
     revivals: u32,
     reload_time: Option<Duration>,
     saves: Arc<Vec<Save>>,
@@ -91,7 +92,9 @@ impl Engine {
             for input in first.into_iter().chain(inputs.try_iter()) {
                 match input {
                     Input::Stop => return self.rendering.worker.take().map_or((), Worker::shut_down),
-                    Input::Request(request) => (self.request, self.revision) = (*request, self.revision + 1),
+                    Input::Request(request) => {
+                        (self.request, self.revision, self.revivals) = (*request, self.revision + 1, 0)
+                    }
                     Input::Action(action) => self.act(action),
                     Input::Saved(folder, tree) => self.kernels.saved(&folder, tree),
                     Input::Worker(number, message)

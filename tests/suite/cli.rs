@@ -236,7 +236,7 @@ fn bench_gives_a_speed_and_each_wait() {
     let has_two_devices = [Backend::Cuda, Backend::OpenCl].into_iter().any(|backend| usable(backend).is_some());
     let timings = report["timings"].as_array().unwrap();
     assert!(
-        timings.len() == 8 + usize::from(has_two_devices)
+        timings.len() == 10 + usize::from(has_two_devices)
             && timings.iter().all(|timing| timing["value"].as_f64().unwrap() > 0.0),
         "{report}"
     );
