@@ -43,3 +43,12 @@ pub fn lower_own_priority(steps: i32) {
         libc::nice(steps);
     }
 }
+
+/// glibc keeps what each thread has freed, so a program that is left open would seem to grow with every scene and worker.
+pub fn give_back_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches no memory that is in use.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

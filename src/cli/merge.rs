@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::usage;
 use crate::image::{Format, Picture, backdrop};
@@ -18,20 +18,28 @@ pub struct Arguments {
     /// The picture to write: .png, .exr or .pfm
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// The photograph behind a .png, if it is not where the parts say
+    #[arg(long, value_name = "FILE")]
+    backdrop: Option<PathBuf>,
 }
 
-pub fn run(Arguments { parts, out }: &Arguments) -> Result<()> {
+pub fn run(Arguments { parts, out, backdrop }: &Arguments) -> Result<()> {
     Format::of(out).map_err(usage)?;
     files::check_writable(out)?;
-    let picture = farm::merge(parts)?;
-    save(picture, &Preset::in_picture(&parts[0])?.context("The parts carry no preset.")?, out)
+    let is_a_part =
+        out.canonicalize().is_ok_and(|out| parts.iter().any(|part| part.canonicalize().is_ok_and(|part| part == out)));
+    ensure!(!is_a_part, usage(format!("{out:?} is one of the parts. Give --out another name.")));
+    let (picture, first) = farm::merge(parts)?;
+    let mut preset = Preset::in_picture(first)?.context("The parts carry no preset.")?;
+    preset.backdrop = backdrop.clone().map(Asset::File).or(preset.backdrop);
+    save(picture, &preset, out)
 }
 
 /// As `preset` would have it shown.
 pub fn save(picture: Picture, preset: &Preset, out: &Path) -> Result<()> {
     let photograph = match preset.photograph() {
         Some(Asset::File(path)) if Format::of(out)? == Format::Png => {
-            backdrop::load(path).map_err(|error| eprintln!("warning: {error:#}")).ok()
+            Some(backdrop::load(path).map_err(|error| anyhow!("{error:#} `merge --backdrop FILE` names it."))?)
         }
         _ => None,
     };

@@ -12,7 +12,7 @@ use super::options::Options;
 use super::{inspect, progress_bar, report, together, usage};
 use crate::abi::View;
 use crate::explorer::{Explorer, Mode, ProblemKind, Request, Status};
-use crate::farm::{self, Part, checkpoint};
+use crate::farm::{self, Job, Part, checkpoint};
 use crate::files;
 use crate::image::Format;
 use crate::render::Snapshot;
@@ -116,10 +116,8 @@ struct Render<'a> {
     arguments: &'a Arguments,
     /// All of the job, of which `request` may be a part.
     whole: Request,
-    settings: Settings,
     request: Request,
-    /// It takes reading every file, so it waits until it is needed.
-    job: Option<String>,
+    job: Job,
 }
 
 impl<'a> Render<'a> {
@@ -127,17 +125,16 @@ impl<'a> Render<'a> {
         let mut request = whole.clone();
         if let Some(part) = arguments.part {
             ensure!(whole.wants_passes, usage("A part holds linear values. End --out in .exr."));
-            let (all, first) =
-                (settings.count("samples"), settings.table()["first_sample"].as_integer().unwrap_or(0) as u32);
+            let all = farm::all_samples(&settings).map_err(usage)?;
             ensure!(
-                part.count <= all,
-                usage(format!("{all} samples do not make {} parts. Raise --samples.", part.count))
+                part.count as usize <= all.len(),
+                usage(format!("{} samples do not make {} parts. Raise --samples.", all.len(), part.count))
             );
             whole = farm::without_stopping_early(&whole);
             settings = whole.settings(settings.schema(), None);
             let own = part.samples(all);
             request = whole.with([
-                ("first_sample".to_owned(), (first + own.start).into()),
+                ("first_sample".to_owned(), own.start.into()),
                 ("samples".to_owned(), (own.len() as u32).into()),
             ]);
             eprintln!(
@@ -148,7 +145,7 @@ impl<'a> Render<'a> {
                 own.end - 1
             );
         }
-        let mut render = Self { arguments, whole, settings, request, job: None };
+        let mut render = Self { arguments, job: Job::new(&whole, settings)?, whole, request };
         if render.request.snapshot_interval.is_some() && checkpoint::exists_for(&arguments.out) {
             let path = render.checkpoint_path(&inspect::summarise(render.whole.preset.scene.clone())?.files)?;
             if path.exists() {
@@ -161,14 +158,9 @@ impl<'a> Render<'a> {
         Ok(render)
     }
 
-    fn job(&mut self, used: &[UsedFile]) -> Result<String> {
-        let job = self.job.take().map_or_else(|| farm::job_id(&self.whole, &self.settings, used), Ok)?;
-        Ok(self.job.insert(job).clone())
-    }
-
     fn checkpoint_path(&mut self, used: &[UsedFile]) -> Result<PathBuf> {
         let part = self.arguments.part.map(|part| format!("-{}of{}", part.number, part.count)).unwrap_or_default();
-        Ok(checkpoint::path_for(&self.arguments.out, &(self.job(used)? + &part)))
+        Ok(checkpoint::path_for(&self.arguments.out, &(self.job.id(used)? + &part)))
     }
 
     fn follow(&mut self, mut explorer: Explorer, bar: &ProgressBar) -> Result<()> {
@@ -197,6 +189,12 @@ impl<'a> Render<'a> {
             }
             problems.clone_from(&status.problems);
 
+            // Early, since files may be saved again meanwhile, but a short render has no use for it.
+            if self.arguments.part.is_some() && status.scene.is_some() {
+                self.job.id(used_files(&status))?;
+            } else if self.request.snapshot_interval.is_some() && status.progress.seconds > 1.0 {
+                self.job.id(used_files(&status)).ok();
+            }
             let is_new = |snapshot: &&Arc<Snapshot>| {
                 self.request.resumes_from.as_ref().is_none_or(|last| !Arc::ptr_eq(last, snapshot))
             };
@@ -236,7 +234,10 @@ impl<'a> Render<'a> {
 
     /// Always an error, since a script must not take it for the picture that it asked for.
     fn write_unfinished(&mut self, status: &Status) -> Result<()> {
-        status.frame.iter().try_for_each(|frame| self.write(frame, status))?;
+        // An unfinished part is of no use, and might replace a finished one.
+        if let (Some(frame), None) = (&status.frame, self.arguments.part) {
+            self.write(frame, status)?;
+        }
         bail!(
             "Interrupted.{}",
             if self.request.resumes_from.is_some() { " Run the same command to resume." } else { "" }
@@ -245,9 +246,7 @@ impl<'a> Render<'a> {
 
     fn write(&mut self, frame: &Frame, status: &Status) -> Result<()> {
         let Arguments { out, part, report, .. } = self.arguments;
-        let finished_part = part.filter(|_| frame.progress.end.is_some());
-        let heading =
-            finished_part.map(|part| self.job(used_files(status)).map(|job| part.heading(&job))).transpose()?;
+        let heading = part.map(|part| self.job.id(used_files(status)).map(|job| part.heading(&job))).transpose()?;
         let settings = self.whole.settings(&status.schema, status.device.as_ref());
         frame.save_under(
             &heading.unwrap_or_default(),

@@ -6,8 +6,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 
-use super::merge;
 use super::render::is_interrupted;
+use super::{merge, usage};
 use crate::explorer::{Config, Request};
 use crate::settings::Settings;
 use crate::{farm, files};
@@ -24,14 +24,14 @@ pub fn run(
     eprintln!(
         "Devices that share a render run without adaptive sampling, other limits, denoising, passes or checkpoints."
     );
-    let (wanted, first, start) =
-        (settings.count("samples"), settings.table()["first_sample"].as_integer().unwrap_or(0) as u32, Instant::now());
+    let (samples, start) = (farm::all_samples(settings).map_err(usage)?, Instant::now());
+    let wanted = samples.len() as u32;
     bar.set_length(wanted.into());
     let goes_on = |done: u32| {
         bar.set_position(bar.position().max(done.into()));
         !is_interrupted()
     };
-    let outcome = farm::render_together(config, request, devices, first..first + wanted, &goes_on);
+    let outcome = farm::render_together(config, request, devices, samples, &goes_on);
     bar.finish_and_clear();
     outcome.notices.iter().for_each(|notice| eprintln!("warning: {notice}"));
     for member in &outcome.members {

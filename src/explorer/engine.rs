@@ -22,6 +22,8 @@ use crate::worker::{self, Event, Message, Worker};
 
 /// A worker that is killed from outside is replaced this often in a row, before its kernels get the blame.
 const MOST_REVIVALS: u32 = 2;
+/// Of quiet.
+const TIDY_AFTER: Duration = Duration::from_secs(1);
 
 const REPLACED_KERNEL_TIME: Duration = Duration::from_secs(1);
 
@@ -84,11 +86,19 @@ impl Engine {
     }
 
     pub fn run(mut self, inputs: &Receiver<Input>, publish: impl Fn(Status)) {
+        let mut tidy_at = None;
         loop {
             publish(self.reconcile());
-            let deadline =
-                [self.hang_deadline(), self.devices.deadline(), self.rendering.held_until].into_iter().flatten().min();
+            let deadline = [self.hang_deadline(), self.devices.deadline(), self.rendering.held_until, tidy_at]
+                .into_iter()
+                .flatten()
+                .min();
             let first = deadline.map_or_else(|| inputs.recv().ok(), |deadline| inputs.recv_deadline(deadline).ok());
+            if first.is_some() {
+                tidy_at = Some(Instant::now() + TIDY_AFTER);
+            } else if tidy_at.take_if(|at| *at <= Instant::now()).is_some() {
+                crate::system::give_back_free_memory();
+            }
             for input in first.into_iter().chain(inputs.try_iter()) {
                 match input {
                     Input::Stop => return self.rendering.worker.take().map_or((), Worker::shut_down),

@@ -33,8 +33,8 @@ impl FromStr for Part {
 }
 
 impl Part {
-    pub fn samples(self, all: u32) -> Range<u32> {
-        let end_of = |number: u32| (u64::from(all) * u64::from(number) / u64::from(self.count)) as u32;
+    pub fn samples(self, all: Range<u32>) -> Range<u32> {
+        let end_of = |number: u32| all.start + (all.len() as u64 * u64::from(number) / u64::from(self.count)) as u32;
         end_of(self.number - 1)..end_of(self.number)
     }
 
@@ -53,8 +53,8 @@ impl Part {
     }
 }
 
-/// They must be all of one job's parts, each once.
-pub fn merge(paths: &[PathBuf]) -> Result<Picture> {
+/// They must be all of one job's parts, each once. Also returns the file of part 1.
+pub fn merge(paths: &[PathBuf]) -> Result<(Picture, &Path)> {
     let first = paths.first().context("There are no parts.")?;
     let ((Part { count, .. }, job), mut found) = (Part::of_file(first)?, BTreeMap::new());
     for path in paths {
@@ -75,12 +75,12 @@ pub fn merge(paths: &[PathBuf]) -> Result<Picture> {
     ensure!(missing.is_empty(), "Missing: part {}. Render each with --part, and merge again.", missing.join(", "));
 
     let mut sum = Sum::default();
-    for path in found.into_values() {
+    for path in found.values() {
         read(path)
             .and_then(|frame| sum.add(&frame))
             .map_err(|cause| anyhow!("Cannot merge {path:?}: {cause:#}. Render it again."))?;
     }
-    sum.picture().context("There are no parts.")
+    Ok((sum.picture().context("There are no parts.")?, found[&1]))
 }
 
 fn read(path: &Path) -> Result<Frame> {

@@ -33,8 +33,22 @@ fn four_parts_merge_to_the_whole_and_wrong_ones_are_named() {
         sandbox.fails(&format!("merge {parts} --out refused.exr"), 1, &words);
     }
     assert!(!sandbox.path("refused.exr").exists());
+    sandbox.fails("merge 1.exr 2.exr 3.exr 4.exr --out ./1.exr", 2, &["one of the parts"]);
+    sandbox.fails("render --part 1/2 --set first_sample=1048572 --out a.exr", 2, &["Lower first_sample"]);
     sandbox.fails("render --part 0/4 --out a.exr", 2, &["K from 1"]);
     sandbox.fails("render --part 1/4 --out a.png", 2, &[".exr"]);
+}
+
+#[test]
+fn parts_whose_files_differ_are_of_different_jobs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.obj", crate::imports::OBJ.replace("my materials.mtl", "a.mtl b.mtl"));
+    for (part, names) in [(1, ["a.mtl", "b.mtl"]), (2, ["b.mtl", "a.mtl"])] {
+        sandbox.write(names[0], "newmtl Leaf\nKd 1 0 0\n");
+        sandbox.write(names[1], "newmtl Leaf\nKd 0 0 1\n");
+        sandbox.succeeds(&format!("render a.obj --device cpu --size 4x4 --samples 2 --part {part}/2 --out {part}.exr"));
+    }
+    sandbox.fails("merge 1.exr 2.exr --out a.exr", 1, &["different jobs"]);
 }
 
 #[test]
