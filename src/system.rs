@@ -44,7 +44,15 @@ pub fn lower_own_priority(steps: i32) {
     }
 }
 
-/// glibc keeps what each thread has freed, so a program that is left open would seem to grow with every scene and worker.
+/// glibc gives threads heaps of their own, and keeps the end of each. So a window would grow with every worker and scene.
+pub fn use_one_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a number.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
 pub fn give_back_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it touches no memory that is in use.

@@ -84,6 +84,9 @@ fn usage(error: impl std::fmt::Display) -> anyhow::Error {
 
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    if !matches!(arguments.command, Some(Command::Worker)) {
+        crate::system::use_one_heap();
+    }
     let outcome = match arguments.command {
         None => window::run(&arguments.window),
         Some(Command::Devices(arguments)) => devices::run(&arguments),

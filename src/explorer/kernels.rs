@@ -130,7 +130,8 @@ impl Kernels {
 
     fn take_saved(&mut self, tree: anyhow::Result<Arc<KernelTree>>) {
         let read = tree.map_err(|error| Problem::new(ProblemKind::Kernel, format!("{error:#}"))).and_then(|tree| {
-            match Schema::read(&tree) {
+            let is_same = tree.file(KernelTree::OPTIONS) == self.saved.tree.file(KernelTree::OPTIONS);
+            match if is_same { Ok(self.saved.schema.clone()) } else { Schema::read(&tree).map(Arc::new) } {
                 Ok(schema) => Ok((tree, schema)),
                 Err(diagnostic) => Err(Problem {
                     diagnostics: vec![diagnostic],
@@ -140,7 +141,7 @@ impl Kernels {
         });
         self.unreadable = read.as_ref().err().cloned();
         if let Some((tree, schema)) = read.ok().filter(|(tree, _)| tree.hash() != self.saved.tree.hash()) {
-            (self.saved.tree, self.saved.schema, self.saved_at) = (tree, Arc::new(schema), Some(Instant::now()));
+            (self.saved.tree, self.saved.schema, self.saved_at) = (tree, schema, Some(Instant::now()));
         }
     }
 

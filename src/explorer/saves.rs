@@ -44,7 +44,7 @@ pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame, dev
             saves.last().map_or((0, KernelTree::shipped()), |last| (last.number + 1, last.tree.clone()));
         saves.drain(..saves.len().saturating_sub(MOST_SAVES));
         saves.iter_mut().rev().skip(MOST_THUMBNAILS - 1).for_each(|save| save.thumbnail = None);
-        let tree = recipe.tree.clone();
+        let tree = Arc::new(recipe.tree.bare());
         saves.push(Save {
             number,
             tree,

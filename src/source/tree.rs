@@ -110,6 +110,11 @@ impl KernelTree {
         self.tools.get_or_init(|| Arc::new(Tools::find(&self.files)))
     }
 
+    /// For keeping: a copy that shares the text, without what has been worked out from it.
+    pub fn bare(&self) -> Self {
+        Self { files: self.files.clone(), hash: self.hash.clone(), tools: OnceLock::new() }
+    }
+
     /// The source of a debug build.
     pub fn instrumented(&self) -> Self {
         Self::new(self.tools().instrument(&self.files))

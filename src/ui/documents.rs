@@ -77,11 +77,12 @@ impl Session {
     }
 
     /// The preset browser then lists it. A look around is not worth a card.
-    fn set_aside(&mut self, work: Work) {
+    pub(super) fn set_aside(&mut self, work: Work) {
         if (Work { preset: Preset { camera: work.origin.camera, ..work.preset.clone() }, ..work.clone() }).is_unsaved()
         {
             let kept = KeptWork { file: KeptWork::new_file(&self.config.folders), kernel_folder: None, work };
             self.report_failure(kept.write());
+            self.aside.push(kept);
         }
     }
 

@@ -85,6 +85,9 @@ impl History {
             work.origin = session.origin.clone();
         }
         work.preset.device = session.request.preset.device.clone();
+        if !work.is_of_the_same_file(&session.work()) {
+            session.set_aside(session.work());
+        }
         session.take_up(work);
     }
 }

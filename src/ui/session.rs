@@ -17,7 +17,7 @@ use crate::bundle::Unpacked;
 use crate::device::DeviceInfo;
 use crate::explorer::{Action, Config, Explorer, Request, Status};
 use crate::image::{self, Picture};
-use crate::settings::{Camera, Preferences, Preset, Setting, Settings, Table, Value, Work};
+use crate::settings::{Camera, KeptWork, Preferences, Preset, Setting, Settings, Table, Value, Work};
 use crate::source::KernelTree;
 
 /// The outcome of something that the user did.
@@ -61,6 +61,8 @@ pub struct Session {
     pub origin: Preset,
     /// What to go back to if the file that is being opened turns out to be bad.
     pub before_opening: Option<Work>,
+    /// Unsaved work that something else has replaced.
+    pub aside: Vec<KeptWork>,
     /// It waits for a frame with the passes.
     pub picture_to_save: Option<PathBuf>,
     /// It waits for an answer about its kernels.
@@ -112,6 +114,7 @@ impl Session {
             settings,
             preset_path: None,
             before_opening: None,
+            aside: Vec::new(),
             picture_to_save: None,
             unpacked: None,
             selection: Selection::default(),
@@ -176,6 +179,7 @@ impl Session {
     }
 
     pub fn take_up(&mut self, work: Work) {
+        self.aside.extract_if(.., |kept| kept.work == work).for_each(|kept| kept.discard());
         (self.preset_path, self.request.preset, self.origin) = (work.path, work.preset, work.origin);
     }
 
