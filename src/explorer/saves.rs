@@ -8,7 +8,7 @@ use super::kernels::Runnable;
 use crate::abi::{Kernel, View};
 use crate::device::DeviceInfo;
 use crate::image::Picture;
-use crate::source::KernelTree;
+use crate::source::Edits;
 use crate::worker::Frame;
 
 const MOST_SAVES: usize = 200;
@@ -23,8 +23,11 @@ const TAPS: u32 = 3;
 pub struct Save {
     /// From 0, for the kernels that the run started with.
     pub number: usize,
-    pub tree: Arc<KernelTree>,
-    pub before: Arc<KernelTree>,
+    pub edits: Edits,
+    pub before: Edits,
+    /// The names of the files that differ between those two.
+    pub files: String,
+    hash: String,
     pub thumbnail: Option<Arc<Picture>>,
     pub samples: u32,
     pub noise: Option<f32>,
@@ -39,15 +42,15 @@ pub struct Save {
 
 pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame, device: &DeviceInfo) {
     let (recipe, build) = &**running;
-    if saves.last().is_none_or(|last| last.tree != recipe.tree) {
-        let (number, before) =
-            saves.last().map_or((0, KernelTree::shipped()), |last| (last.number + 1, last.tree.clone()));
+    if saves.last().is_none_or(|last| last.hash != recipe.tree.hash()) {
+        let (number, before) = saves.last().map_or((0, Edits::default()), |last| (last.number + 1, last.edits.clone()));
         saves.drain(..saves.len().saturating_sub(MOST_SAVES));
         saves.iter_mut().rev().skip(MOST_THUMBNAILS - 1).for_each(|save| save.thumbnail = None);
-        let tree = Arc::new(recipe.tree.bare());
         saves.push(Save {
             number,
-            tree,
+            edits: recipe.tree.edits(),
+            files: Vec::from_iter(recipe.tree.changed_files(&before.tree())).join(", "),
+            hash: recipe.tree.hash().to_owned(),
             before,
             thumbnail: None,
             samples: 0,

@@ -10,5 +10,5 @@ mod watch;
 pub use diagnostic::{Diagnostic, parse_diagnostics};
 pub use expand::expand;
 pub use tools::{Site, ToolKind, Tools};
-pub use tree::KernelTree;
+pub use tree::{Edits, KernelTree};
 pub use watch::TreeWatcher;

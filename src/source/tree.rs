@@ -79,7 +79,7 @@ impl KernelTree {
             {
                 let bytes = fs_err::read(item.path()).with_context(way_out)?;
                 let (name, text) = entry(item.path().strip_prefix(folder)?, &bytes);
-                // The history of saves holds many trees, which differ from the shipped one in few files.
+                // The builds that are kept hold many trees, which differ from the shipped one in few files.
                 let same = shipped.files.get(&name).filter(|same| **same == text).cloned();
                 files.insert(name, same.unwrap_or(text));
                 ensure!(
@@ -110,9 +110,10 @@ impl KernelTree {
         self.tools.get_or_init(|| Arc::new(Tools::find(&self.files)))
     }
 
-    /// For keeping: a copy that shares the text, without what has been worked out from it.
-    pub fn bare(&self) -> Self {
-        Self { files: self.files.clone(), hash: self.hash.clone(), tools: OnceLock::new() }
+    pub fn edits(&self) -> Edits {
+        let shipped = Self::shipped();
+        let edit = |name: &str| (name.to_owned(), self.files.get(name).cloned());
+        Edits(self.changed_files(&shipped).into_iter().map(edit).collect())
     }
 
     /// The source of a debug build.
@@ -146,6 +147,23 @@ impl KernelTree {
     /// The same for the same contents.
     pub fn hash(&self) -> &str {
         &self.hash
+    }
+}
+
+/// A tree as the files in which it differs from the shipped one, which is all that a long history can afford.
+#[derive(Clone, Debug, Default)]
+pub struct Edits(Vec<(String, Option<Arc<str>>)>);
+
+impl Edits {
+    pub fn tree(&self) -> KernelTree {
+        let mut files = KernelTree::shipped().files.clone();
+        for (name, text) in self.0.clone() {
+            match text {
+                Some(text) => files.insert(name, text),
+                None => files.remove(&name),
+            };
+        }
+        KernelTree::new(files)
     }
 }
 

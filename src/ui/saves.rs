@@ -55,7 +55,7 @@ impl Saves {
 fn facts(ui: &mut Ui, session: &mut Session, save: &Save) {
     ui.spacing_mut().item_spacing.y = 1.0;
     let title = if save.number == 0 { "At the start".to_owned() } else { format!("Save {}", save.number) };
-    let files = Vec::from_iter(save.tree.changed_files(&save.before)).join(", ");
+    let files = &save.files;
     ui.add(egui::Label::new(RichText::new(format!("{title}  {files}")).color(theme::TEXT_STRONG)).truncate());
 
     let speed =
@@ -75,7 +75,7 @@ fn facts(ui: &mut Ui, session: &mut Session, save: &Save) {
             .on_disabled_hover_text("These are the shipped kernels.")
             .clicked()
         {
-            session.text_window.open(&title, &save.tree.whole_diff(&save.before));
+            session.text_window.open(&title, &save.edits.tree().whole_diff(&save.before.tree()));
         }
         for (side, name) in SIDES.into_iter().enumerate() {
             let is_pinned = session.pinned[side].as_ref().is_some_and(|version| version.label == title);
@@ -84,8 +84,11 @@ fn facts(ui: &mut Ui, session: &mut Session, save: &Save) {
                 .on_hover_text(format!("Makes these kernels {name} in A | B, with the settings as they are now."))
                 .clicked()
             {
-                session.pinned[side] =
-                    Some(Version { label: title.clone(), tree: save.tree.clone(), ..session.current_version() });
+                session.pinned[side] = Some(Version {
+                    label: title.clone(),
+                    tree: Arc::new(save.edits.tree()),
+                    ..session.current_version()
+                });
             }
         }
     });
