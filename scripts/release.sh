@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes target/kernelscope-VERSION-SYSTEM.tar.gz. Its arguments go to `kernelscope build`, such as --arch sm_90.
-# It needs NVRTC and cargo-bundle-licenses.
+# It needs NVRTC.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 cargo build --release --locked
@@ -21,7 +21,11 @@ $program completions bash | put share/bash-completion/completions/kernelscope
 $program completions zsh | put share/zsh/site-functions/_kernelscope
 $program completions fish | put share/fish/vendor_completions.d/kernelscope.fish
 
-cargo bundle-licenses --format yaml | put share/doc/kernelscope/THIRD-PARTY.yaml
+notices=share/doc/kernelscope/third-party
+cargo tree --locked --edges normal --prefix none --no-dedupe --format '{p}: {l}, {r}' | tail -n +2 | sort -u | put $notices/CRATES.txt
+cargo vendor --quiet --locked --respect-source-config "$staging/crates" >/dev/null
+(cd "$staging/crates" && find . -type f -regextype egrep -iregex '.*/((un)?licen[sc]e|copying|notice|[ou]fl|fonts/.*txt)[^/]*' \
+  -exec cp --parents -t "$root/$notices" {} +)
 cp -r --parents README.md CHANGELOG.md LICENSE-* assets/Inter-LICENSE.txt docs "$root/share/doc/kernelscope"
 
 tar -C "$staging" -czf "target/$name.tar.gz" "$name"
