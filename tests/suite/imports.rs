@@ -61,6 +61,12 @@ fn text_files_read_the_same_however_they_were_saved() {
 }
 
 #[test]
+fn an_obj_may_colour_only_some_vertices() {
+    let model = import(Sandbox::new().write("a.obj", "v 0 0 0 1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
+    assert_eq!(model.meshes[0][0].colors.iter().map(|color| color.y.round()).collect::<Vec<_>>(), [0.0, 1.0, 1.0]);
+}
+
+#[test]
 fn a_binary_stl_may_start_like_text() {
     let corners = [0.0_f32, 0.0, 1.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 3.0, 0.0];
     let bytes =

@@ -97,10 +97,13 @@ fn read_faces(mesh: &ufbx::Mesh, part: &ufbx::MeshPart) -> Primitive {
                     let value =
                         uv.map(|index| mesh.vertex_uv.values.as_ref().get(index as usize).copied().unwrap_or_default());
                     shape.uvs[0].extend(value.map(|uv| Vec2::new(uv.x as f32, 1.0 - uv.y as f32)));
-                    let color = mesh.vertex_color.exists.then(|| mesh.vertex_color[corner]);
-                    shape.colors.extend(
-                        color.map(|color| Primitive::linear_color(DVec3::new(color.x, color.y, color.z).as_vec3())),
-                    );
+                    shape.colors.extend(mesh.vertex_color.exists.then(|| {
+                        // Only some vertices may have one.
+                        let color = mesh.vertex_color.values.as_ref().get(mesh.vertex_color.indices[corner] as usize);
+                        Primitive::linear_color(
+                            color.map_or(DVec3::ONE, |color| DVec3::new(color.x, color.y, color.z)).as_vec3(),
+                        )
+                    }));
                     shape.positions.len() as u32 - 1
                 })
             });
