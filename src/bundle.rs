@@ -109,7 +109,7 @@ impl Unpacked {
     }
 
     fn unpack(path: &Path, home: &Path) -> Result<Self> {
-        let file = File::open(path).map_err(|cause| anyhow!("{}. Check the path", cause.kind()))?;
+        let file = files::open(path)?;
         let mut zip = ZipArchive::new(&file)
             .map_err(|cause| anyhow!("it is damaged or cut off ({cause}). Copy or pack it again"))?;
         let size = (0..zip.len().min(MAX_ENTRIES))
@@ -152,10 +152,11 @@ impl Unpacked {
         }
         ensure!(staging.path().join(CONFINED_FOLDER).join(PRESET).is_file(), "it holds no {PRESET}. Pack it again");
 
-        let folder = home.join(&blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex()[..24]);
+        let folder = home.join(&files::hash(path)?.to_hex()[..24]);
         // It is there already if this pack has been opened before.
         fs_err::rename(staging.path(), &folder).or_else(|cause| if folder.is_dir() { Ok(()) } else { Err(cause) })?;
-        let (mut preset, own) = (Preset::load(&folder.join(CONFINED_FOLDER).join(PRESET))?, folder.canonicalize()?);
+        let (mut preset, own) =
+            (Preset::load(&folder.join(CONFINED_FOLDER).join(PRESET))?, dunce::canonicalize(&folder)?);
         ensure!(
             preset.paths_mut().iter().flatten().all(|asset| asset.starts_with(&own)),
             "its preset names a file outside it. Pack it again"

@@ -1,5 +1,6 @@
 //! Where the program keeps its own files, and how it writes any file.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -41,8 +42,22 @@ pub fn extension_of(path: &Path) -> String {
 }
 
 /// Its error is the end of a sentence that names the file.
+pub fn open(path: &Path) -> Result<File> {
+    File::open(path).map_err(cannot_read)
+}
+
+/// The same for all of it.
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|cause| anyhow::anyhow!("{}. Check the path", cause.kind()))
+    std::fs::read(path).map_err(cannot_read)
+}
+
+/// Of the file's contents.
+pub fn hash(path: &Path) -> Result<blake3::Hash> {
+    Ok(blake3::Hasher::new().update_reader(fs_err::File::open(path)?)?.finalize())
+}
+
+fn cannot_read(cause: std::io::Error) -> anyhow::Error {
+    anyhow::anyhow!("{}. Check the path", cause.kind())
 }
 
 fn cannot_write(path: &Path, cause: std::io::Error) -> anyhow::Error {
@@ -55,7 +70,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// The same, for contents that are too large to hold.
-pub fn fill_atomically(path: &Path, fill: impl FnOnce(&mut std::fs::File) -> std::io::Result<()>) -> Result<()> {
+pub fn fill_atomically(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
     let write = || -> std::io::Result<()> {
         let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
         fill(file.as_file_mut())?;

@@ -36,6 +36,7 @@ pub fn peak_memory_of_children() -> Option<u64> {
 }
 
 /// By `steps` of niceness, for this thread and whatever it starts later.
+#[cfg_attr(not(unix), expect(unused_variables))]
 pub fn lower_own_priority(steps: i32) {
     #[cfg(unix)]
     // SAFETY: a plain system call.

@@ -3,6 +3,9 @@
 
 typedef BvhNode Node;
 
+/* Declares a pointer to a copy, which takes a few wide loads. */
+#define LOAD_NODE(name, stored) const Node name##_copy = SCENE_LOAD(stored), *name = &name##_copy
+
 /* Along each axis the ray crosses grid plane q at `q * step + entry` if it enters a box there,
  * and at `q * step + exit` if it leaves. */
 typedef struct {

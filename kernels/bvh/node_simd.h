@@ -2,6 +2,8 @@
 #pragma once
 
 typedef PlainNode Node;
+#define LOAD_NODE(name, stored) const Node *name = stored
+
 typedef float float8 __attribute__((vector_size(32)));
 typedef int int8 __attribute__((vector_size(32)));
 typedef int int4 __attribute__((vector_size(16)));

@@ -7,7 +7,7 @@
 #include "bvh/node.h"
 #include "bvh/query.h"
 #include "bvh/triangle.h"
-#include "parallel/work.h"
+#include "parallel/lanes.h"
 #include "scene/instance.h"
 #include "tuning.h"
 
@@ -100,14 +100,8 @@ KS_INLINE KS_GLOBAL const Node *take_next_node(const KernelGlobals *kg, Traversa
 KS_INLINE void visit_node(const KernelGlobals *kg, Traversal *at, KS_GLOBAL const Node *stored, const float distance)
 {
   DEBUG_COUNT("BVH steps", 1);
-#if KS_LOCKSTEP
-  DEBUG_MEAN("Active lanes", (float)active_lanes(true) / 32.0f);
-#endif
-#ifdef KS_CPU
-  const Node *node = stored;
-#else
-  const Node loaded = SCENE_LOAD(stored), *node = &loaded;
-#endif
+  count_active_lanes(kg);
+  LOAD_NODE(node, stored);
   const uint mask = node_hit_mask(node, &at->ray, distance);
   at->children = make_uint2(node->first_child, (mask & INNER_CHILDREN) | (node->exponents_and_inner_mask >> 24));
   at->primitives = make_uint2(node->first_primitive, mask & ~INNER_CHILDREN);

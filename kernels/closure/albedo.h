@@ -5,6 +5,7 @@
 #include "closure/fresnel.h"
 #include "closure/ggx.h"
 #include "closure/sheen.h"
+#include "scene/texture.h"
 
 /* Points a side. Each table runs over roughness and the root of the view's cosine.
  * Reflection has three layers: the weights of f0 and f90, and sheen. Glass has one for each index, from outside and then inside. */

@@ -5,18 +5,19 @@
  *   KS_PLAIN_FUNC          a function whose inlining is left to the compiler
  *   KS_OVERLOADED          one of several functions with the same name
  *   KS_GLOBAL, KS_SHARED   the address spaces of buffers and of a block's scratch memory
+ *   KS_UNROLL, KS_NO_UNROLL  hints for the loop that follows
  *   KS_PLAIN_KERNEL        an entry point, whose body sees `kg` and `thread`
  *   KS_KERNEL_WITHIN       the same, for a fixed block size and a register cap
  *   KS_HAS_WARPS           1 where `native_ballot` and `native_lane` exist
  *   KS_LOCKSTEP            1 where lanes that diverge wait for one another, and may vote at any time.
  *                          There, `active_lanes` counts the votes of just those lanes that have come the same way
- *   block_barrier, atomic_*_uint, reverse_bits, byte_as_float, load_half4, make_float2/3/4 */
+ *   block_barrier, atomic_*_uint, reverse_bits, load_half4, make_float2/3/4, and for the compressed BVH byte_as_float */
 #pragma once
 
 #include "generated/options.h"
 
 /* A setting from options.toml: a constant in a specialised build, a run-time value in a general one.
- * One that applies to `tuning` is a constant in both, which #if can test. */
+ * One that applies to `tuning` is a constant in both, which #if can test unless it is a float. */
 #define OPTION(name) KS_OPTION_##name
 
 /* Whether the scene uses a feature, such as INSTANCES. A specialised build leaves out the rest. */
@@ -39,6 +40,13 @@
 #  define KS_RARE static __device__ __noinline__
 #else
 #  define KS_RARE KS_INLINE
+#endif
+
+/* For a short loop that a CPU should rather turn into SIMD. */
+#if KS_LOCKSTEP
+#  define KS_UNROLL_IN_LOCKSTEP KS_UNROLL
+#else
+#  define KS_UNROLL_IN_LOCKSTEP
 #endif
 
 #include "debug/tools.h"

@@ -36,15 +36,18 @@ KS_INLINE uint2 make_uint2(const uint x, const uint y) { return {x, y}; }
 
 #define KS_LIBM(name) KS_INLINE float name(const float x) { return __builtin_##name##f(x); }
 KS_LIBM(sqrt) KS_LIBM(fabs) KS_LIBM(floor) KS_LIBM(ceil) KS_LIBM(exp) KS_LIBM(log)
-KS_LIBM(tan) KS_LIBM(asin) KS_LIBM(acos) KS_LIBM(atan)
+KS_LIBM(round) KS_LIBM(exp2) KS_LIBM(log2) KS_LIBM(tan) KS_LIBM(tanh) KS_LIBM(asin) KS_LIBM(acos) KS_LIBM(atan)
 
 KS_INLINE float rsqrt(const float x) { return 1.0f / sqrt(x); }
 KS_INLINE float pow(const float x, const float y) { return __builtin_powf(x, y); }
+KS_INLINE float fmod(const float x, const float y) { return __builtin_fmodf(x, y); }
 KS_INLINE float copysign(const float x, const float sign) { return __builtin_copysignf(x, sign); }
 
 /* One instruction each. As on a GPU, a NaN in the first argument gives the second. */
 KS_INLINE float fmin(const float a, const float b) { return a < b ? a : b; }
 KS_INLINE float fmax(const float a, const float b) { return a > b ? a : b; }
+KS_INLINE float min(const float a, const float b) { return fmin(a, b); }
+KS_INLINE float max(const float a, const float b) { return fmax(a, b); }
 KS_INLINE int min(const int a, const int b) { return a < b ? a : b; }
 KS_INLINE int max(const int a, const int b) { return a > b ? a : b; }
 KS_INLINE uint min(const uint a, const uint b) { return a < b ? a : b; }

@@ -3,7 +3,7 @@
 
 #include "entry/render.h"
 
-/* The first material, seen at the cosine in the query's z from outside, or from inside if that is negative. */
+/* The first material, seen at `cosine` from outside, or from inside if that is negative. */
 KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg, const float cosine)
 {
   Surface surface;
@@ -22,8 +22,7 @@ KS_FUNC float probed_light_pdf(const KernelGlobals *kg, const Receiver *receiver
   const Hit hit = intersect(kg, query_closest(0), ray);
   if (hit.triangle != NONE) {
     const Surface surface = surface_at(kg, &hit, -direction, ray.time);
-    pdf += emitter_probability(kg, receiver, surface.part.first_emitter + surface.face - surface.part.first_face) *
-           triangle_solid_angle_pdf(surface.area, square(hit.distance), dot(surface.geometric_normal, direction));
+    pdf += emitter_probability(kg, receiver, surface_emitter(&surface)) * surface_light_pdf(&surface, direction, hit.distance);
   }
   return pdf;
 }

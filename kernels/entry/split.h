@@ -59,7 +59,7 @@ KS_BOUNDED_KERNEL(split_shadow, RAY_BOUNDS) { split_stage(kg, STAGE_SHADOW); }
 
 KS_BOUNDED_KERNEL(split_subsurface, RAY_BOUNDS)
 {
-  if (KS_EXPERIMENTAL && OPTION(subsurface) && SCENE_HAS(SUBSURFACE)) {
+  if (has_subsurface(kg)) {
     split_stage(kg, STAGE_SUBSURFACE);
   }
 }

@@ -78,13 +78,16 @@ KS_INLINE void adaptive_filter(const KernelGlobals *kg, const uint plane, const 
                                      (position + 1 < size && from[index + stride]);
 }
 
-/* Lists the awake pixels that still lack samples. Threads cover the picture in square tiles, for coherent rays. */
+/* Lists the awake pixels that still lack samples. Threads cover the picture in square tiles, for coherent rays.
+ * Rows of tiles are mixed, so that a launch that was sized on the sky does not run long on the ground. */
 KS_INLINE void adaptive_list_pixels(const KernelGlobals *kg, const Thread *thread)
 {
   const uint tiles_across = (kg->params.width + LIST_TILE_SIZE - 1) / LIST_TILE_SIZE;
   const uint tile = thread->index / (LIST_TILE_SIZE * LIST_TILE_SIZE);
+  const uint rows = (kg->params.height + LIST_TILE_SIZE - 1) / LIST_TILE_SIZE, turn = tile / tiles_across;
+  const uint row = turn < rows ? turn * kg->params.list_row_step % rows : rows;
   const uint x = tile % tiles_across * LIST_TILE_SIZE + thread->index % LIST_TILE_SIZE;
-  const uint y = tile / tiles_across * LIST_TILE_SIZE + thread->index / LIST_TILE_SIZE % LIST_TILE_SIZE;
+  const uint y = row * LIST_TILE_SIZE + thread->index / LIST_TILE_SIZE % LIST_TILE_SIZE;
   const uint index = y * kg->params.width + x;
 
   bool wanted = x < kg->params.width && y < kg->params.height && flag_plane(kg, PLANE_AWAKE)[index] && is_in_region(kg, x, y);

@@ -14,7 +14,6 @@ typedef struct {
 #define MAX_BLOCK_SIZE 1024u
 #define BVH_STACK_SIZE 48u
 #define LIST_TILE_SIZE 8u
-#define TABLE_SRGB 0u
 #define LIGHT_LEAF 2147483648u
 #define MOTION_STEPS 32u
 #define STAGE_IDLE 8u
@@ -374,6 +373,7 @@ typedef struct KS_ALIGNED {
   uint sample_limit;
   uint first_check; /* The samples that a pixel needs before it may stop. */
   float threshold;
+  uint list_row_step; /* The pixel list takes the picture's rows of tiles this far apart, going round until it has them all. */
   uint launch_first_pixel; /* The launch gives `launch_samples` more to each of these entries of the pixel list. */
   uint launch_pixels;
   uint launch_samples;
@@ -386,9 +386,10 @@ typedef struct KS_ALIGNED {
   uint records_paths;
   uint painted_site; /* The use of a tool whose values take the place of the light, or NONE. */
   uint added_root; /* The node of a second tree, which holds what a preset adds to the scene. */
+  uint padding[3];
   uint options[128]; /* Read these through OPTION(name). */
 } KernelParams;
-KS_ASSERT_SIZE(KernelParams, 672)
+KS_ASSERT_SIZE(KernelParams, 688)
 
 #define KS_BUFFERS(X) \
   X(const BvhNode, nodes) \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bvh/intersect.h"
-#include "film/film.h"
+#include "film/records.h"
 #include "integrator/state.h"
 #include "sample/warp.h"
 

@@ -87,13 +87,13 @@ KS_INLINE void core_trace_rays(const KernelGlobals *kg, Core *core)
   stream.count = 0;
   core_send_rays(kg, STAGE_SHADOW, core, &stream, &shadows);
   core_send_rays(kg, STAGE_INTERSECT, core, &stream, &rays);
-  if (is_walking(kg, STAGE_SUBSURFACE)) {
+  if (has_subsurface(kg)) {
     core_send_rays(kg, STAGE_SUBSURFACE, core, &stream, &steps);
   }
   stream_trace(kg, &stream);
   core_land_rays(kg, STAGE_SHADOW, core, &shadows);
   core_land_rays(kg, STAGE_INTERSECT, core, &rays);
-  if (is_walking(kg, STAGE_SUBSURFACE)) {
+  if (has_subsurface(kg)) {
     core_land_rays(kg, STAGE_SUBSURFACE, core, &steps);
   }
 }

@@ -1,8 +1,7 @@
-/* Light that a path runs into: the background stage, and emissive surfaces. */
+/* Light that a path runs into, weighed against the light sample that could have found it. */
 #pragma once
 
-#include "film/film.h"
-#include "integrator/state.h"
+#include "integrator/fork.h"
 #include "light/light.h"
 #if KS_EXPERIMENTAL
 #  include "light/each.h"
@@ -12,7 +11,7 @@
 KS_INLINE float light_choice_probability(const KernelGlobals *kg, const Path *path, const uint emitter)
 {
 #if KS_EXPERIMENTAL
-  if (OPTION(integrator) == INTEGRATOR_BRANCHED && path->sampled_each_light) {
+  if (is_branched(kg) && path->sampled_each_light) {
     return emitter == NONE ? 1.0f : emitter_probability_in_light(kg, emitter);
   }
 #endif
@@ -40,23 +39,5 @@ KS_INLINE void add_surface_emission(const KernelGlobals *kg, Path *path, const S
     return;
   }
   const float3 radiance = emission_at(kg, surface->part.material, surface->face, path->hit.barycentric, surface->from_behind);
-  const float pdf = triangle_solid_angle_pdf(surface->area, square(path->hit.distance),
-                                             dot(surface->geometric_normal, path->ray.direction));
-  add_found_light(kg, path, radiance, surface->part.first_emitter + surface->face - surface->part.first_face, pdf);
-}
-
-KS_INLINE void stage_background(const KernelGlobals *kg, Path *path)
-{
-  if (SCENE_HAS(ALPHA) && path->vertex == 0) {
-    path->sees = SEES_BACKGROUND;
-  }
-  else if (SCENE_HAS(ENVIRONMENT)) {
-    const Arrival sky = environment_evaluate(kg, path->ray.direction);
-    add_found_light(kg, path, sky.radiance, NONE, sky.pdf);
-  }
-  if (path->vertex == 0) {
-    record_guides(kg, path->work, path->sampler.index, splat(0.0f), splat(0.0f));
-  }
-  path->stage = STAGE_FINISH;
-  DEBUG_END("it left the scene");
+  add_found_light(kg, path, radiance, surface_emitter(surface), surface_light_pdf(surface, path->ray.direction, path->hit.distance));
 }

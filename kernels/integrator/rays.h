@@ -5,6 +5,7 @@
 #pragma once
 
 #include "integrator/stages.h"
+#include "parallel/lanes.h"
 #include "parallel/work.h"
 
 enum { NO_RAY, RAY_IN_FLIGHT, RAY_HAS_ENDED };
@@ -14,10 +15,7 @@ typedef struct {
   Traversal traversal;
 } Tracer;
 
-KS_INLINE bool is_walking(const KernelGlobals *kg, const uint stage)
-{
-  return KS_EXPERIMENTAL && OPTION(subsurface) && SCENE_HAS(SUBSURFACE) && stage == STAGE_SUBSURFACE;
-}
+KS_INLINE bool is_walking(const KernelGlobals *kg, const uint stage) { return has_subsurface(kg) && stage == STAGE_SUBSURFACE; }
 
 KS_INLINE bool needs_a_ray(const KernelGlobals *kg, const Path *path, const Shadow *shadow)
 {
@@ -37,7 +35,7 @@ KS_INLINE Query ray_query(const KernelGlobals *kg, const uint stage, const Path 
 /* A step of a walk takes long to end, and the next to start. So the lanes do that together. */
 KS_INLINE bool is_time_to_land(const KernelGlobals *kg, const uint stage, const bool has_ended)
 {
-  if (!is_walking(kg, STAGE_SUBSURFACE)) {
+  if (!has_subsurface(kg)) {
     return has_ended;
   }
   const bool walks_go_on = enough_lanes_want(has_ended && stage == STAGE_SUBSURFACE, OPTION(walking_lanes));

@@ -6,6 +6,7 @@
 
 #include "integrator/split_state.h"
 #include "integrator/stages.h"
+#include "parallel/lanes.h"
 #include "parallel/work.h"
 
 /* A slot whose path has ended takes the launch's next sample. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "debug/stages.h"
+#include "integrator/background.h"
 #include "integrator/camera.h"
 #include "integrator/finish.h"
 #include "integrator/intersect.h"

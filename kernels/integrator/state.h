@@ -52,7 +52,7 @@ typedef struct {
 
   /* The previous vertex, for weighing a light that the ray hits against a light sample from there. */
   float ray_pdf; /* 0 if no light sample could have found it. */
-  float3 receiver_normal;
+  float3 receiver_normal; /* During a subsurface walk: the normal where it went in. */
 
   Fork fork;
   uint sees;

@@ -23,7 +23,7 @@ KS_INLINE void subsurface_enter(Path *path, const Surface *surface, const Look *
   path->ray.skip = surface->key;
   path->receiver_normal = surface->geometric_normal;
 
-  path->walk.extinction = 1.0f / fmax(look->subsurface_radius, splat(16.0f * surface->margin));
+  path->walk.extinction = 1.0f / fmax(look->subsurface_radius, splat(least_subsurface_radius(surface)));
   path->walk.albedo = single_scattering_albedo(look->subsurface_color);
   path->walk.roulette_below = 0.5f * max_component(path->throughput);
   path->walk.object = surface->part.object;
@@ -40,14 +40,11 @@ KS_INLINE void subsurface_leave(Path *path)
 
 KS_INLINE uint walk_seed(const Path *path) { return hash_pair(sampler_bits(path->sampler, path->vertex, DRAW_WALK), path->walk.steps); }
 
-/* One channel sets a step's length, with these chances. All three weigh it by the mixture of their densities. */
-KS_INLINE float3 walk_channel_shares(const Path *path) { return path->throughput * (1.0f / sum_components(path->throughput)); }
-
 /* A step meets its own object alone, so that whatever overlaps that cannot end the walk. */
 KS_INLINE Query walk_query(const Path *path)
 {
   float u = unit_float(walk_seed(path));
-  const float extinction = one_of_three(path->walk.extinction, sample_one_of_three(walk_channel_shares(path), &u));
+  const float extinction = one_of_three(path->walk.extinction, sample_one_of_three(channel_shares(path->throughput), &u));
   const Query query = {QUERY_ONE_OBJECT, -log(1.0f - u) / extinction, 0, path->walk.object, path->walk.entry.instance, 0};
   return query;
 }
@@ -58,7 +55,7 @@ KS_INLINE void walk_land(const KernelGlobals *kg, Path *path)
   Walk *walk = &path->walk;
   const uint seed = walk_seed(path);
   const float distance = path->hit.distance;
-  const float3 share = walk_channel_shares(path), transmittance = exp(walk->extinction * -distance);
+  const float3 share = channel_shares(path->throughput), transmittance = exp(walk->extinction * -distance);
   walk->steps++;
   if (path->hit.triangle != NONE) {
     path->throughput *= transmittance * (1.0f / dot(share, transmittance));

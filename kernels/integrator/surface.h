@@ -1,6 +1,7 @@
 /* The surface stage: adds emission, takes a light sample, and chooses where the path goes next. */
 #pragma once
 
+#include "film/records.h"
 #include "integrator/bounce.h"
 #include "integrator/emission.h"
 #include "integrator/fork.h"
@@ -57,7 +58,7 @@ KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, c
   const float2 u = sampler_point(kg, path->sampler, path->vertex, DRAW_DIRECTION);
   uint lobe = LOBE_DIFFUSE;
   float u_lobe = 0.0f;
-  if (SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS) || (KS_EXPERIMENTAL && SCENE_HAS(SUBSURFACE))) {
+  if (SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS) || has_subsurface(kg)) {
     u_lobe = sampler_number(kg, path->sampler, path->vertex, DRAW_LOBE);
     lobe = visit->lobe != NONE ? visit->lobe : sample_one_of_four(at->bsdf.effort, &u_lobe);
   }
@@ -66,7 +67,7 @@ KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, c
 
 #if KS_EXPERIMENTAL
   path->sampled_each_light = visit->light != NONE;
-  if (OPTION(subsurface) && SCENE_HAS(SUBSURFACE) && lobe == LOBE_SUBSURFACE) {
+  if (has_subsurface(kg) && lobe == LOBE_SUBSURFACE) {
     path->throughput *= at->bsdf.subsurface / at->bsdf.effort.w;
     subsurface_enter(path, &at->surface, &at->look, u);
     return;
@@ -85,7 +86,7 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   const bool returning = is_branched(kg) && path->vertex == 0 && path->fork.branch > 0;
   bool from_inside = false;
 #if KS_EXPERIMENTAL
-  from_inside = OPTION(subsurface) && SCENE_HAS(SUBSURFACE) && path->leaves_subsurface;
+  from_inside = has_subsurface(kg) && path->leaves_subsurface;
   path->leaves_subsurface = false;
 #endif
   path->stage = STAGE_FINISH;
@@ -115,7 +116,7 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
     }
   }
   if (SCENE_HAS(UNLIT) && kg->materials[at.surface.part.material].unlit) {
-    if (path->vertex == 0 || !(path->ray.kind & RAY_DIFFUSE)) {
+    if (path->vertex == 0 || path->ray.kind != ray_kind(kg, path, RAY_DIFFUSE)) {
       path->radiance += path->throughput * at.look.base_color;
     }
     DEBUG_END("the material is unlit");

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "closure/phase.h"
-#include "film/film.h"
+#include "film/records.h"
 #include "integrator/bounce.h"
 #include "integrator/intersect.h"
 #include "integrator/shadow.h"
@@ -74,8 +74,7 @@ KS_INLINE void volume_scatter(const KernelGlobals *kg, Path *path, const Flight 
 
 KS_INLINE void stage_volume(const KernelGlobals *kg, Path *path, Shadow *shadow)
 {
-  /* One channel sets the distance, and all three weigh it by the mixture of their densities. */
-  const float3 share = path->throughput * (1.0f / sum_components(path->throughput));
+  const float3 share = channel_shares(path->throughput);
   const float2 u = sampler_point(kg, path->sampler, path->vertex, DRAW_MEDIUM);
   float u_channel = u.y;
   const Flight flight = volume_fly(kg, path, sample_one_of_three(share, &u_channel), -log(1.0f - u.x));

@@ -1,5 +1,5 @@
 /* Sampling of every light in turn, for branched paths. Experimental.
- * Here a light is an emissive object, or the environment, which comes last. */
+ * Here a light is an emissive object or a lamp, several of them if there are many, or the environment, which comes last. */
 #pragma once
 
 #include "light/light.h"

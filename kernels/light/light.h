@@ -29,6 +29,14 @@ KS_INLINE float triangle_solid_angle_pdf(const float area, const float distance_
   return distance_squared / fmax(area * fabs(cosine), 1e-30f);
 }
 
+/* For a ray that has met an emissive face: which emitter that is, and the density of sampling it in that direction. */
+KS_INLINE uint surface_emitter(const Surface *surface) { return surface->part.first_emitter + surface->face - surface->part.first_face; }
+
+KS_INLINE float surface_light_pdf(const Surface *surface, const float3 direction, const float distance)
+{
+  return triangle_solid_angle_pdf(surface->area, square(distance), dot(surface->geometric_normal, direction));
+}
+
 KS_INLINE LightSample no_light(void)
 {
   const LightSample light = {{splat(0.0f), splat(0.0f), 0.0f}, true, splat(0.0f), RAY_ANY, false};

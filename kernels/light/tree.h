@@ -35,9 +35,7 @@ KS_INLINE float4 light_node_importance(const KernelGlobals *kg, const uint index
 {
   KS_GLOBAL const LightNode *node = kg->light_nodes + index;
   float importance[4];
-#if KS_LOCKSTEP
-  KS_UNROLL
-#endif
+  KS_UNROLL_IN_LOCKSTEP
   for (int i = 0; i < 4; i++) {
     /* An empty cluster has no power. */
     const bool is_skipped = KS_LOCKSTEP && i >= 2 && node->count <= 2;

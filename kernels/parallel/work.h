@@ -28,24 +28,3 @@ KS_INLINE bool work_claim(WorkQueue *queue)
   }
   return !queue->is_empty;
 }
-
-/* How many of a warp's 32 lanes want something, for scheduling alone. All of them must ask together.
- * A thread that runs by itself is a whole warp. */
-KS_INLINE uint lanes_that_want(const bool wanted)
-{
-#if KS_LOCKSTEP
-  return popcount(native_ballot(wanted));
-#else
-  return wanted ? 32 : 0;
-#endif
-}
-
-/* For putting work off until it fills the warp better: whether `in_32` of the lanes that have come this way want it. */
-KS_INLINE bool enough_lanes_want(const bool wanted, const uint in_32)
-{
-#if KS_LOCKSTEP
-  return active_lanes(wanted) * 32 >= active_lanes(true) * in_32;
-#else
-  return true;
-#endif
-}

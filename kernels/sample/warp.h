@@ -55,5 +55,9 @@ KS_INLINE float one_of_three(const float3 v, const uint i) { return one_of_four(
 
 KS_INLINE uint sample_one_of_three(const float3 weights, float *u) { return sample_one_of_four(with_w(weights, 0.0f), u); }
 
+/* In a medium, one channel sets the distance, with these chances. All three weigh it by the mixture of their densities.
+ * The tiny term is for a path so dim that the inverse of its sum would overflow. */
+KS_INLINE float3 channel_shares(const float3 throughput) { return (throughput + 1e-30f) * (1.0f / (sum_components(throughput) + 3e-30f)); }
+
 /* The share of a sample that goes to the technique with density `chosen`. Squaring a ratio cannot give inf / inf. */
 KS_INLINE float power_heuristic(const float chosen, const float other) { return 1.0f / (1.0f + square(other / chosen)); }

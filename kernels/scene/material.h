@@ -15,6 +15,11 @@ typedef struct {
   float sheen_roughness;
 } Look;
 
+KS_INLINE bool has_subsurface(const KernelGlobals *kg) { return KS_EXPERIMENTAL && OPTION(subsurface) && SCENE_HAS(SUBSURFACE); }
+
+/* Light that travels no further than this below a surface is lost in rounding errors. */
+KS_INLINE float least_subsurface_radius(const Surface *surface) { return 16.0f * surface->margin; }
+
 KS_INLINE Look look_lambert(const float3 color)
 {
   const Look look = {color, 0.0f, 1.0f, 0.0f, 0.0f, 1.5f, splat(1.0f), false, 0.0f, color, splat(0.0f),
@@ -63,11 +68,10 @@ KS_INLINE Look look_at(const KernelGlobals *kg, const Surface *surface)
   }
 
 #if KS_EXPERIMENTAL
-  if (OPTION(subsurface) && SCENE_HAS(SUBSURFACE)) {
+  if (has_subsurface(kg)) {
     look.subsurface_radius = unpack3(material->subsurface_radius) * OPTION(subsurface_scale);
     look.subsurface_color = unpack3(material->subsurface_color) * tint;
-    /* Light that travels no further than rounding errors is plain diffuse. */
-    look.subsurface = max_component(look.subsurface_radius) > 16.0f * surface->margin ? material->subsurface : 0.0f;
+    look.subsurface = max_component(look.subsurface_radius) > least_subsurface_radius(surface) ? material->subsurface : 0.0f;
   }
 #endif
   return look;

@@ -10,6 +10,9 @@ typedef struct {
   float4 color;
 } Attributes;
 
+/* kg->tables starts with the linear value of each sRGB byte. */
+#define TABLE_SRGB 0
+
 KS_FUNC float srgb_to_linear(const float encoded)
 {
   return encoded <= 0.04045f ? encoded / 12.92f : pow((encoded + 0.055f) / 1.055f, 2.4f);

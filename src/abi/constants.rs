@@ -19,7 +19,6 @@ kernel_constants! {
     MAX_BLOCK_SIZE = 1024;
     BVH_STACK_SIZE = 48;
     LIST_TILE_SIZE = 8;
-    TABLE_SRGB = 0;
     LIGHT_LEAF = 1 << 31;
     MOTION_STEPS = 32;
 

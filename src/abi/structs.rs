@@ -298,6 +298,8 @@ kernel_structs! {
         /// The samples that a pixel needs before it may stop.
         pub first_check: u32,
         pub threshold: f32,
+        /// The pixel list takes the picture's rows of tiles this far apart, going round until it has them all.
+        pub list_row_step: u32,
         /// The launch gives `launch_samples` more to each of these entries of the pixel list.
         pub launch_first_pixel: u32,
         pub launch_pixels: u32,
@@ -315,6 +317,7 @@ kernel_structs! {
         pub painted_site: u32,
         /// The node of a second tree, which holds what a preset adds to the scene.
         pub added_root: u32,
+        pub padding: [u32; 3],
         /// Read these through OPTION(name).
         pub options: [u32; MAX_OPTIONS],
     }

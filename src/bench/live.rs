@@ -35,10 +35,7 @@ pub fn latencies(config: &Config, request: &Request, seconds: f64) -> Result<Vec
     KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?.export(folder.path())?;
     let settings: [(&str, Value); 3] =
         [("feature_set", "experimental".into()), ("adaptive", false.into()), ("samples", MOST_SAMPLES.into())];
-    let request = Request {
-        kernel_folder: Some(folder.path().to_owned()),
-        ..request.without_limits().with(settings.map(|(name, value)| (name.to_owned(), value)))
-    };
+    let request = Request { kernel_folder: Some(folder.path().to_owned()), ..request.without_limits().with(settings) };
     let batch = super::speed(config, &request, seconds)?;
 
     let explorer = Explorer::start(Config { mode: Mode::Window, ..config.clone() }, request.clone(), || ());

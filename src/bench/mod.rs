@@ -25,7 +25,7 @@ impl Timing {
 
 /// Without adaptive sampling, over a second film, since the first includes finding the size of a launch.
 pub fn speed(config: &Config, request: &Request, seconds: f64) -> Result<Timing> {
-    let mut runner = Runner::start(config, &request.with([("adaptive".to_owned(), false.into())]));
+    let mut runner = Runner::start(config, &request.with([("adaptive", false.into())]));
     let samples = runner.render_for(Table::new(), seconds, &mut || Ok(()))?.progress.sample_limit;
     let progress = runner.render(Table::new(), samples, &mut || Ok(()))?.map_err(anyhow::Error::msg)?.progress;
     Ok(Timing::new(&request.preset.name, progress.mean_speed() / 1e6, "Msamples/s"))

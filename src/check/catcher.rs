@@ -22,11 +22,13 @@ fn show(bench: &mut Bench, model: Model, sky: Picture) -> Result<()> {
     bench.show_with(model, sky, [("Subject", ObjectOverride { shadow_catcher: true, ..ObjectOverride::default() })])
 }
 
-/// The catcher is glossy, shadows itself, and has a lamp and a sky.
+/// The catcher is glossy, shadows itself, and has a lamp, a sky and an unlit part.
 fn invisible(bench: &mut Bench) -> Result<String> {
     let mut model =
         alone(shapes::knot([2.0, 3.0], [8, 60], |_, _| 0.2), Material::plastic(vec3(0.8, 0.5, 0.3), 0.3), 2.5);
     model.add("Lamp", shapes::cube(), Material::lamp(Vec3::splat(5.0)), at([4.0, 0.0, 2.0], [1.0; 3]));
+    let unlit = Material { unlit: 1, ..Material::lambert(Vec3::ONE) };
+    model.add("Subject", shapes::square(), unlit, at([0.0, 0.0, 6.0], [4.0; 3]));
     show(bench, model, builtin::sky("studio")?)?;
     for settings in ["", BRANCHED] {
         let picture = bench.render(&format!("{settings} samples=16"))?;

@@ -29,10 +29,15 @@ fn furnace(bench: &mut Bench) -> Result<String> {
         ("dense white", 1.0, Vec3::splat(0.005), 0.01),
         ("dense grey", 0.5, Vec3::splat(0.005), 0.05),
     ];
-    misses(cases.map(|(what, color, radius, tolerance)| {
+    let whole = cases.map(|(what, color, radius, tolerance)| {
         bench.show(ball(scattering(Vec3::splat(color), radius)), uniform_sky(1.0))?;
         bench.estimate(&format!("{SUBSURFACE} samples=32"))?.expect(what, f64::from(color), tolerance)
-    }))
+    });
+    // The picture spans the outer tenth of the radius.
+    let mut rim = alone(shapes::sphere(48), scattering(Vec3::ONE, cases[0].2), 0.1);
+    rim.objects[0].world_from_object = Affine3A::from_translation(Vec3::X * 0.95);
+    bench.show(rim, uniform_sky(1.0))?;
+    misses(whole.into_iter().chain([bench.estimate(&format!("{SUBSURFACE} samples=32"))?.expect("its rim", 1.0, 0.03)]))
 }
 
 fn diffuse(bench: &mut Bench) -> Result<String> {
@@ -74,9 +79,8 @@ fn branched(bench: &mut Bench) -> Result<String> {
     for subsurface in [false, true] {
         let common = format!("feature_set=experimental subsurface={subsurface}");
         let plain = bench.estimate(&format!("{common} samples=128"))?;
-        for (count, sampler, all_lights) in
-            [(1, "sobol", true), (3, "cmj", false), (8, "sobol", false), (8, "cmj", true)]
-        {
+        for (count, sampler) in [1, 3, 8].into_iter().flat_map(|count| [(count, "sobol"), (count, "cmj")]) {
+            let all_lights = (count == 8) == (sampler == "cmj");
             let counts = ["diffuse", "glossy", "transmission", "subsurface", "light"]
                 .map(|lobe| format!("{lobe}_samples={count}"))
                 .join(" ");

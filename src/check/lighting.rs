@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use glam::{Affine3A, Vec3, Vec4, vec3};
 
 use super::Test;
-use super::bench::{Bench, alone, ball, front_view, misses, uniform_sky};
+use super::bench::{Bench, alone, at, ball, front_view, misses, uniform_sky};
 use crate::abi::{self, Material};
 use crate::image::Picture;
 use crate::scene::{Model, builtin, shapes};
@@ -15,6 +15,7 @@ pub const TESTS: &[Test] = &[
     ("a square lamp gives its form factor", form_factor),
     ("light sampling changes only the noise", light_sampling),
     ("the environment's poles, seam and rotation", environment_lookup),
+    ("a shadow turns with the environment", turning_shadow),
     ("bad environment texels give a finite picture", bad_texels),
     ("half-float images give the same light", half_images),
     ("the clamp keeps the hue, and spares direct light", clamp),
@@ -61,9 +62,7 @@ fn form_factor(bench: &mut Bench) -> Result<String> {
 /// Glossy and glass things under lamps and a sky with a bright side.
 pub fn show_still_life(bench: &mut Bench, ball_material: Material) -> Result<()> {
     let mut model = alone(shapes::sphere(24), ball_material, 3.5);
-    let at = |x: f32, y: f32, z: f32, size: f32| {
-        Affine3A::from_translation(vec3(x, y, z)) * Affine3A::from_scale(Vec3::splat(size))
-    };
+    let at = |x: f32, y: f32, z: f32, size: f32| at([x, y, z], [size; 3]);
     model.add("Wall", shapes::square(), Material::plastic(vec3(0.6, 0.5, 0.4), 0.5), at(0.0, 0.0, -1.2, 4.0));
     model.add("Glass", shapes::sphere(16), Material::glass(Vec3::ONE, 0.4), at(-1.2, -1.2, 0.0, 0.5));
     model.add(
@@ -113,6 +112,26 @@ fn environment_lookup(bench: &mut Bench) -> Result<String> {
     let tear = (look(&chart, vec3(-1.0, 0.0, 1e-4), 0)?.y - look(&chart, vec3(-1.0, 0.0, -1e-4), 0)?.y).abs();
     ensure!(tear < 1e-3, "the seam tears by {tear}");
     Ok(format!("the seam's sides differ by {tear:.5}"))
+}
+
+/// A low sun over +x, and a post on a floor that is seen from above, with -z at the top.
+fn turning_shadow(bench: &mut Bench) -> Result<String> {
+    let camera =
+        Camera { orthographic_height: Some(6.0), up: Vec3::NEG_Z, ..Camera::looking(Vec3::Y * 9.0, Vec3::ZERO, 35.0) };
+    let mut model = Model { camera: Some(camera), ..Model::default() };
+    model.add("Floor", shapes::cube(), Material::lambert(Vec3::ONE), at([0.0, -1.0, 0.0], [9.0, 1.0, 9.0]));
+    model.add("Post", shapes::cube(), Material::lambert(Vec3::ZERO), at([0.0, 2.0, 0.0], [0.9, 2.0, 0.9]));
+    bench.show(model, Picture::from_fn(65, 32, |x, y| Vec3::splat(if (x, y) == (32, 10) { 1000.0 } else { 0.0 })))?;
+    for (rotation, expected) in [(0, [0, 1]), (90, [1, 2])] {
+        let picture = bench.render(&format!("width=3 height=3 max_bounces=0 environment_rotation={rotation}"))?;
+        let brightness = |&[x, y]: &[u32; 2]| (picture.at(x, y).x * 1e4) as u32;
+        let darkest = [[0, 1], [2, 1], [1, 0], [1, 2]].into_iter().min_by_key(brightness);
+        ensure!(
+            darkest == Some(expected),
+            "turned by {rotation}, the shadow is in pixel {darkest:?}, not {expected:?}"
+        );
+    }
+    Ok("from -x to +z".to_owned())
 }
 
 fn bad_texels(bench: &mut Bench) -> Result<String> {

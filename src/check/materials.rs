@@ -77,13 +77,15 @@ fn unlit(bench: &mut Bench) -> Result<String> {
         ("itself", unlit, color),
         ("in a mirror", Material::metal(Vec3::ONE, 0.0), color),
         ("on white", Material::lambert(Vec3::ONE), Vec3::ZERO),
+        ("in red plastic", Material::plastic(Vec3::X, 0.1), color * 0.04),
     ] {
         let mut model = alone(shapes::square(), subject, 0.2);
         model.add("Room", shapes::cube(), unlit, Affine3A::from_scale(Vec3::splat(9.0)));
         bench.show(model, uniform_sky(1.0))?;
-        let mut estimate = bench.estimate("samples=4")?;
+        let is_exact = subject.specular == 0.0 || subject.roughness == 0.0;
+        let mut estimate = bench.estimate(if is_exact { "samples=4" } else { "" })?;
         estimate.mean += 1.0;
-        figures.push(estimate.expect(what, expected + 1.0, 1e-4));
+        figures.push(estimate.expect(what, expected + 1.0, if is_exact { 1e-4 } else { 1e-3 }));
     }
     misses(figures)
 }
@@ -106,7 +108,11 @@ fn textures(bench: &mut Bench) -> Result<String> {
     let figure = estimate(textured)?.expect("byte 128", expected, 0.005);
     let albedo = bench.renderer.picture(View::Albedo)?.at(5, 5).x;
     ensure!((albedo - 0.2159).abs() < 2e-4, "byte 128 reads {albedo} as a colour, not 0.2159");
-    misses([figure])
+
+    // A gloss texture makes glass rough, whatever its factor says.
+    let frosted = Material { gloss_texture: 0, thin: 1, ..Material::glass(Vec3::ONE, 0.0) };
+    bench.show(textured_square(frosted, [128; 4]), uniform_sky(1.0))?;
+    misses([figure, bench.estimate("")?.expect("glass with a gloss texture", 1.0, 0.03)])
 }
 
 fn cut_outs(bench: &mut Bench) -> Result<String> {

@@ -7,10 +7,11 @@ use super::Test;
 use super::bench::{Bench, alone, at, ball, front_view, misses, uniform_sky};
 use crate::abi::Material;
 use crate::scene::{Model, shapes};
-use crate::settings::Camera;
+use crate::settings::{Camera, ObjectOverride, RayKind};
 
 pub const TESTS: &[Test] = &[
     ("media: Beer's law, from outside, inside and in shadows", beer),
+    ("media: a dense one gives no NaN, and a hidden one is left", awkward),
     ("media: a furnace", furnace),
     ("media: single scattering in a slab", single_scattering),
     ("media: light sampling changes only the noise", light_sampling),
@@ -54,6 +55,25 @@ fn beer(bench: &mut Bench) -> Result<String> {
         bench.show(model, uniform_sky(sky))?;
         bench.estimate("")?.expect(what, expected, 0.003)
     }))
+}
+
+fn awkward(bench: &mut Bench) -> Result<String> {
+    // Across this ball, light falls through the smallest floats to 0.
+    let glass = |absorption: Vec3| Material { ior: 1.5, ..Material::fog(absorption, Vec3::ZERO, 0.0) };
+    bench.show(ball(glass(vec3(48.0, 200.0, 300.0))), uniform_sky(1.0))?;
+    bench.render("")?;
+
+    // Paths enter the pane and never meet its back. The wall behind it reads as it does without the ink.
+    let mut wall_behind = |absorption: Vec3| {
+        let mut model = alone(shapes::square(), Material::lambert(Vec3::splat(0.5)), 0.01);
+        model.add("Pane", shapes::cube(), glass(absorption), at([0.0, 0.0, 3.0], [0.02; 3]));
+        model.add("Lamp", shapes::cube(), Material::lamp(Vec3::splat(9.0)), at([3.0, 0.0, 2.0], [1.0; 3]));
+        let hidden = ObjectOverride { hidden_from: [RayKind::Transmission].into(), ..ObjectOverride::default() };
+        bench.show_with(model, uniform_sky(0.0), [("Pane", hidden)])?;
+        bench.estimate("")
+    };
+    let clear = wall_behind(Vec3::ZERO)?;
+    misses([wall_behind(ABSORPTION)?.expect("behind a hidden pane", clear, 0.01)])
 }
 
 fn furnace(bench: &mut Bench) -> Result<String> {

@@ -56,7 +56,10 @@ fn expect_uniform(points: &[Vec4]) -> Result<()> {
     expect_mean(points, "x", 0.5, |point| point.x)?;
     expect_mean(points, "y", 0.5, |point| point.y)?;
     expect_mean(points, "x * y", 0.25, |point| point.x * point.y)?;
-    expect_mean(points, "the share of one quadrant", 0.25, |point| f32::from(point.x < 0.5 && point.y < 0.5))?;
+    for quadrant in [(false, false), (false, true), (true, false), (true, true)] {
+        let is_inside = |point: &Vec4| f32::from((point.x < 0.5, point.y < 0.5) == quadrant);
+        expect_mean(points, "the share of a quadrant", 0.25, is_inside)?;
+    }
     expect_mean(points, "the product of two draws", 0.25, |point| point.x * point.z)
 }
 

@@ -47,7 +47,7 @@ pub fn run(Arguments { options, seconds, json }: &Arguments) -> Result<()> {
     let speeds = bar.wrap_iter(inputs.into_iter()).map(|input| bench::speed(&config, &request(Some(input))?, *seconds));
     let mut timings: Vec<Timing> = speeds.collect::<Result<_>>()?;
     timings.extend(bench::latencies(&config, &request(options.input.clone())?, *seconds)?);
-    let endless = [("adaptive".to_owned(), false.into()), ("samples".to_owned(), MOST_SAMPLES.into())];
+    let endless = [("adaptive", false.into()), ("samples", MOST_SAMPLES.into())];
     let watched = request(options.input.clone())?.without_limits().with(endless);
     let window = App::new(Config { mode: Mode::Window, ..config }, watched, Log::default(), false);
     timings.push(Timing::new("the window's work for a frame", ui::frame_time(window)?, "ms"));

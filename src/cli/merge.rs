@@ -1,11 +1,11 @@
 //! `kernelscope merge`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::usage;
-use crate::image::{Format, Picture, backdrop};
+use crate::image::Format;
 use crate::settings::{Asset, Preset, Schema, Settings};
 use crate::worker::Frame;
 use crate::{farm, files};
@@ -32,23 +32,15 @@ pub fn run(Arguments { parts, out, backdrop }: &Arguments) -> Result<()> {
     let (picture, first) = farm::merge(parts)?;
     let mut preset = Preset::in_picture(first)?.context("The parts carry no preset.")?;
     preset.backdrop = backdrop.clone().map(Asset::File).or(preset.backdrop);
-    save(picture, &preset, out)
-}
-
-/// As `preset` would have it shown.
-pub fn save(picture: Picture, preset: &Preset, out: &Path) -> Result<()> {
     let photograph = match preset.photograph() {
-        Some(Asset::File(path)) if Format::of(out)? == Format::Png => {
-            Some(backdrop::load(path).map_err(|error| anyhow!("{error:#} `merge --backdrop FILE` names it."))?)
-        }
+        Some(Asset::File(path)) if Format::of(out)? == Format::Png => Some(
+            crate::image::backdrop::load(path)
+                .map_err(|error| anyhow!("{error:#} `merge --backdrop FILE` names it."))?,
+        ),
         _ => None,
     };
-    Frame::of_light(picture).save(
-        out,
-        preset,
-        &Settings::resolve(&Schema::shipped(), &preset.settings),
-        photograph.as_ref(),
-    )?;
+    let settings = Settings::resolve(&Schema::shipped(), &preset.settings);
+    Frame::of_light(picture).save(out, &preset, &settings, photograph.as_ref())?;
     eprintln!("Wrote {out:?}.");
     Ok(())
 }

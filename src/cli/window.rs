@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::launcher;
 use super::options::Options;
-use crate::bundle;
+use crate::bundle::{self, Unpacked};
 use crate::explorer::{Config, Mode, Request};
 use crate::files::Folders;
-use crate::settings::{Asset, KeptWork, Preset};
+use crate::settings::{KeptWork, Preset};
 use crate::source::KernelTree;
 use crate::ui::{self, App, Log};
 
@@ -19,10 +19,10 @@ pub fn run(options: &Options) -> Result<()> {
     let kernel_folder = options.target.kernels.clone().or_else(super::kernels::checkout_folder).or(own_kernels);
     // The window asks about a pack's kernels itself.
     let pack = options.input.as_ref().filter(|input| bundle::is_pack(input) && options.pack_kernels.is_none());
-    let (request, _) = match (&resumed, pack) {
-        (Some(kept), _) => options.request_for(kept.work.preset.clone(), kernel_folder),
-        (_, Some(_)) => options.request_for(Preset::for_scene(Asset::Nothing), kernel_folder),
-        _ => options.request(kernel_folder),
+    let pack = pack.map(|path| Unpacked::open(path, &folders)).transpose()?;
+    let (request, _) = match resumed.as_ref().map(|kept| &kept.work.preset).or(pack.as_ref().map(|pack| &pack.preset)) {
+        Some(preset) => options.request_for(preset.clone(), kernel_folder),
+        None => options.request(kernel_folder),
     }?;
     let log = Log::default();
     let (writer, is_debugged) = (log.clone(), options.debug_worker);
@@ -37,6 +37,6 @@ pub fn run(options: &Options) -> Result<()> {
     let mut app = App::new(config, Request { insists_on_device: false, ..request }, log, options.size.is_some());
     let preset_path =
         options.input.as_deref().filter(|path| Preset::is_preset(path)).map(std::path::absolute).transpose()?;
-    pack.into_iter().for_each(|pack| app.open(pack));
+    pack.into_iter().for_each(|pack| app.offer_kernels_of(pack));
     ui::run(app.with_preset_path(preset_path).resuming(resumed))
 }

@@ -57,7 +57,7 @@ impl Cache {
             return None;
         }
         for used in self.paths(key) {
-            fs::File::open(used).and_then(|file| file.set_modified(SystemTime::now())).ok();
+            fs::File::options().append(true).open(used).and_then(|file| file.set_modified(SystemTime::now())).ok();
         }
         Some(self.build(key, note))
     }

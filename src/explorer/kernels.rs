@@ -179,7 +179,7 @@ impl Kernels {
                     self.comparison.note(runnable.0.experimental, Some(&runnable));
                     if request.compares_feature_sets {
                         let other = if runnable.0.experimental { "supported" } else { "experimental" };
-                        let target = target_for(&request.with([("feature_set".to_owned(), other.into())]));
+                        let target = target_for(&request.with([("feature_set", other.into())]));
                         self.compare_with(target, beside, device, context);
                     }
                     return Selection { runnable: Some(runnable), ..selection };

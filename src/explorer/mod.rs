@@ -34,7 +34,7 @@ use crate::abi::View;
 use crate::device::DeviceInfo;
 use crate::files::Folders;
 use crate::render::{Focus, Snapshot};
-use crate::settings::{Preset, Schema, Settings, Table};
+use crate::settings::{Preset, Schema, Settings, Table, Value};
 use crate::source::KernelTree;
 use crate::worker::Launcher;
 
@@ -130,14 +130,13 @@ impl Request {
 
     /// It renders the samples that it is asked for, and leaves them as they are.
     pub fn without_limits(&self) -> Self {
-        let plain = [("denoise", false.into()), ("time_limit", 0.0.into()), ("noise_limit", 0.0.into())];
-        self.with(plain.map(|(name, value)| (name.to_owned(), value)))
+        self.with([("denoise", false.into()), ("time_limit", 0.0.into()), ("noise_limit", 0.0.into())])
     }
 
     /// The same, with some settings changed.
-    pub fn with(&self, changes: impl IntoIterator<Item = (String, crate::settings::Value)>) -> Self {
+    pub fn with(&self, changes: impl IntoIterator<Item = (impl Into<String>, Value)>) -> Self {
         let mut changed = self.clone();
-        changed.preset.settings.extend(changes);
+        changed.preset.settings.extend(changes.into_iter().map(|(name, value)| (name.into(), value)));
         changed
     }
 }

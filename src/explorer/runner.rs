@@ -33,9 +33,7 @@ impl Runner {
             focus: None,
             painted: None,
             compares_feature_sets: false,
-            ..request
-                .with([("debug_build".to_owned(), "off".into()), ("samples".to_owned(), 1.into())])
-                .without_limits()
+            ..request.with([("debug_build", "off".into()), ("samples", 1.into())]).without_limits()
         };
         let explorer = Explorer::start(Config { mode: Mode::Once, ..config.clone() }, request.clone(), || ());
         Self { explorer, request, changes: Table::new() }
@@ -72,7 +70,7 @@ impl Runner {
     }
 
     fn ask_for(&mut self, samples: u32) {
-        self.explorer.request(self.request.with([("samples".to_owned(), samples.into())]).with(self.changes.clone()));
+        self.explorer.request(self.request.with([("samples", samples.into())]).with(self.changes.clone()));
     }
 
     fn wait(&self, pulse: Pulse) -> Result<Result<Arc<Frame>, String>> {

@@ -6,17 +6,14 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use crate::explorer::Request;
-use crate::files::Stamp;
+use crate::files::{self, Stamp};
 use crate::scene::UsedFile;
-use crate::settings::{Asset, Preset, Setting, Settings};
+use crate::settings::{Asset, ONLY_FOR_SHOW, Preset, Setting, Settings};
 use crate::source::KernelTree;
-
-/// They change no sample.
-const ONLY_FOR_SHOW: [&str; 6] = ["exposure", "view_transform", "denoise", "passes", "kernel_timeout", "debug_build"];
 
 /// Made before the render reads anything.
 pub struct Job {
-    request: Request,
+    pub request: Request,
     settings: Settings,
     tree: Arc<KernelTree>,
     stamps: Vec<(PathBuf, Stamp)>,
@@ -31,6 +28,12 @@ impl Job {
         Ok(Self { request: request.clone(), settings, tree, stamps, id: None })
     }
 
+    /// Its samples are to be shared out, so it goes without whatever looks at the whole picture.
+    pub fn for_sharing(request: &Request, settings: &Settings) -> Result<Self> {
+        let request = request.without_limits().with([("adaptive", false.into())]);
+        Self::new(&request, request.settings(settings.schema(), None))
+    }
+
     /// The same for the same samples, on any machine and in any release: files count by their contents, and defaults not at all.
     /// The first call reads every file, and fails if one is no longer what the render has read.
     pub fn id(&mut self, used: &[UsedFile]) -> Result<String> {
@@ -43,9 +46,7 @@ impl Job {
         for (path, stamp) in used.iter().map(|file| (file.path.clone(), file.stamp)).chain(stamps.clone()) {
             ensure!(Stamp::of(&path) == stamp, "{path:?} changed while the render started. Start it again.");
         }
-        let hash_of = |path: &Path| -> Result<String> {
-            Ok(blake3::Hasher::new().update_reader(fs_err::File::open(path)?)?.finalize().to_string())
-        };
+        let hash_of = |path: &Path| files::hash(path).map(|hash| hash.to_string());
         let matters = |setting: &&Setting| {
             !setting.is_knob()
                 && !ONLY_FOR_SHOW.contains(&setting.name.as_str())

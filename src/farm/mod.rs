@@ -2,25 +2,21 @@
 
 pub mod checkpoint;
 mod job;
+mod ledger;
 mod part;
 mod sum;
 mod team;
 
 pub use job::Job;
+pub use ledger::Ledger;
 pub use part::{Part, merge};
-pub use team::render_together;
+pub use team::{Team, render_together};
 
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use crate::explorer::Request;
 use crate::settings::{MOST_SAMPLES, Settings};
-
-/// What a share of the samples goes without: each of these looks at the whole picture.
-pub fn without_stopping_early(request: &Request) -> Request {
-    request.without_limits().with([("adaptive".to_owned(), false.into())])
-}
 
 /// The numbers of the samples that are to be shared out.
 pub fn all_samples(settings: &Settings) -> Result<Range<u32>> {

@@ -1,7 +1,9 @@
 //! Joins renders of different samples into the picture that one render of them all would give.
 
 use anyhow::{Context, Result, ensure};
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, DVec4};
+use serde::{Deserialize, Serialize};
 
 use crate::abi::View;
 use crate::image::Picture;
@@ -10,19 +12,22 @@ use crate::worker::Frame;
 /// What a frame must have among its passes.
 pub const NEEDED: [View; 3] = [View::Samples, View::Invalid, View::Catcher];
 
-#[derive(Clone, Copy, Default)]
-struct Totals {
+/// Checkpoints store these bytes.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub(super) struct Totals {
     valid_samples: f64,
     light: DVec3,
     /// As in `kernels/film/alpha.h`.
     see_through: DVec4,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Sum {
-    size: [u32; 2],
+    pub(super) size: [u32; 2],
     has_alpha: bool,
-    pixels: Vec<Totals>,
+    #[serde(skip)]
+    pub(super) pixels: Vec<Totals>,
 }
 
 /// How much of the pixel shows a photograph through a catcher. It is a ratio of sums, so means of it do not add up.

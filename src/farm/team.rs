@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::sum::Sum;
-use crate::explorer::{Config, Request, Runner};
-use crate::image::Picture;
+use super::Ledger;
+use crate::explorer::{Config, Request, Runner, Status};
 use crate::settings::Table;
+use crate::worker::Frame;
 
 /// Bounds what a failure or an interruption loses.
 const LONGEST_RUN: f64 = 20.0;
@@ -26,21 +26,25 @@ pub struct Member {
     claimed: Option<Range<u32>>,
 }
 
-pub struct Outcome {
-    /// Of the samples that the members have.
-    pub picture: Option<Picture>,
+pub struct Team {
+    pub ledger: Ledger,
     pub members: Vec<Member>,
-    pub notices: Vec<String>,
-}
-
-struct Team {
+    /// Of the member that was ready first: its scene, its build and its notices.
+    pub status: Option<Status>,
     unclaimed: Vec<Range<u32>>,
-    members: Vec<Member>,
-    sum: Sum,
-    notices: Vec<String>,
+    /// When the ledger's time was last brought up to date.
+    clock: Instant,
 }
 
 impl Team {
+    /// `first` is its trial of one sample.
+    fn welcome(&mut self, member: usize, first: &Frame, status: Status) {
+        self.members[member].speed = 1.0 / first.progress.seconds.max(1e-3);
+        if self.status.is_none() {
+            (self.status, self.clock) = (Some(status), Instant::now());
+        }
+    }
+
     /// Nothing if the others would be done with all that is left before this member had one more sample.
     fn claim(&mut self, member: usize) -> Option<Range<u32>> {
         let left: usize = self.unclaimed.iter().map(Range::len).sum();
@@ -58,8 +62,13 @@ impl Team {
         self.members[member].claimed.clone()
     }
 
-    fn is_done(&self) -> bool {
-        self.unclaimed.is_empty() && self.members.iter().all(|member| member.claimed.is_none())
+    fn enter(&mut self, member: usize, run: Range<u32>, frame: &Frame, took: Duration) -> Result<()> {
+        self.ledger.enter(run.clone(), frame)?;
+        self.ledger.progress.seconds += std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64();
+        let member = &mut self.members[member];
+        (member.speed, member.claimed) = (run.len() as f64 / took.as_secs_f64(), None);
+        member.samples += run.len() as u32;
+        Ok(())
     }
 }
 
@@ -67,60 +76,47 @@ fn lock(team: &Mutex<Team>) -> MutexGuard<'_, Team> {
     team.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// `goes_on` gets the samples that are done, several times a second, and can end the render.
+/// Sees the team several times a second, and can end the render.
+type GoesOn<'a> = &'a (dyn Fn(&Team) -> bool + Sync);
+
+/// Renders what `ledger` has left.
 pub fn render_together(
     config: &Config,
     request: &Request,
     devices: &[String],
-    samples: Range<u32>,
-    goes_on: &(dyn Fn(u32) -> bool + Sync),
-) -> Outcome {
-    let members = devices.iter().map(|device| Member {
-        device: device.clone(),
-        samples: 0,
-        failure: None,
-        speed: 0.0,
-        claimed: None,
-    });
-    let team = Mutex::new(Team {
-        unclaimed: vec![samples],
-        members: members.collect(),
-        sum: Sum::default(),
-        notices: Vec::new(),
-    });
+    ledger: Ledger,
+    goes_on: GoesOn,
+) -> Team {
+    let join =
+        |device: &String| Member { device: device.clone(), samples: 0, failure: None, speed: 0.0, claimed: None };
+    let (members, unclaimed) = (devices.iter().map(join).collect(), ledger.left.clone());
+    let team = Mutex::new(Team { ledger, members, status: None, unclaimed, clock: Instant::now() });
+    let is_wanted = |team: &Team| team.ledger.progress.end.is_none() && goes_on(team);
     std::thread::scope(|scope| {
         for (member, device) in devices.iter().enumerate() {
-            let (mut request, team) = (
-                Request { insists_on_device: true, wants_passes: true, ..super::without_stopping_early(request) },
-                &team,
-            );
+            let (mut request, team) =
+                (Request { insists_on_device: true, wants_passes: true, ..request.clone() }, &team);
             request.preset.device = Some(device.clone());
             scope.spawn(move || {
-                let Err(failure) = work(Runner::start(config, &request), member, team, goes_on) else { return };
+                let Err(failure) = work(Runner::start(config, &request), member, team, &is_wanted) else { return };
                 let team = &mut *lock(team);
-                let (was_needed, member) = (!team.is_done() && goes_on(0), &mut team.members[member]);
+                let (was_needed, member) = (is_wanted(team), &mut team.members[member]);
                 team.unclaimed.extend(member.claimed.take());
                 (member.speed, member.failure) = (0.0, was_needed.then(|| format!("{failure:#}")));
             });
         }
     });
-    let Team { sum, members, notices, .. } = team.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Outcome { picture: sum.picture(), members, notices }
+    team.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn work(mut runner: Runner, member: usize, team: &Mutex<Team>, goes_on: &dyn Fn(u32) -> bool) -> Result<()> {
+fn work(mut runner: Runner, member: usize, team: &Mutex<Team>, goes_on: GoesOn) -> Result<()> {
     let mut pulse = || {
-        let team = lock(team);
-        ensure!(
-            !team.is_done() && goes_on(team.members.iter().map(|member| member.samples).sum()),
-            "The render has ended."
-        );
+        ensure!(goes_on(&lock(team)), "The render has ended.");
         Ok(())
     };
     // It claims nothing until it has compiled, so that a slow start holds nobody up.
     let first = runner.render(Table::new(), 1, &mut pulse)?.map_err(|problem| anyhow!(problem))?;
-    lock(team).members[member].speed = 1.0 / first.progress.seconds.max(1e-3);
-    lock(team).notices = runner.status().notices;
+    lock(team).welcome(member, &first, runner.status());
     loop {
         pulse()?;
         let Some(run) = lock(team).claim(member) else {
@@ -130,10 +126,7 @@ fn work(mut runner: Runner, member: usize, team: &Mutex<Team>, goes_on: &dyn Fn(
         };
         let (start, changes) = (Instant::now(), Table::from_iter([("first_sample".to_owned(), run.start.into())]));
         let frame = runner.render(changes, run.len() as u32, &mut pulse)?.map_err(|problem| anyhow!(problem))?;
-        let team = &mut *lock(team);
-        team.sum.add(&frame)?;
-        let member = &mut team.members[member];
-        (member.speed, member.claimed) = (run.len() as f64 / start.elapsed().as_secs_f64(), None);
-        member.samples += run.len() as u32;
+        let took = start.elapsed();
+        lock(team).enter(member, run, &frame, took)?;
     }
 }

@@ -72,7 +72,7 @@ pub fn write_with(path: &Path, picture: &Picture, display: Display, extras: &Ext
 
 /// From the file's header alone.
 pub fn read_note(path: &Path) -> Result<Option<String>> {
-    let file = BufReader::new(std::fs::File::open(path).map_err(|cause| anyhow!("{}. Check the path", cause.kind()))?);
+    let file = BufReader::new(files::open(path)?);
     // Whoever reads the pixels says what is wrong with a damaged file.
     Ok(match Format::of(path) {
         Ok(Format::Png) => png::note(file).unwrap_or_default(),
@@ -83,8 +83,7 @@ pub fn read_note(path: &Path) -> Result<Option<String>> {
 
 /// Reads EXR, PFM, Radiance HDR, PNG, JPEG or WebP as linear values.
 pub fn read(path: &Path) -> Result<Picture> {
-    let bytes =
-        std::fs::read(path).map_err(|cause| anyhow!("Cannot open {path:?}: {}. Check the path.", cause.kind()))?;
+    let bytes = files::read_file(path).map_err(|cause| anyhow!("Cannot open {path:?}: {cause}."))?;
     let picture = match files::extension_of(path).as_str() {
         "exr" => exr::decode(&bytes),
         "pfm" => pfm::decode(&bytes),

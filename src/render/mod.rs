@@ -15,7 +15,7 @@ mod stage;
 pub use findings::Findings;
 pub use job::{Job, Schedule, Split};
 pub use memory::OutOfMemory;
-pub use progress::{Check, End, Progress, StageWork};
+pub use progress::{Check, End, Progress, StageWork, millions};
 pub use renderer::Renderer;
 pub use replay::{Focus, PATTERN_DRAWS, PATTERN_SAMPLES, Recording, brightest_first, brightness};
 pub use snapshot::{Bytes, Position, Snapshot};

@@ -53,6 +53,8 @@ pub struct Progress {
     pub invalid_samples: u64,
     /// Spent rendering, so without pauses.
     pub seconds: f64,
+    /// In seconds. With the split kernel, all the launches of one batch of samples count as one.
+    pub longest_launch: f64,
     /// Of late.
     pub samples_per_second: f64,
     pub end: Option<End>,
@@ -99,8 +101,7 @@ impl Progress {
             .seconds_left()
             .map_or_else(|| duration_text(self.seconds), |left| format!("{} left", duration_text(left)));
         let speed = if self.end.is_some() { self.mean_speed() } else { self.samples_per_second };
-        let figures = (self.total_samples > 0)
-            .then(|| [time, format!("{:.*} Msamples/s", if speed < 1e8 { 2 } else { 0 }, speed / 1e6)]);
+        let figures = (self.total_samples > 0).then(|| [time, format!("{} Msamples/s", millions(speed))]);
         let splits = self.possible_splits.map(|splits| format!("{} possible splits", splits.separate_with_commas()));
         self.active_text()
             .into_iter()
@@ -114,11 +115,17 @@ impl Progress {
     pub fn ending(&self) -> Option<String> {
         Some(match self.end? {
             End::Converged => format!("Converged: no pixel is active after {} samples", self.most_samples),
+            End::SampleLimit if self.sample_limit == 1 => "Reached the limit of 1 sample".to_owned(),
             End::SampleLimit => format!("Reached the limit of {} samples", self.sample_limit),
             End::TimeLimit => format!("Reached the time limit after {} samples", self.most_samples),
             End::NoiseLimit => format!("Reached the noise limit after {} samples", self.most_samples),
         })
     }
+}
+
+/// A speed, as it is shown before "Msamples/s".
+pub fn millions(speed: f64) -> String {
+    format!("{:.*}", if speed < 1e8 { 2 } else { 0 }, speed / 1e6)
 }
 
 fn duration_text(seconds: f64) -> String {

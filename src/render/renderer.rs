@@ -223,7 +223,9 @@ impl Renderer {
             (first_pixel, pixels, samples);
 
         let add_samples = |stage: &mut Stage| stage.launch(Kernel::AddSamples, pixels);
+        let start = Instant::now();
         let counters = stage.trace(self.schedule.split, &mut self.progress.stages, add_samples)?;
+        self.progress.longest_launch = self.progress.longest_launch.max(start.elapsed().as_secs_f64());
         stage.findings.iter_mut().for_each(|findings| findings.samples += u64::from(pixels * samples));
         self.progress.total_samples += u64::from(pixels * samples);
         self.progress.invalid_samples += u64::from(counters.invalid_samples);

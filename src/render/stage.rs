@@ -8,10 +8,11 @@ use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 
 use super::memory::Memory;
+use super::pacing::golden_step;
 use super::{Findings, Job, Split, StageWork};
 use crate::abi::{
-    Buffer, BvhNode, Counters, KERNEL_INTERFACE, Kernel, KernelParams, Layout, NONE, PLAIN_BLOCK_SIZE, PathStage,
-    PlainNode, SceneFeatures, Triangle,
+    Buffer, BvhNode, Counters, KERNEL_INTERFACE, Kernel, KernelParams, LIST_TILE_SIZE, Layout, NONE, PLAIN_BLOCK_SIZE,
+    PathStage, PlainNode, SceneFeatures, Triangle,
 };
 use crate::device::{Binary, Device};
 use crate::scene::{Dressing, Environment, Lights, MOST_ADDED_TRIANGLES, Scene, plain_nodes};
@@ -135,6 +136,7 @@ impl Stage {
     /// Hands the job to the kernels, and makes the tables fit them and the scene.
     pub fn set_job(&mut self, job: &Job) -> Result<()> {
         [self.params.width, self.params.height] = job.size;
+        self.params.list_row_step = golden_step(job.size[1].div_ceil(LIST_TILE_SIZE));
         self.params.camera = job.camera.for_kernels();
         // The rays of an orthographic camera start all over its plane, and those of a lens all over that.
         let may_hold_camera = |[low, high]: &[Vec3; 2]| {

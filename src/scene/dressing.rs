@@ -180,7 +180,7 @@ fn set_visibility(part: &mut Part, material: &Material, wishes: &ObjectOverride,
     let when = |holds: bool, bits: u32| if holds { bits } else { 0 };
     let is_boundary = material.only_bounds_a_medium();
     part.visibility = if is_boundary { abi::RAY_BOUNDARY } else { seen }
-        | when(wishes.shadow_catcher || material.emits(), seen << abi::UNSHADOWED_SHIFT)
+        | when((wishes.shadow_catcher || material.emits()) && !is_boundary, seen << abi::UNSHADOWED_SHIFT)
         | when(material.has_medium() && is_closed, abi::RAY_ENCLOSURE);
     // A medium that is part of the photograph dims both of a catcher's paths.
     part.medium_visibility =

@@ -12,6 +12,10 @@ const MAX_EMITTERS: u64 = 20_000_000;
 /// "Sample all lights" visits each group at every camera hit. With more emissive objects, neighbours share one.
 const MAX_GROUPS: usize = 64;
 
+#[derive(Debug, thiserror::Error)]
+#[error("The scene has {0} emissive triangles, and the limit is {MAX_EMITTERS}. Give the lamps simpler meshes.")]
+pub struct TooManyEmitters(u64);
+
 #[derive(Default)]
 pub struct Lights {
     /// The dressing's parts, each pointing at its emitters.
@@ -29,10 +33,7 @@ impl Lights {
             |part: &Part| part.visibility & abi::RAY_ANY != 0 && dressing.materials[part.material as usize].emits();
         let emissive: Vec<usize> = (0..lights.parts.len()).filter(|&index| emits(&lights.parts[index])).collect();
         let count: u64 = emissive.iter().map(|&index| u64::from(dressing.part_faces[index])).sum();
-        ensure!(
-            count <= MAX_EMITTERS,
-            "The scene has {count} emissive triangles, and the limit is {MAX_EMITTERS}. Give the lamps simpler meshes."
-        );
+        ensure!(count <= MAX_EMITTERS, TooManyEmitters(count));
 
         let (mut sources, mut object_starts) = (Vec::new(), Vec::new());
         for object_parts in emissive.chunk_by(|&a, &b| dressing.parts[a].object == dressing.parts[b].object) {

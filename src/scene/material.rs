@@ -178,11 +178,12 @@ impl Material {
             (SceneFeatures::EMISSION_TEXTURES, self.emits() && self.emission_texture != NONE),
             (SceneFeatures::GLOSSY, self.metallic > 0.0 || self.specular > 0.0),
             (SceneFeatures::GLASS, has_glass),
-            (SceneFeatures::ROUGH_GLASS, has_glass && self.roughness > 0.0),
+            (SceneFeatures::ROUGH_GLASS, has_glass && (self.roughness > 0.0 || self.gloss_texture != NONE)),
             (SceneFeatures::COAT | SceneFeatures::GLOSSY, has_coat),
             (SceneFeatures::SHEEN | SceneFeatures::GLOSSY, has_sheen),
             (SceneFeatures::ATTRIBUTES, (has_coat || has_sheen) && self.has_textures()),
-            (SceneFeatures::UNLIT, self.unlit != 0),
+            // Diffuse rays do not see its colour.
+            (SceneFeatures::UNLIT | SceneFeatures::LOBE_VISIBILITY, self.unlit != 0),
             (SceneFeatures::SUBSURFACE, self.subsurface > 0.0),
             (SceneFeatures::EMITTERS, self.emits()),
         ];

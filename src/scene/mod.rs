@@ -11,6 +11,7 @@ mod environment;
 mod gltf;
 mod light_tree;
 mod lights;
+mod limits;
 mod material;
 mod model;
 mod motion;
@@ -18,6 +19,7 @@ mod obj;
 mod pack;
 mod plain_nodes;
 mod ply;
+mod primitive;
 pub mod shapes;
 mod sources;
 mod stl;
@@ -27,16 +29,18 @@ mod textures;
 pub use additions::{GROUND, MOST_ADDED_TRIANGLES};
 pub use dressing::Dressing;
 pub use environment::Environment;
-pub use lights::Lights;
-pub use model::{Model, Object, Primitive};
+pub use lights::{Lights, TooManyEmitters};
+pub use model::{Model, Object};
 pub use motion::{Animated, Track};
 pub use pack::{ObjectInfo, Scene};
 pub use plain_nodes::plain_nodes;
+pub use primitive::Primitive;
 pub use sources::{CONFINED_FOLDER, UsedFile};
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
+use memmap2::Mmap;
 
 use self::sources::Sources;
 use crate::files;
@@ -53,7 +57,9 @@ pub fn import(asset: &Asset) -> Result<Model> {
 
 fn import_file(path: &Path) -> Result<Model> {
     let (sources, name) = (Sources::beside(path), path.file_stem().unwrap_or_default().to_string_lossy());
-    let bytes = || files::read_file(path);
+    // Mapped, so that a header can be judged before the rest is read.
+    // SAFETY: if the file is written meanwhile, this child may fail. It is then loaded again.
+    let bytes = || unsafe { Mmap::map(&files::open(path)?) }.context("it is not a plain file");
     let model = match files::extension_of(path).as_str() {
         "gltf" | "glb" => gltf::import(bytes()?, &sources),
         "obj" => obj::import(&bytes()?, &name, &sources),

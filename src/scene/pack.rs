@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::bvh::Tree;
-use super::model::{Model, Object, Primitive, bounds_of, union_of};
-use super::{MOST_ADDED_TRIANGLES, UsedFile};
+use super::model::{Model, Object, bounds_of, union_of};
+use super::{MOST_ADDED_TRIANGLES, Primitive, UsedFile, limits};
 use crate::abi::{
     self, BvhNode, Face, Instance, Lamp, Material, NONE, Part, SceneFeatures, Texture, Transform, Triangle, Vertex,
 };
@@ -16,7 +16,6 @@ use crate::settings::{Camera, Preset};
 
 /// Copying a repeated mesh into the world's tree makes rays faster. This bounds what the copies add.
 const MOST_COPIED_TRIANGLES: u64 = 200_000;
-pub(super) const MAX_STORED_TRIANGLES: u64 = 100_000_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ObjectInfo {
@@ -313,9 +312,5 @@ fn choose_instanced_meshes(model: &Model) -> Result<Vec<bool>> {
         is_instanced[mesh] = copied > MOST_COPIED_TRIANGLES && uses[mesh].1;
         stored += model.mesh_triangles(mesh) * if is_instanced[mesh] { 1 } else { uses[mesh].0 };
     }
-    ensure!(
-        stored <= MAX_STORED_TRIANGLES,
-        "it has {stored} distinct triangles, and the limit is {MAX_STORED_TRIANGLES}. Decimate or instance its meshes"
-    );
-    Ok(is_instanced)
+    limits::triangles(stored).map(|()| is_instanced)
 }

@@ -8,8 +8,8 @@ use ply_rs_bw::parser::{Parser, Reader};
 use ply_rs_bw::ply::{ElementDef, Property, PropertyAccess, PropertyAccessResult};
 
 use super::sources::Sources;
-use super::textures::{self, TextureTable};
-use super::{Model, Primitive};
+use super::textures::{Decode, TextureTable};
+use super::{Model, Primitive, limits};
 use crate::abi::Texture;
 use crate::files;
 
@@ -70,6 +70,7 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
     let head = files::decode_text(head);
     let (parser, mut reader) = (Parser::<Element>::new(), Reader::new(head.as_bytes().chain(rest)));
     let header = parser.read_header(&mut reader).ok().context("its header is not valid PLY. Export it again")?;
+    limits::triangles(header.elements.get("face").map_or(0, |faces| faces.count as u64))?;
     let images: Vec<&str> =
         header.comments.iter().filter_map(|comment| comment.trim().strip_prefix("TextureFile ")).collect();
 
@@ -110,7 +111,7 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
         model.meshes[0].push(Primitive { material, ..shape });
     }
     for (image, (_, material)) in images.into_iter().zip(&mut model.materials) {
-        let load = || textures::decode(&sources.read(image)?);
+        let load = |decode: Decode| decode(&sources.read(image)?);
         material.base_color = Vec3::ONE;
         material.base_color_texture = table.add(Texture::unmoved(), image.to_owned(), image.to_owned(), load);
     }

@@ -72,7 +72,10 @@ impl<'a> Sources<'a> {
     }
 
     pub fn into_used(self) -> Vec<UsedFile> {
-        self.used.into_inner().unwrap_or_else(PoisonError::into_inner)
+        let mut used = self.used.into_inner().unwrap_or_else(PoisonError::into_inner);
+        used.sort_by(|one, other| one.relative.cmp(&other.relative));
+        used.dedup();
+        used
     }
 }
 

@@ -5,12 +5,13 @@ use std::io::Cursor;
 use anyhow::{Context, Result};
 use glam::Vec3;
 
-use super::{Model, Primitive};
+use super::{Model, Primitive, limits};
 use crate::files;
 
 pub fn import(bytes: &[u8], name: &str) -> Result<Model> {
     let claimed = bytes.get(80..84).and_then(|count| count.try_into().ok()).map(u32::from_le_bytes);
     let is_binary = claimed.is_some_and(|count| 84 + 50 * count as usize <= bytes.len());
+    claimed.filter(|_| is_binary).into_iter().try_for_each(|count| limits::triangles(count.into()))?;
     // A binary file's header may start with "solid" too, and text may come as any editor saves it.
     let tidied =
         if is_binary { [&[0; 80], &bytes[80..]].concat() } else { tidy_text(bytes).unwrap_or_else(|| bytes.to_vec()) };

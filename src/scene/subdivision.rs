@@ -9,8 +9,8 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use thousands::Separable;
 
-use super::model::position_key;
-use super::pack::MAX_STORED_TRIANGLES;
+use super::limits::MOST_TRIANGLES;
+use super::primitive::position_key;
 use super::{Model, Primitive};
 
 /// At the peak of an import, with the BVH's builder.
@@ -35,12 +35,12 @@ impl Model {
         let triangles = users.keys().map(size).fold(0, u64::saturating_add);
         let bytes = triangles.saturating_mul(BYTES_A_TRIANGLE);
         ensure!(
-            bytes <= free_bytes && triangles <= MAX_STORED_TRIANGLES,
+            bytes <= free_bytes && triangles <= MOST_TRIANGLES,
             "subdivision would make {} triangles and take {}. The limit is {} triangles, and {} is free. \
              Lower the level of {:?} from {}",
             triangles.separate_with_commas(),
             ByteSize(bytes),
-            MAX_STORED_TRIANGLES.separate_with_commas(),
+            MOST_TRIANGLES.separate_with_commas(),
             ByteSize(free_bytes),
             self.objects[objects[0]].name,
             largest.1

@@ -1,20 +1,22 @@
 //! An importer's textures. Each image is decoded once, on any core, and only if a material uses it.
 
+use std::cell::Cell;
 use std::io::Cursor;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use glam::Vec3;
 use image::{ImageDecoder, ImageReader, RgbaImage};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::Model;
+use super::{Model, limits};
 use crate::abi::{NONE, Texture};
 
-const MAX_TEXTURE_SIDE: u32 = 16384;
+/// A loader decodes its files with this, so that it can first be run for their sizes alone.
+pub type Decode<'a> = &'a dyn Fn(&[u8]) -> Result<RgbaImage>;
 
-type Loader<'a> = Box<dyn Fn() -> Result<RgbaImage> + Send + Sync + 'a>;
+type Loader<'a> = Box<dyn Fn(Decode) -> Result<RgbaImage> + Send + Sync + 'a>;
 
 #[derive(Default)]
 pub struct TextureTable<'a> {
@@ -31,7 +33,7 @@ impl<'a> TextureTable<'a> {
         mapping: Texture,
         key: String,
         name: String,
-        load: impl Fn() -> Result<RgbaImage> + Send + Sync + 'a,
+        load: impl Fn(Decode) -> Result<RgbaImage> + Send + Sync + 'a,
     ) -> u32 {
         self.textures.push((mapping, self.images.insert_full(key, (name, Box::new(load))).0));
         self.textures.len() as u32 - 1
@@ -40,18 +42,17 @@ impl<'a> TextureTable<'a> {
     /// An image that cannot be read is named in a warning, and its materials do without it.
     pub fn decode_into(self, model: &mut Model) -> Result<()> {
         let (loaders, mut placed): (Vec<_>, Vec<_>) = (self.images.into_values().collect(), Vec::new());
+        let texels = loaders.par_iter().map(|(_, load)| count_texels(load)).sum();
+        limits::texels(texels)?;
         // A few at a time, so that the images are not all held twice.
         for loaders in loaders.chunks(2 * rayon::current_num_threads()) {
-            let decode =
-                |(name, load): &(String, Loader)| load().with_context(|| format!("The texture {name:?} is left out"));
-            for image in loaders.par_iter().map(decode).collect::<Vec<_>>() {
+            let read = |(name, load): &(String, Loader)| {
+                load(&decode).with_context(|| format!("The texture {name:?} is left out"))
+            };
+            for image in loaders.par_iter().map(read).collect::<Vec<_>>() {
                 let image = image.map_err(|cause| model.warnings.push(format!("{cause:#}."))).unwrap_or_default();
                 placed.push((model.texels.len() as u32, image.width(), image.height()));
                 model.texels.extend(image.as_chunks().0.iter().map(|&texel| u32::from_le_bytes(texel)));
-                ensure!(
-                    model.texels.len() < u32::MAX as usize,
-                    "its textures have more than 4 billion texels together. Scale them down"
-                );
             }
         }
         for &(mapping, image) in &self.textures {
@@ -74,27 +75,59 @@ impl<'a> TextureTable<'a> {
     }
 }
 
-/// PNG, JPEG, WebP, BMP, TGA, or KTX2 with Basis Universal.
-pub fn decode(bytes: &[u8]) -> Result<RgbaImage> {
-    if bytes.starts_with(b"\xabKTX 20") {
-        let unreadable = |cause| anyhow!("it is not Basis Universal ({cause:?}). Export it as PNG");
-        let transcoder = Transcoder::new(bytes).map_err(unreadable)?;
-        let (width, height) = check_size(transcoder.base_dimensions())?;
-        let texels = transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(unreadable)?;
-        return RgbaImage::from_raw(width, height, texels).context("it is cut off");
-    }
-    // TGA alone has no signature.
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), image::ImageFormat::Tga).with_guessed_format()?;
-    reader.no_limits();
-    let decoder = reader.into_decoder().context("it is no picture that can be read. Save it as PNG or JPEG")?;
-    check_size(decoder.dimensions())?;
-    Ok(image::DynamicImage::from_decoder(decoder)?.into_rgba8())
+/// From the headers. A file that cannot be read counts for nothing, and is named when it is decoded.
+fn count_texels(load: &Loader) -> u64 {
+    let texels = Cell::new(0);
+    let measure = |bytes: &[u8]| {
+        let (width, height) = Encoded::open(bytes)?.size();
+        texels.update(|so_far| so_far + u64::from(width) * u64::from(height));
+        Ok(RgbaImage::new(1, 1))
+    };
+    load(&measure).map_or(0, |_| texels.get())
 }
 
-fn check_size((width, height): (u32, u32)) -> Result<(u32, u32)> {
-    ensure!(
-        width.max(height) <= MAX_TEXTURE_SIDE,
-        "it is {width} x {height}, and the limit is {MAX_TEXTURE_SIDE} a side. Scale it down"
-    );
-    Ok((width, height))
+fn decode(bytes: &[u8]) -> Result<RgbaImage> {
+    let encoded = Encoded::open(bytes)?;
+    let (width, height) = encoded.size();
+    match encoded {
+        Encoded::Basis(transcoder) => {
+            let texels = transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(not_basis)?;
+            RgbaImage::from_raw(width, height, texels).context("it is cut off")
+        }
+        Encoded::Other(decoder) => Ok(image::DynamicImage::from_decoder(decoder)?.into_rgba8()),
+    }
+}
+
+/// PNG, JPEG, WebP, BMP, TGA, or KTX2 with Basis Universal.
+enum Encoded<'a> {
+    Basis(Box<Transcoder<'a>>),
+    Other(Box<dyn ImageDecoder + 'a>),
+}
+
+impl<'a> Encoded<'a> {
+    fn open(bytes: &'a [u8]) -> Result<Self> {
+        let encoded = if bytes.starts_with(b"\xabKTX 20") {
+            Self::Basis(Transcoder::new(bytes).map_err(not_basis)?.into())
+        } else {
+            // TGA alone has no signature.
+            let mut reader =
+                ImageReader::with_format(Cursor::new(bytes), image::ImageFormat::Tga).with_guessed_format()?;
+            reader.no_limits();
+            Self::Other(Box::new(
+                reader.into_decoder().context("it is no picture that can be read. Save it as PNG or JPEG")?,
+            ))
+        };
+        limits::texture_size(encoded.size()).map(|()| encoded)
+    }
+
+    fn size(&self) -> (u32, u32) {
+        match self {
+            Self::Basis(transcoder) => transcoder.base_dimensions(),
+            Self::Other(decoder) => decoder.dimensions(),
+        }
+    }
+}
+
+fn not_basis(cause: impl std::fmt::Debug) -> anyhow::Error {
+    anyhow!("it is not Basis Universal ({cause:?}). Export it as PNG")
 }

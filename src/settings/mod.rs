@@ -32,6 +32,12 @@ pub use work::{KeptWork, Work};
 /// The upper end of the setting `samples`.
 pub const MOST_SAMPLES: u32 = 1 << 20;
 
+/// They change no sample.
+pub const ONLY_FOR_SHOW: [&str; 6] =
+    ["exposure", "view_transform", "denoise", "passes", "kernel_timeout", "debug_build"];
+/// The edges of the part of the picture that is rendered.
+pub const REGION: [&str; 4] = ["region_left", "region_top", "region_right", "region_bottom"];
+
 /// " Did you mean ...?", if one of `known` is close to `name`.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let name = name.to_lowercase();

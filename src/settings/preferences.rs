@@ -40,8 +40,12 @@ impl Preferences {
             .with_context(|| format!("Cannot read {path:?}. Correct or delete it"))
     }
 
-    /// Reads the file again first, since another window may have changed it.
+    /// Reads the file again first, under a lock, since another window may be changing it too.
     pub fn change(folders: &Folders, change: impl FnOnce(&mut Self)) -> Result<()> {
+        fs_err::create_dir_all(&folders.config)?;
+        let lock = fs_err::File::create(Self::path(folders).with_extension("lock"))?;
+        // Some network drives have no locks.
+        lock.file().lock().ok();
         let mut preferences = Self::load(folders)?;
         change(&mut preferences);
         files::write_own_file(&Self::path(folders), toml::to_string(&preferences)?.as_bytes())

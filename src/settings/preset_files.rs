@@ -138,8 +138,8 @@ impl Preset {
 /// Absolute and without `..`, where the file's folder exists. A link to the file itself keeps its name.
 fn real_path(path: &Path) -> PathBuf {
     let real = match path.file_name().filter(|_| !path.is_dir()) {
-        Some(name) => files::folder_of(path).canonicalize().map(|folder| folder.join(name)),
-        None => path.canonicalize(),
+        Some(name) => dunce::canonicalize(files::folder_of(path)).map(|folder| folder.join(name)),
+        None => dunce::canonicalize(path),
     };
     real.unwrap_or_else(|_| path.to_owned())
 }

@@ -17,6 +17,7 @@ const NEEDED_BY_THE_HOST: &[(&str, Kind)] = &[
     ("feature_set", Kind::Choice),
     ("subsurface", Kind::Bool),
     ("samples", Kind::Int),
+    ("first_sample", Kind::Int),
     ("adaptive", Kind::Bool),
     ("adaptive_threshold", Kind::Float),
     ("width", Kind::Int),

@@ -56,8 +56,7 @@ impl Trial {
             (Some(reason), _) => format!("rejected: {reason}"),
             (None, None) => "not run yet".to_owned(),
             (None, Some(spread)) => {
-                let [low, median, high] =
-                    spread.map(|speed| format!("{:.*}", if speed < 1e8 { 2 } else { 0 }, speed / 1e6));
+                let [low, median, high] = spread.map(crate::render::millions);
                 format!("{median} Msamples/s ({low} to {high})")
             }
         }

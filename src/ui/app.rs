@@ -1,6 +1,6 @@
 //! The window's layout.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use eframe::egui::{self, CentralPanel, Context, Panel, Ui};
 
@@ -19,6 +19,7 @@ use super::self_tests::SelfTests;
 use super::session::Session;
 use super::viewport::{SizeMode, Viewport};
 use super::{Log, pack_kernels, replay_panel, settings_panel, status_bar, theme, thumbnails, top_bar, view_bar};
+use crate::bundle::Unpacked;
 use crate::explorer::{Action, Config, Request, Status};
 use crate::render::Focus;
 use crate::settings::{KeptWork, Preset};
@@ -93,9 +94,9 @@ impl App {
         Self { history: History::new(&self.session), keeper: Some(Keeper::start(&self.session, resumed)), ..self }
     }
 
-    /// As if it were dropped on the window.
-    pub fn open(&mut self, path: &Path) {
-        self.session.open(path);
+    /// For the pack that the request came from.
+    pub fn offer_kernels_of(&mut self, pack: Unpacked) {
+        self.session.offer_kernels_of(pack);
     }
 
     pub fn attached_to(self, context: &Context) -> Self {

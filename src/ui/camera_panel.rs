@@ -1,6 +1,6 @@
 //! The camera's controls.
 
-use eframe::egui::{DragValue, Ui};
+use eframe::egui::Ui;
 
 use super::pointer::Intent;
 use super::session::Session;
@@ -46,7 +46,8 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         &mut camera.field_of_view,
         own.field_of_view,
         |ui, angle| {
-            let field = DragValue::new(angle).range(0.1..=170.0).clamp_existing_to_range(false).speed(0.2).suffix("°");
+            let field =
+                widgets::number_field(angle).range(0.1..=170.0).clamp_existing_to_range(false).speed(0.2).suffix("°");
             ui.add_enabled(!is_parallel, field).on_disabled_hover_text("This camera is orthographic.")
         },
     );

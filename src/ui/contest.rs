@@ -1,6 +1,6 @@
 //! The A | B panel: chooses the two sides, runs them, and gives the verdict.
 
-use eframe::egui::{DragValue, RichText, ScrollArea, Ui};
+use eframe::egui::{RichText, ScrollArea, Ui};
 
 use super::ab_view::{AbView, Mode};
 use super::session::{Session, Version};
@@ -8,7 +8,7 @@ use super::theme;
 use super::timed::{self, Timed};
 use super::widgets::{self, paragraph};
 use crate::compare::{self, Budget, Curve, Plan, Report, SIDES};
-use crate::settings::{Preset, Settings, value_text};
+use crate::settings::{ONLY_FOR_SHOW, Preset, Settings, value_text};
 use crate::source::KernelTree;
 
 pub struct Contest {
@@ -58,10 +58,7 @@ struct Question {
 impl Question {
     fn new(session: &Session) -> Self {
         let mut versions = versions(session);
-        // These only change how the answer is shown.
-        versions.iter_mut().for_each(|version| {
-            version.settings.retain(|name, _| !matches!(name, "exposure" | "view_transform" | "denoise" | "passes"))
-        });
+        versions.iter_mut().for_each(|version| version.settings.retain(|name, _| !ONLY_FOR_SHOW.contains(&name)));
         Self { subject: session.subject(), versions }
     }
 }
@@ -149,14 +146,14 @@ impl Contest {
         });
         ui.horizontal(|ui| {
             let budget = match self.is_equal_time {
-                true => DragValue::new(&mut self.seconds).range(0.001..=600.0).speed(0.01).suffix(" s"),
-                false => DragValue::new(&mut self.samples)
+                true => widgets::number_field(&mut self.seconds).range(0.001..=600.0).speed(0.01).suffix(" s"),
+                false => widgets::number_field(&mut self.samples)
                     .range(1..=crate::settings::MOST_SAMPLES)
                     .speed(0.2)
                     .suffix(" samples"),
             };
             ui.add(budget).on_hover_text("For each run.");
-            ui.add(DragValue::new(&mut self.seeds).range(4..=200).speed(0.1).suffix(" seeds"))
+            ui.add(widgets::number_field(&mut self.seeds).range(4..=200).speed(0.1).suffix(" seeds"))
                 .on_hover_text("More make the verdict surer.");
             ui.checkbox(&mut self.draws_curves, "Curves")
                 .on_hover_text("They need a reference. If there is none, A renders one first.");

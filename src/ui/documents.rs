@@ -10,7 +10,7 @@ use super::thumbnails;
 use crate::bundle::{self, Unpacked};
 use crate::explorer::{Action, Activity, Problem, ProblemKind};
 use crate::image::{self, Format};
-use crate::settings::{Asset, KeptWork, Preferences, Preset, Work};
+use crate::settings::{Asset, KeptWork, Preferences, Preset, REGION, Work};
 use crate::source::KernelTree;
 
 impl Session {
@@ -95,7 +95,7 @@ impl Session {
         work.preset.environment =
             old.environment.clone().filter(|environment| matches!(environment, Asset::File(path) if path.is_file()));
         work.preset.settings.clone_from(&old.settings);
-        work.preset.settings.retain(|name, _| name != "up_axis" && !name.starts_with("region_"));
+        work.preset.settings.retain(|name, _| name != "up_axis" && !REGION.contains(&name));
         self.open_preset(work.preset, None);
     }
 
@@ -141,17 +141,20 @@ impl Session {
     fn open_pack(&mut self, unpacked: Result<Unpacked>) {
         let opened = unpacked.map(|pack| {
             self.open_preset(pack.preset.clone(), None);
-            let packs = bundle::home(&self.config.folders);
-            if self.request.kernel_folder.take_if(|folder| folder.starts_with(&packs)).is_none()
-                && self.current_version().tree != KernelTree::shipped()
-            {
-                self.report(Err(anyhow!(
-                    "Your own kernel edits are in use, so the picture may differ from the sender's."
-                )));
-            }
-            self.unpacked = pack.kernel_edits().map(|_| pack);
+            self.offer_kernels_of(pack);
         });
         self.report_failure(opened);
+    }
+
+    /// Those of an earlier pack go.
+    pub(super) fn offer_kernels_of(&mut self, pack: Unpacked) {
+        let packs = bundle::home(&self.config.folders);
+        self.request.kernel_folder.take_if(|folder| folder.starts_with(&packs));
+        let own = KernelTree::in_folder_or_shipped(self.request.kernel_folder.as_deref());
+        if own.is_ok_and(|own| own != KernelTree::shipped()) {
+            self.report(Err(anyhow!("Your own kernel edits are in use, so the picture may differ from the sender's.")));
+        }
+        self.unpacked = pack.kernel_edits().map(|_| pack);
     }
 
     pub fn paste(&mut self, text: &str) {

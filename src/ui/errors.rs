@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, Weak};
 
-use eframe::egui::{Button, Color32, DragValue, Ui};
+use eframe::egui::{Button, Color32, Ui};
 use egui_plot::Line;
 
 use super::commands::Command;
 use super::dialogs::Purpose;
 use super::session::{Reference, Session};
 use super::timed::Timed;
-use super::{charts, theme};
+use super::{charts, theme, widgets};
 use crate::abi::View;
 use crate::compare::{self, Curve, Point, SIDES};
 use crate::explorer::Runner;
@@ -92,7 +92,7 @@ impl Errors {
                     Ok(Reference { picture, subject })
                 });
             }
-            ui.add(DragValue::new(&mut self.reference_seconds).range(0.01..=3600.0).prefix("for ").suffix(" s"));
+            ui.add(widgets::number_field(&mut self.reference_seconds).range(0.01..=3600.0).prefix("for ").suffix(" s"));
             let load = Command::Browse(Purpose::OpenReference);
             return asked.extend(
                 ui.add(Button::new(load.name()))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Weak};
 
-use eframe::egui::{self, Button, DragValue, RichText, TextEdit, Ui};
+use eframe::egui::{self, Button, RichText, TextEdit, Ui};
 
 use super::session::Session;
 use super::{lights, material, theme, widgets};
@@ -70,7 +70,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     let Some(materials) = index.parts.get(&name) else { return };
     let Some((worn, &part)) = materials.get_key_value(chosen).or(materials.first_key_value()) else { return };
     let (worn, part) = (worn.clone(), &dressing.parts[part]);
-    widgets::control_row(ui, "Material", "The one that the rows below edit.", false, |ui| {
+    widgets::control_row(ui, "Material", &format!("{worn}: the one that the rows below edit."), false, |ui| {
         widgets::choice(ui, "material", &worn, |ui| {
             materials.keys().for_each(|name| _ = ui.selectable_value(chosen, name.clone(), name))
         })
@@ -138,7 +138,7 @@ fn rows(ui: &mut Ui, change: &mut ObjectOverride) {
         0,
         |ui, level| {
             ui.add(
-                DragValue::new(level)
+                widgets::number_field(level)
                     .range(0..=ObjectOverride::MOST_SUBDIVISION)
                     .speed(0.03)
                     .update_while_editing(false),

@@ -7,9 +7,8 @@ use super::session::Session;
 use super::settings_panel::Tab;
 use crate::abi::View;
 use crate::render::Focus;
-use crate::settings::Camera;
+use crate::settings::{Camera, REGION};
 
-pub const REGION: [&str; 4] = ["region_left", "region_top", "region_right", "region_bottom"];
 /// What picking a focus opens a pinhole to, as a share of the distance, so that the focus shows.
 const FIRST_APERTURE: f32 = 0.03;
 

@@ -1,6 +1,6 @@
 //! The chosen pixel: its samples, one sample's path, and its random numbers.
 
-use eframe::egui::{self, Button, CollapsingHeader, DragValue, Grid, RichText, Slider, Ui};
+use eframe::egui::{self, Button, CollapsingHeader, Grid, RichText, Slider, Ui};
 use egui_plot::{GridMark, Plot, Points};
 
 use super::commands::Command;
@@ -55,7 +55,7 @@ impl ReplayPanel {
             let label = ui.label(RichText::new(format!("Pixel {x}, {y}, sample")).color(theme::TEXT_STRONG));
             let mut sample = path.sample;
             let field = ui.add(
-                DragValue::new(&mut sample)
+                widgets::number_field(&mut sample)
                     .range(0..=crate::settings::MOST_SAMPLES - 1)
                     .speed(0.1)
                     .update_while_editing(false),

@@ -58,8 +58,9 @@ fn facts(ui: &mut Ui, session: &mut Session, save: &Save) {
     let files = &save.files;
     ui.add(egui::Label::new(RichText::new(format!("{title}  {files}")).color(theme::TEXT_STRONG)).truncate());
 
-    let speed =
-        save.samples_per_second.map_or("Not timed".to_owned(), |speed| format!("{:.2} Msamples/s", speed / 1e6));
+    let speed = save
+        .samples_per_second
+        .map_or("Not timed".to_owned(), |speed| format!("{} Msamples/s", crate::render::millions(speed)));
     let registers = save.registers.map(|registers| format!(", {registers} registers")).unwrap_or_default();
     ui.small(speed + &registers)
         .on_hover_text("A debug build is not timed, and only NVIDIA cards give their registers.");

@@ -1,14 +1,14 @@
 //! The left panel's controls for what surrounds the scene, and for the region.
 
-use eframe::egui::{DragValue, Ui};
+use eframe::egui::Ui;
 
 use super::commands::Command;
 use super::dialogs::Purpose;
-use super::pointer::{Intent, REGION};
+use super::pointer::Intent;
 use super::session::Session;
 use super::widgets;
 use crate::scene::{GROUND, builtin};
-use crate::settings::{Asset, Ground, ObjectOverride};
+use crate::settings::{Asset, Ground, ObjectOverride, REGION};
 
 pub fn environment(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
     let before = session.request.preset.environment.clone();
@@ -51,7 +51,12 @@ pub fn ground_and_backdrop(ui: &mut Ui, session: &mut Session, asked: &mut Vec<C
     if let Some(Ground { height }) = &mut preset.ground {
         let (lowest, mut level) = (scene.bounds[0].y, height.unwrap_or(scene.bounds[0].y));
         let field = |ui: &mut Ui, level: &mut f32| {
-            ui.add(DragValue::new(level).range(-1e9..=1e9).speed(scene.radius() / 300.0).update_while_editing(false))
+            ui.add(
+                widgets::number_field(level)
+                    .range(-1e9..=1e9)
+                    .speed(scene.radius() / 300.0)
+                    .update_while_editing(false),
+            )
         };
         widgets::value_row(ui, "Ground height", "At first the scene stands on it.", &mut level, lowest, field);
         *height = (level != lowest).then_some(level);
@@ -76,7 +81,7 @@ pub fn ground_and_backdrop(ui: &mut Ui, session: &mut Session, asked: &mut Vec<C
 
 pub fn region(ui: &mut Ui, session: &mut Session) {
     let is_set = super::pointer::region(session).is_some();
-    let help = "Renders only a part of the picture.\n\nIn presets and --set: region_left, region_right, region_top, region_bottom";
+    let help = &format!("Renders only a part of the picture.\n\nIn presets and --set: {}", REGION.join(", "));
     if widgets::control_row(ui, "Region", help, is_set, |ui| session.pointer.toggle(ui, Intent::Region, "Drag one out"))
     {
         session.request.preset.settings.retain(|name, _| !REGION.contains(&name));

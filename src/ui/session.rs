@@ -17,7 +17,7 @@ use crate::bundle::Unpacked;
 use crate::device::DeviceInfo;
 use crate::explorer::{Action, Config, Explorer, Request, Status};
 use crate::image::{self, Picture};
-use crate::settings::{Camera, KeptWork, Preferences, Preset, Setting, Settings, Table, Value, Work};
+use crate::settings::{Camera, KeptWork, Preferences, Preset, REGION, Setting, Settings, Table, Value, Work};
 use crate::source::KernelTree;
 
 /// The outcome of something that the user did.
@@ -222,7 +222,7 @@ impl Session {
         let is_pictured = |setting: &&Setting| {
             ["World", "Animation"].contains(&setting.group.as_str())
                 || setting.name == "transparent"
-                || setting.name.starts_with("region_")
+                || REGION.contains(&setting.name.as_str())
         };
         let value = |setting: &Setting| (setting.name.clone(), self.settings.table()[&setting.name].clone());
         let settings = self.settings.schema().iter().filter(is_pictured).map(value).collect();

@@ -5,10 +5,9 @@ use eframe::egui::{self, Response, RichText, Ui};
 use super::commands::Command;
 use super::session::Session;
 use super::{camera_panel, lights, objects, presets, scene_panel, theme, widgets};
-use crate::settings::{AUTO, Setting, Tier, Value};
+use crate::settings::{AUTO, REGION, Setting, Tier, Value};
 
-/// These have their controls in the bars, or are dragged on the picture.
-const ELSEWHERE: [&str; 6] = ["feature_set", "exposure", "region_left", "region_right", "region_top", "region_bottom"];
+const IN_THE_BARS: [&str; 2] = ["feature_set", "exposure"];
 /// An artist does not need these to begin with.
 const FOLDED: [&str; 3] = ["Light paths", "Animation", "Kernel tuning"];
 
@@ -60,9 +59,8 @@ fn group(ui: &mut Ui, session: &mut Session, name: &str, asked: &mut Vec<Command
         if name == "World" {
             scene_panel::environment(ui, session, asked);
         }
-        for setting in
-            schema.iter().filter(|setting| setting.group == name && !ELSEWHERE.contains(&setting.name.as_str()))
-        {
+        let has_a_row = |name: &str| !IN_THE_BARS.contains(&name) && !REGION.contains(&name);
+        for setting in schema.iter().filter(|setting| setting.group == name && has_a_row(&setting.name)) {
             row(ui, session, setting);
         }
         match name {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use eframe::egui::{self, Checkbox, DragValue, Label, Panel, RichText, Ui};
+use eframe::egui::{self, Checkbox, Label, Panel, RichText, Ui};
 use egui_plot::{Bar, BarChart, GridMark, Line};
 
 use super::session::Session;
 use super::timed::{self, Timed};
-use super::{charts, theme};
+use super::{charts, theme, widgets};
 use crate::settings::{Preferences, value_text};
 use crate::tune::{self, Knob, Plan, Report};
 
@@ -71,10 +71,12 @@ impl Tuner {
             ui.disable();
         }
         ui.horizontal(|ui| {
-            ui.add(DragValue::new(&mut self.plan.repeats).range(2..=100).speed(0.1).suffix(" runs"))
+            ui.add(widgets::number_field(&mut self.plan.repeats).range(2..=100).speed(0.1).suffix(" runs"))
                 .on_hover_text("Of each value.");
-            ui.add(DragValue::new(&mut self.plan.seconds).range(0.01..=60.0).speed(0.01).prefix("of ").suffix(" s"))
-                .on_hover_text("Longer runs vary less.");
+            ui.add(
+                widgets::number_field(&mut self.plan.seconds).range(0.01..=60.0).speed(0.01).prefix("of ").suffix(" s"),
+            )
+            .on_hover_text("Longer runs vary less.");
         });
         usable.extend(others);
         for (knob, obstacle) in usable {

@@ -163,6 +163,19 @@ fn significant(value: f64, digits: usize) -> String {
     rounded.to_string()
 }
 
+/// It takes a decimal comma. "1,024" may mean thousands, so only a count accepts that.
+pub fn number_field<T: egui::emath::Numeric>(number: &mut T) -> DragValue<'_> {
+    DragValue::new(number).custom_parser(|text| {
+        let text = text.replace(char::is_whitespace, "").replace('−', "-");
+        let is_grouped = !text.trim_start_matches('-').starts_with('0')
+            && text.split_once(',').is_some_and(|(_, rest)| rest.split(',').all(|group| group.len() == 3));
+        match is_grouped {
+            true => text.replace(',', "").parse().ok().filter(|_| T::INTEGRAL),
+            false => text.replace(',', ".").parse().ok(),
+        }
+    })
+}
+
 /// A rail and a number, which fill the rest of the row.
 pub fn slider<T: egui::emath::Numeric>(ui: &mut Ui, number: &mut T, scale: Scale) -> Response {
     let [low, high] = scale.range;
@@ -184,7 +197,7 @@ pub fn slider<T: egui::emath::Numeric>(ui: &mut Ui, number: &mut T, scale: Scale
     };
     // Typing 2048 must not render 2, 20 and 204 on the way.
     let field =
-        DragValue::new(number).range(range).speed(speed).update_while_editing(false).clamp_existing_to_range(false);
+        number_field(number).range(range).speed(speed).update_while_editing(false).clamp_existing_to_range(false);
     ui.spacing_mut().button_padding.x = 2.0;
     let digits = |value: f64, _| significant(value, if T::INTEGRAL { 10 } else { 4 });
     ui.add_sized([theme::NUMBER_WIDTH, theme::ROW_HEIGHT], field.custom_formatter(digits)) | rail
@@ -195,6 +208,9 @@ pub fn color(ui: &mut Ui, color: &mut Vec3) -> Response {
     let mut channels = color.to_array();
     ui.spacing_mut().interact_size.x = ui.available_width();
     let response = ui.color_edit_button_rgb(&mut channels);
+    // Black would look like no swatch at all.
+    let outline = ui.visuals().widgets.noninteractive.fg_stroke;
+    ui.painter().rect_stroke(response.rect, 2.0, outline, egui::StrokeKind::Inside);
     // The picker rounds a colour that it only shows.
     if response.changed() {
         *color = channels.into();
@@ -208,7 +224,7 @@ pub fn point(ui: &mut Ui, point: &mut Vec3, speed: f32) -> Response {
     let [x, y, z] = [0, 1, 2].map(|axis| {
         ui.add_sized(
             [width, theme::ROW_HEIGHT],
-            DragValue::new(&mut point[axis])
+            number_field(&mut point[axis])
                 .speed(speed)
                 .custom_formatter(|value, _| significant(value, 3))
                 .update_while_editing(false),

@@ -19,6 +19,8 @@ use super::ssh;
 /// A child ends by itself when its input closes. One that is too stuck for that is killed after this.
 const GRACE: Duration = Duration::from_secs(1);
 const LONGEST_LOG_LINE: u64 = 4096;
+#[cfg(windows)]
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
 #[derive(Clone)]
 pub struct Launcher {
@@ -107,9 +109,11 @@ impl Child {
             command = ssh::worker_on(host)?;
         }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        // In a group of its own, it can take its compiler along when it ends.
+        // In a group of its own, it is spared the user's Ctrl-C, and can take its compiler along when it ends.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
         let process = Arc::new(
             SharedChild::spawn(&mut command)
                 .with_context(|| format!("Cannot start {:?} for a worker", command.get_program()))?,

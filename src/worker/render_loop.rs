@@ -16,7 +16,7 @@ use crate::image::Picture;
 use crate::image::denoise::denoise;
 use crate::image::display::Display;
 use crate::render::{Job, OutOfMemory, Renderer, Schedule, Snapshot};
-use crate::scene::{Dressing, Environment, Scene};
+use crate::scene::{Dressing, Environment, Scene, TooManyEmitters};
 use crate::settings::Overrides;
 
 /// A new order waits for the launch under way, so an interactive worker keeps them short.
@@ -156,10 +156,10 @@ impl<'a> RenderLoop<'a> {
         match (if is_new { self.prepare(&order) } else { Ok(()) }).and_then(|()| self.work(&order)) {
             Ok(true) => self.send(Event::Idle { generation }),
             Ok(false) => return Ok(Some(order)),
-            Err(error) => {
-                let reason = error.downcast::<OutOfMemory>()?.to_string();
+            Err(error) if !error.is::<OutOfMemory>() && !error.is::<TooManyEmitters>() => return Err(error),
+            Err(refusal) => {
                 self.loaded.film = None;
-                self.send(Event::Refused { generation, reason });
+                self.send(Event::Refused { generation, reason: refusal.to_string() });
             }
         }
         Ok(None)

@@ -27,7 +27,7 @@ fn the_self_tests_pass_on_opencl() {
     );
 }
 
-const CHANGES: [&str; 14] = [
+const CHANGES: [&str; 19] = [
     "",
     "subsurface = true",
     "subsurface = true\nsubsurface_scale = 4\nsubsurface_steps = 3",
@@ -42,6 +42,11 @@ const CHANGES: [&str; 14] = [
     "filter = 'tent'",
     "environment_rotation = 90\nenvironment_strength = 2",
     "adaptive_threshold = 0.3",
+    "roulette_after = 0",
+    "roulette_after = 0\nroulette_on_mirrors = true",
+    "first_sample = 1000",
+    "seed = 3",
+    "filter = 'box'",
 ];
 
 /// With one general build, which reads every setting at run time.
@@ -96,7 +101,7 @@ fn devices_agree_on_each_setting() {
 
 #[test]
 fn specialised_builds_agree_with_the_linked_ones() {
-    let sandbox = Sandbox::new();
+    let (sandbox, mut compile_seconds) = (Sandbox::new(), 0.0);
     for preset in kernelscope::settings::Preset::shipped().keys() {
         // As EXR, since a caught shadow is in the alpha.
         let render = |compiler: &str| {
@@ -106,14 +111,58 @@ fn specialised_builds_agree_with_the_linked_ones() {
             assert_eq!(sandbox.report()["invalid_samples"], 0, "{preset}");
             kernelscope::image::read(&sandbox.path("a.exr")).unwrap()
         };
-        assert_blocks_agree(&render("c++"), &render("no-such-compiler"), preset);
+        let specialised = render("c++");
+        compile_seconds += sandbox.report()["compile_seconds"].as_f64().unwrap();
+        assert_blocks_agree(&specialised, &render("no-such-compiler"), preset);
+    }
+    assert!(compile_seconds > 0.0);
+}
+
+#[test]
+fn settings_that_need_a_build_of_their_own_change_no_picture() {
+    let sandbox = Sandbox::new();
+    let job = "subsurface --size 48x32 --samples 16";
+    let plain = sandbox.render(job);
+    for device in crate::debugging::devices() {
+        let changed = sandbox.render(&format!("{job} --device {device} --set fast_math=false --set half_images=true"));
+        assert_ne!(changed, plain);
+        assert_blocks_agree(&plain, &changed, &device);
     }
 }
 
 #[test]
-fn fast_math_changes_no_picture() {
+fn built_in_functions_and_the_albedo_table_give_known_answers_in_every_language() {
+    let answers: [(&str, [f32; 3]); 13] = [
+        ("clamp(v, 0.0f, 1.0f)", [0.0, 0.25, 1.0]),
+        ("sign(v) * round(v)", [2.0, 0.0, 4.0]),
+        ("floor(v) + ceil(v)", [-3.0, 1.0, 8.0]),
+        ("step(splat(0.25f), v)", [0.0, 1.0, 1.0]),
+        ("smoothstep(0.0f, 1.0f, v)", [0.0, 0.15625, 1.0]),
+        ("pow(fabs(v), splat(2.0f))", [2.25, 0.0625, 16.0]),
+        ("fmod(v, splat(1.0f))", [-0.5, 0.25, 0.0]),
+        ("log2(exp2(v))", [-1.5, 0.25, 4.0]),
+        ("tanh(v)", [-0.90515, 0.24492, 0.99933]),
+        ("sin(v) * sin(v) + cos(v) * cos(v)", [1.0; 3]),
+        ("mix(splat(0.0f), v, v)", [2.25, 0.0625, 16.0]),
+        ("make_float3(distance(v, -v), min(v.x, v.y), max(v.x, v.y))", [8.55862, -1.5, 0.25]),
+        // Uncompensated GGX at roughness 1, seen head on, returns 1 - ln 2.
+        ("splat(reflection_albedo(kg, 1.0f, 1.0f).x + reflection_albedo(kg, 1.0f, 1.0f).y)", [0.30685; 3]),
+    ];
     let sandbox = Sandbox::new();
-    let render =
-        |fast_math: bool| sandbox.render(&format!("subsurface --size 48x32 --samples 16 --set fast_math={fast_math}"));
-    assert_blocks_agree(&render(true), &render(false), "fast_math");
+    write_glow(&sandbox);
+    sandbox.export_kernels();
+    let cases: String =
+        answers.iter().enumerate().map(|(x, (code, _))| format!("if (x == {x}) return 10.0f + {code};\n")).collect();
+    let body = format!("const float3 v = make_float3(-3.0f, 0.5f, 8.0f) * radiance;\n{cases}return v;");
+    sandbox.write("kernels/playground.h", "#include \"closure/albedo.h\"\n".to_owned() + &playground(&body));
+    for device in crate::debugging::devices() {
+        let picture = sandbox.render(&format!("glow.gltf --kernels kernels --device {device} --samples 1"));
+        for (x, (code, expected)) in (0..).zip(answers) {
+            let found = picture.at(x, 0) - 10.0;
+            assert!(found.abs_diff_eq(expected.into(), 2e-3), "{code} is {found} on {device}");
+        }
+    }
+    let tree = KernelTree::read(&sandbox.path("kernels")).unwrap().into();
+    let compile = |card| Recipe::new(&tree, &settings(""), None).job(&card).run(&sandbox.path("cache")).unwrap();
+    crate::builds::cuda_card(90).map(compile);
 }

@@ -26,7 +26,7 @@ fn a_dropped_model_becomes_jade_and_reaches_a_colleague() {
     for (file, material) in [
         ("gltf/GlamVelvetSofa.glb", "GlamVelvetSofa_fabric_navy"),
         ("ply/suzanne.ply", "suzanne"),
-        ("obj/spider/spider.obj", ""),
+        ("obj/spider/spider.obj", "Skin"),
     ] {
         let (sandbox, Some(model), true) = (sandbox(), shared(&format!("formats/{file}")), has_no_file_dialog()) else {
             return;
@@ -61,7 +61,7 @@ fn a_dropped_model_becomes_jade_and_reaches_a_colleague() {
 
         window.click(Role::Button, "File");
         window.0.get_by_label_contains("Pack into one file").click();
-        window.save_as("with all that it needs", sandbox.path("jade"));
+        window.type_path("with all that it needs", sandbox.path("jade"));
         window.until_it_shows("Packed everything");
         let elsewhere = crate::harness::sandbox();
         let mut colleague = small(&elsewhere);
@@ -173,7 +173,7 @@ fn undo_keeps_the_saved_name_and_opening_another_file_keeps_the_edits() {
     window.finished();
     window.press(Modifiers::NONE, Key::X);
     window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
-    window.save_as("preset", sandbox.path("second.toml"));
+    window.type_path("preset", sandbox.path("second.toml"));
     window.until_it_shows("Saved the preset");
     window.press(Modifiers::COMMAND, Key::Z);
     window.press(Modifiers::COMMAND, Key::S);

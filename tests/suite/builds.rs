@@ -135,6 +135,20 @@ fn every_input_is_in_the_cache_key() {
     assert_eq!(jobs.iter().map(|job| job.key().unwrap()).collect::<std::collections::HashSet<_>>().len(), jobs.len());
 }
 
+#[cfg(unix)]
+#[test]
+fn another_cxx_compiler_misses_the_cache() {
+    let sandbox = Sandbox::new();
+    write_glow(&sandbox);
+    let compiles_with = |version: u32| {
+        let compiler = sandbox.script("cxx", &format!("exec c++ -DVERSION={version} \"$@\""));
+        let mut render = sandbox.command("render glow.gltf --device cpu --size 2x2 --out a.pfm --report report.json");
+        succeeded(render.env("CXX", compiler).output().unwrap());
+        sandbox.report()["compile_seconds"] != 0.0
+    };
+    assert_eq!([1, 1, 2].map(compiles_with), [true, false, true]);
+}
+
 #[test]
 fn a_truncated_cache_entry_is_rebuilt() {
     let sandbox = Sandbox::new();

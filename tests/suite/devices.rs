@@ -157,6 +157,19 @@ mod broken_drivers {
     }
 
     #[test]
+    fn no_card_and_a_platform_with_no_device_are_reasons() {
+        let empty_platform = "int clGetPlatformIDs(int room, void **platforms, int *count) {
+                if (platforms) *platforms = (void *)8;
+                if (count) *count = 1;
+                return 0;
+            }
+            int clGetDeviceIDs() { return -1; }";
+        let [cuda, opencl] = reasons("int cuInit() { return 100; }", empty_platform, None);
+        assert_mentions(&cuda, &["No NVIDIA"]);
+        assert_mentions(&opencl, &["No OpenCL", "Install"]);
+    }
+
+    #[test]
     fn a_driver_that_hangs_holds_up_neither_the_picture_nor_the_other_devices() {
         let sandbox = Sandbox::new();
         let mut config = sandbox.config(Mode::Window);

@@ -77,10 +77,10 @@ fn checkpoint(sandbox: &Sandbox) -> Option<PathBuf> {
 }
 
 /// With adaptive sampling, whose state must come back too.
-const LONG: &str = "render builtin:alcove --device cpu --size 64x48 --samples 1500 --set adaptive_threshold=0.002";
+const LONG: &str = "render builtin:alcove --size 64x48 --samples 1500 --set adaptive_threshold=0.002";
 
-fn start_until_a_checkpoint(sandbox: &Sandbox) -> Child {
-    let mut command = sandbox.command(&format!("{LONG} --checkpoint-every 0.05 --out long.pfm"));
+fn start_until_a_checkpoint(sandbox: &Sandbox, devices: &str) -> Child {
+    let mut command = sandbox.command(&format!("{LONG} --device {devices} --checkpoint-every 0.05 --out long.pfm"));
     let render = command.stderr(Stdio::piped()).spawn().unwrap();
     wait_until(|| checkpoint(sandbox).is_some());
     render
@@ -89,8 +89,8 @@ fn start_until_a_checkpoint(sandbox: &Sandbox) -> Child {
 #[test]
 fn a_killed_render_resumes_to_the_same_picture() {
     let sandbox = Sandbox::new();
-    sandbox.succeeds(&format!("{LONG} --out whole.pfm"));
-    let mut render = start_until_a_checkpoint(&sandbox);
+    sandbox.succeeds(&format!("{LONG} --device cpu --out whole.pfm"));
+    let mut render = start_until_a_checkpoint(&sandbox, "cpu");
     render.kill().unwrap();
     render.wait().unwrap();
 
@@ -99,10 +99,13 @@ fn a_killed_render_resumes_to_the_same_picture() {
     let other = sandbox.command("render builtin:alcove --device cpu --size 8x8 --samples 1 --out long.pfm").output();
     assert_mentions(&messages(other.unwrap()), &["another job"]);
     std::fs::write(&path, &kept[..kept.len() / 2]).unwrap();
-    sandbox.fails(&format!("{LONG} --out long.pfm"), 1, &["checkpoint", "damaged", "Delete it"]);
+    sandbox.fails(&format!("{LONG} --device cpu --out long.pfm"), 1, &["checkpoint", "damaged", "Delete it"]);
 
     std::fs::write(&path, kept).unwrap();
-    assert_mentions(&messages(sandbox.command(&format!("{LONG} --out long.pfm")).output().unwrap()), &["Resuming"]);
+    assert_mentions(
+        &messages(sandbox.command(&format!("{LONG} --device cpu --out long.pfm")).output().unwrap()),
+        &["Resuming"],
+    );
     assert_eq!(sandbox.picture("long.pfm"), sandbox.picture("whole.pfm"));
     assert_eq!(checkpoint(&sandbox), None);
 }
@@ -111,7 +114,7 @@ fn a_killed_render_resumes_to_the_same_picture() {
 #[test]
 fn ctrl_c_saves_what_is_there() {
     let sandbox = Sandbox::new();
-    let render = start_until_a_checkpoint(&sandbox);
+    let render = start_until_a_checkpoint(&sandbox, "cpu");
     signal(render.id(), libc::SIGINT);
     let output = render.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(1));
@@ -130,4 +133,17 @@ fn a_checkpoint_in_format_1_resumes() {
         assert_mentions(&said, &["Resuming", "at 90368 samples"]);
         assert_eq!(sandbox.picture("out.pfm").pixels, [glam::Vec3::splat(value); 4]);
     }
+}
+
+#[test]
+fn a_killed_render_on_two_devices_resumes_on_others() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds(&format!("{LONG} --device cpu --set adaptive=false --out whole.pfm"));
+    let mut render = start_until_a_checkpoint(&sandbox, "cpu,cpu");
+    render.kill().unwrap();
+    render.wait().unwrap();
+    let resumed = sandbox.command(&format!("{LONG} --device cpu,cpu,cpu --out long.pfm")).output().unwrap();
+    assert_mentions(&messages(resumed), &["Resuming", "Wrote"]);
+    assert_same(&sandbox.picture("long.pfm"), &sandbox.picture("whole.pfm"), 1e-4);
+    assert_eq!(checkpoint(&sandbox), None);
 }

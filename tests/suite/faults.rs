@@ -78,7 +78,7 @@ fn correlated_sample_dimensions() {
 #[test]
 fn a_write_out_of_bounds() {
     let write = "  kg->sample_radiance[work + 1] = with_w(radiance, 0.0f);";
-    let sandbox = planted("film/film.h", "  kg->sample_radiance[work] = with_w(radiance, 0.0f);", write);
+    let sandbox = planted("film/records.h", "  kg->sample_radiance[work] = with_w(radiance, 0.0f);", write);
     let render = |device: &str| {
         format!("render builtin:alcove --size 8x4 --samples 1 --device {device} --kernels kernels --out a.exr")
     };
@@ -86,7 +86,7 @@ fn a_write_out_of_bounds() {
         let guarded = render(&device) + " --set debug_build=on";
         sandbox.fails(&guarded, 1, &["trace_paths wrote up to 16 bytes past the end of kg->sample_radiance"]);
     }
-    sandbox.edit("kernels/film/film.h", write, &format!("  DEBUG_ASSERT(work + 1 < launch_size(kg));\n{write}"));
-    let place = format!("film/film.h:{}", line_of(&sandbox, "film/film.h", "DEBUG_ASSERT"));
+    sandbox.edit("kernels/film/records.h", write, &format!("  DEBUG_ASSERT(work + 1 < launch_size(kg));\n{write}"));
+    let place = format!("film/records.h:{}", line_of(&sandbox, "film/records.h", "DEBUG_ASSERT"));
     sandbox.fails(&render("cpu"), 1, &[&place, "pixel 7,3, sample 0"]);
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::{self, Key, Modifiers, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use kernelscope::explorer::{Mode, Request, Status};
+use kernelscope::explorer::{Config, Mode, Request, Status};
 use kernelscope::settings::{Asset, KeptWork, Preset};
 use kernelscope::ui::{App, Log};
 
@@ -20,24 +20,39 @@ pub struct Window(pub Harness<'static, App>);
 
 impl Window {
     pub fn open(sandbox: &Sandbox, scene: Asset) -> Self {
+        Self::on(sandbox.config(Mode::Window), scene)
+    }
+
+    pub fn on(config: Config, scene: Asset) -> Self {
         let settings = "width = 24\nheight = 16\nsamples = 96".parse().unwrap();
-        Self::with(sandbox, Preset { settings, device: Some("cpu".to_owned()), ..Preset::for_scene(scene) }, true, 1.0)
+        let preset = Preset { settings, device: Some("cpu".to_owned()), ..Preset::for_scene(scene) };
+        Self::start(config, preset, true, 1.0, None)
     }
 
     pub fn with(sandbox: &Sandbox, preset: Preset, uses_output_size: bool, scale: f32) -> Self {
-        Self::start(sandbox, preset, uses_output_size, scale, None)
+        Self::start(sandbox.config(Mode::Window), preset, uses_output_size, scale, None)
     }
 
     /// As a start with no scene named does.
     pub fn resume(sandbox: &Sandbox) -> Self {
-        let kept = KeptWork::all(&sandbox.config(Mode::Window).folders).remove(0);
-        Self::start(sandbox, kept.work.preset.clone(), true, 1.0, Some(kept))
+        let config = sandbox.config(Mode::Window);
+        let kept = KeptWork::all(&config.folders).remove(0);
+        Self::start(config, kept.work.preset.clone(), true, 1.0, Some(kept))
     }
 
-    fn start(sandbox: &Sandbox, preset: Preset, uses_output_size: bool, scale: f32, resumed: Option<KeptWork>) -> Self {
-        let (mut config, log) = (sandbox.config(Mode::Window), Log::default());
-        let writer = log.clone();
-        config.launcher.log = std::sync::Arc::new(move |line| writer.add(line));
+    fn start(
+        mut config: Config,
+        preset: Preset,
+        uses_output_size: bool,
+        scale: f32,
+        resumed: Option<KeptWork>,
+    ) -> Self {
+        let log = Log::default();
+        let (writer, to_the_sandbox) = (log.clone(), config.launcher.log);
+        config.launcher.log = std::sync::Arc::new(move |line| {
+            writer.add(line);
+            to_the_sandbox(line);
+        });
         let app = App::new(config, Request::new(preset), log, uses_output_size).resuming(resumed);
         let builder = Harness::builder().with_size([1280.0, 900.0]).with_pixels_per_point(scale);
         Self(builder.build_eframe(|creation| app.attached_to(&creation.egui_ctx)))
@@ -51,7 +66,7 @@ impl Window {
             if let Some(status) = self.0.state().current_status().filter(|status| wanted(self, status)) {
                 return status.clone();
             }
-            assert!(start.elapsed() < PATIENCE, "{:#?}", self.0.root());
+            assert!(start.elapsed() < PATIENCE, "it shows {:?}", self.labels());
             std::thread::sleep(Duration::from_millis(20));
         }
     }
@@ -59,6 +74,10 @@ impl Window {
     #[track_caller]
     pub fn finished(&mut self) -> Status {
         self.until(|_, status| status.finished_frame().is_some())
+    }
+
+    fn labels(&self) -> Vec<String> {
+        self.0.query_all_by_role(Role::Label).filter_map(|label| label.value()).collect()
     }
 
     pub fn shows(&self, text: &str) -> bool {
@@ -118,7 +137,7 @@ impl Window {
     }
 
     /// With no desktop portal, the system's dialog gives way to a typed path.
-    pub fn save_as(&mut self, prompt: &str, path: std::path::PathBuf) {
+    pub fn type_path(&mut self, prompt: &str, path: std::path::PathBuf) {
         self.until_it_shows(prompt);
         self.enter(path.to_str().unwrap());
     }

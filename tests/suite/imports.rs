@@ -42,6 +42,7 @@ fn text_files_read_the_same_however_they_were_saved() {
         for bytes in [
             text.into(),
             text.replace('\n', "\r\n").into_bytes(),
+            text.replace('\n', "\r").into_bytes(),
             format!("\u{feff}{text}").into_bytes(),
             text.trim().into(),
             utf16,
@@ -64,6 +65,40 @@ fn text_files_read_the_same_however_they_were_saved() {
 fn an_obj_may_colour_only_some_vertices() {
     let model = import(Sandbox::new().write("a.obj", "v 0 0 0 1 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
     assert_eq!(model.meshes[0][0].colors.iter().map(|color| color.y.round()).collect::<Vec<_>>(), [0.0, 1.0, 1.0]);
+}
+
+#[test]
+fn a_cube_of_quads_with_zero_normals_and_an_empty_face_is_a_cube() {
+    let corners = (0..8).map(|corner| format!("{} {} {}", corner & 1, corner >> 1 & 1, corner >> 2));
+    let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+    let (mut obj, mut ply) = ("vn 0 0 0\n".to_owned(), "ply\nformat ascii 1.0\nelement vertex 8\n".to_owned());
+    ply.extend(["x", "y", "z", "nx", "ny", "nz"].map(|name| format!("property float {name}\n")));
+    ply += "element face 7\nproperty list uchar int vertex_indices\nend_header\n";
+    for corner in corners {
+        obj += &format!("v {corner}\n");
+        ply += &format!("{corner} 0 0 0\n");
+    }
+    for quad in quads {
+        obj += &format!("f {}\n", quad.map(|corner| format!("{}//1", corner + 1)).join(" "));
+        ply += &format!("4 {}\n", quad.map(|corner| corner.to_string()).join(" "));
+    }
+    let sandbox = Sandbox::new();
+    for (name, text) in [("cube.obj", obj + "f\n"), ("cube.ply", ply + "0\n")] {
+        assert_eq!(import(sandbox.write(name, text)).triangle_count(), 12, "{name}");
+        let normal = sandbox.render(&format!("{name} --view normal --size 9x9 --samples 1")).at(4, 4);
+        assert!((normal.length() - 1.0).abs() < 1e-3 && sandbox.report()["invalid_samples"] == 0, "{name}: {normal}");
+    }
+}
+
+#[test]
+fn a_colour_profile_changes_no_byte_of_a_texture() {
+    let sandbox = Sandbox::new();
+    let mut info = png::Info::with_size(1, 1);
+    (info.source_gamma, info.icc_profile) = (Some(png::ScaledFloat::new(1.0)), Some(vec![0; 132].into()));
+    let file = std::fs::File::create(sandbox.path("grey.png")).unwrap();
+    png::Encoder::with_info(file, info).unwrap().write_header().unwrap().write_image_data(&[128]).unwrap();
+    sandbox.write("my materials.mtl", "newmtl Leaf\nmap_Kd grey.png\n");
+    assert_eq!(import(sandbox.write("a.obj", OBJ)).texels[0].to_le_bytes(), [128, 128, 128, 255]);
 }
 
 #[test]

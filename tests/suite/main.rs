@@ -5,6 +5,8 @@ mod artist;
 mod builds;
 mod cli;
 mod debugging;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod devices;
 mod effects;
 mod farm;
@@ -15,6 +17,8 @@ mod generated;
 mod harness;
 mod imports;
 mod lab;
+#[cfg(target_os = "linux")]
+mod limits;
 mod presets;
 mod reload;
 #[cfg(target_os = "linux")]

@@ -12,7 +12,7 @@ use kernelscope::settings::{Asset, Preset};
 use crate::support::*;
 
 /// Long enough for a reload that should not happen to have started.
-const A_WHILE: Duration = Duration::from_secs(1);
+const A_WHILE: Duration = Duration::from_secs(5);
 
 struct Rig {
     explorer: Explorer,
@@ -265,6 +265,34 @@ fn pausing_and_raising_the_limit_continue_the_same_film() {
 }
 
 #[test]
+fn a_pause_in_mid_render_stops_the_samples_and_the_clock() {
+    let mut rig = Rig::new();
+    rig.set("adaptive", false);
+    rig.set("samples", 1_000_000);
+    rig.change(|request| request.size = Some([256, 256]));
+    rig.until(|status| value(status).is_some() && status.progress.samples > 0 && status.progress.end.is_none());
+    rig.change(|request| request.is_paused = true);
+    let paused = rig.until(|status| status.is_settled);
+    assert!(rig.explorer.wait_for(A_WHILE, |later| later.progress != paused.progress).is_none());
+
+    let resumed_at = std::time::Instant::now();
+    rig.change(|request| request.is_paused = false);
+    let later = rig.until(|status| status.progress.samples > paused.progress.samples);
+    assert_eq!(later.film, paused.film);
+    assert!(later.progress.seconds - paused.progress.seconds <= resumed_at.elapsed().as_secs_f64());
+}
+
+#[test]
+fn opencl_reloads_too() {
+    let (Some(device), mut rig) = (opencl(), Rig::new()) else { return };
+    rig.change(|request| request.preset.device = Some(device.id.clone()));
+    rig.sandbox.set_playground("return radiance * gian;");
+    rig.is_stale_with(0.5, &["playground.h:15", "gian"]);
+    rig.sandbox.write("kernels/playground.h", constant(2));
+    assert_eq!(rig.shows(2.0).device.unwrap().id, device.id);
+}
+
+#[test]
 fn a_restart_shows_a_smaller_picture_first() {
     let mut rig = Rig::new();
     rig.change(|request| {
@@ -283,22 +311,10 @@ mod processes {
         fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
     }
 
-    fn wait_until(mut holds: impl FnMut() -> bool) {
-        assert!(
-            (0..PATIENCE.as_millis() / 20).any(|_| holds() || (std::thread::sleep(Duration::from_millis(20)), false).1)
-        );
-    }
-
     #[test]
     fn a_slow_compile_can_be_cancelled_and_a_later_save_overtakes_it() {
         let sandbox = Sandbox::new();
-        let slow = format!(
-            "for a in \"$@\"; do case \"$a\" in *.cpp) grep -q SLOW \"$a\" && echo $$ > '{}' && exec sleep 600;; esac; done\nexec c++ \"$@\"",
-            sandbox.path("pid").display()
-        );
-        let mut config = sandbox.config(Mode::Window);
-        config.launcher.executable = sandbox
-            .script("wrapped", &format!("CXX='{}' exec '{PROGRAM}' \"$@\"", sandbox.script("cxx", &slow).display()));
+        let config = sandbox.config_with_a_slow_compiler();
         let mut rig = Rig::start(sandbox, config);
         rig.shows(0.5);
 
@@ -326,7 +342,7 @@ mod processes {
     fn a_killed_worker_is_replaced_and_none_is_left_behind() {
         let rig = Rig::new();
         let first = rig.explorer.status().worker_process.unwrap();
-        assert!(std::process::Command::new("sh").args(["-c", &format!("kill -9 {first}")]).status().unwrap().success());
+        signal(first, libc::SIGKILL);
         let status = rig.until(|status| status.worker_process != Some(first) && value(status).is_some());
         assert_eq!((value(&status), &status.problems), (Some(0.5), &vec![]));
         assert_mentions(&rig.sandbox.log.lock().unwrap().join("\n"), &["ended from outside"]);

@@ -110,10 +110,33 @@ fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
         let (mut renderer, _) = pretend(memory, Duration::ZERO, Duration::from_millis(50));
         let error = start(&mut renderer, "alcove", [1920, 1080], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
         assert!(error.needed > 1920 * 1080 * 16 && error.needed > error.available);
-        assert_mentions(&error.to_string(), &[available, place, "Lower the size"]);
+        let needed = bytesize::ByteSize(error.needed).to_string();
+        assert_mentions(&error.to_string(), &[&needed, available, place, "Lower the size"]);
 
         start(&mut renderer, "alcove", [32, 18], "samples = 2").unwrap();
         renderer.finish().unwrap();
         assert!(renderer.picture(View::Combined).unwrap().mean().min_element() > 0.01);
+    }
+}
+
+#[test]
+fn a_scene_that_does_not_fit_gives_the_sizes_and_a_smaller_one_then_renders() {
+    let (mut renderer, _) = pretend([3 << 20, 1 << 40], Duration::ZERO, Duration::from_millis(50));
+    let error = start(&mut renderer, "carvings", [4, 4], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
+    assert!(error.needed > error.available && error.available == 3 << 20);
+    start(&mut renderer, "alcove", [4, 4], "samples = 1").unwrap();
+    renderer.finish().unwrap();
+    assert!(renderer.picture(View::Combined).unwrap().mean().min_element() > 0.01);
+}
+
+#[test]
+fn a_launch_that_was_sized_on_a_cheap_sky_does_not_run_long_on_the_ground() {
+    let (mut renderer, _) = pretend(PLENTY, Duration::ZERO, Duration::from_millis(50));
+    start(&mut renderer, "alcove", [640, 1080], "").unwrap();
+    let listed = renderer.snapshot().unwrap().contents.pop().unwrap().0;
+    let rows: Vec<u32> = bytemuck::pod_collect_to_vec(&listed).into_iter().map(|pixel: u32| pixel >> 16).collect();
+    for launch in rows.chunks_exact(rows.len() / 12) {
+        let on_the_ground = launch.iter().filter(|&&row| row >= 540).count() as f32 / launch.len() as f32;
+        assert!((0.3..0.7).contains(&on_the_ground), "{on_the_ground}");
     }
 }

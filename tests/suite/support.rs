@@ -113,6 +113,27 @@ impl Sandbox {
         Config { mode, launcher, folders: Folders::inside(&self.path("home")), debug_worker: false }
     }
 
+    /// Given source that holds the word SLOW, the compiler writes its process number to `pid`, and sleeps.
+    #[cfg(unix)]
+    pub fn config_with_a_slow_compiler(&self) -> Config {
+        let stall = format!("grep -q SLOW \"$a\" && echo $$ > '{}' && exec sleep 600", self.path("pid").display());
+        let compiler = self
+            .script("cxx", &format!("for a in \"$@\"; do case \"$a\" in *.cpp) {stall};; esac; done\nexec c++ \"$@\""));
+        let mut config = self.config(Mode::Window);
+        config.launcher.executable =
+            self.script("wrapped", &format!("CXX='{}' exec '{PROGRAM}' \"$@\"", compiler.display()));
+        config
+    }
+
+    /// The program, under a shell's limits.
+    #[cfg(unix)]
+    pub fn limited(&self, limits: &str, arguments: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("{limits}; exec \"$0\" {arguments}"), PROGRAM]);
+        command.current_dir(self.path("")).env("KERNELSCOPE_HOME", self.path("home"));
+        command
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PROGRAM);
         command.args(shlex::split(arguments).unwrap()).current_dir(self.folder.path());
@@ -164,7 +185,7 @@ pub fn messages(output: Output) -> String {
 }
 
 #[track_caller]
-pub fn wait_until(is_done: impl Fn() -> bool) {
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
     let start = std::time::Instant::now();
     while !is_done() {
         assert!(start.elapsed() < PATIENCE, "it never happened");

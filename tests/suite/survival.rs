@@ -1,33 +1,32 @@
-//! Disks that fill, folders that refuse, caches that rot, and input past the limits.
+//! Disks that fill, folders that refuse, caches that rot, and machines that are set up otherwise.
 
 use std::process::{Command, Stdio};
 
-use serde_json::json;
+use kernelscope::files::Folders;
+use kernelscope::image;
+use kernelscope::settings::Preferences;
 
 use crate::support::*;
 
 const SMALL: &str = "render builtin:alcove --device cpu --samples 1";
 
-/// The program, under a shell's limits.
-fn limited(sandbox: &Sandbox, limits: &str, arguments: &str) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", &format!("{limits}; exec \"$0\" {arguments}"), PROGRAM]);
-    command.current_dir(sandbox.path("")).env("KERNELSCOPE_HOME", sandbox.path("home"));
-    command
-}
-
 /// Past the limit on a file's size, a write fails if the signal is ignored, and kills otherwise.
 #[test]
 fn a_full_disk_or_a_kill_during_a_write_leaves_the_old_file() {
     let sandbox = Sandbox::new();
-    for name in ["a.png", "a.exr", "a.pfm"] {
-        let arguments = format!("{SMALL} --size 64x64 --out {name}");
+    for name in ["a.png", "a.exr", "a.pfm", "a.kspack"] {
+        let command = if name == "a.kspack" { "pack builtin:alcove" } else { SMALL };
+        let arguments = format!("{command} --size 64x64 --out out/{name}");
+        std::fs::create_dir(sandbox.path("out")).unwrap();
         sandbox.succeeds(&arguments);
-        let old = std::fs::read(sandbox.path(name)).unwrap();
-        let again = |limits| limited(&sandbox, limits, &format!("{arguments} --seed 9")).output().unwrap();
-        assert_mentions(&messages(again("trap '' XFSZ; ulimit -f 2")), &["Cannot write", name]);
-        assert_eq!(again("ulimit -c 0; ulimit -f 2").status.code(), None);
-        assert_eq!(std::fs::read(sandbox.path(name)).unwrap(), old);
+        let path = sandbox.path("out").join(name);
+        let old = std::fs::read(&path).unwrap();
+        let again = |limits| sandbox.limited(limits, &format!("{arguments} --seed 9")).output().unwrap();
+        assert_mentions(&messages(again("trap '' XFSZ; ulimit -f 1")), &["Cannot write", name]);
+        assert_eq!(again("ulimit -c 0; ulimit -f 1").status.code(), None);
+        assert_eq!(std::fs::read(&path).unwrap(), old);
+        std::fs::remove_file(path).unwrap();
+        std::fs::remove_dir(sandbox.path("out")).expect("nothing else is left there");
     }
 }
 
@@ -66,31 +65,46 @@ fn two_copies_share_a_cache_and_an_output_even_when_the_cache_is_damaged() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused_within_a_memory_cap() {
+fn copies_that_change_the_preferences_at_once_lose_nothing() {
     let sandbox = Sandbox::new();
-    let (mut deep, mut many) = (square_gltf(), square_gltf());
-    deep["nodes"] = (1..2000).map(|child| json!({"children": [child]})).chain([json!({"mesh": 0})]).collect();
-    deep["scenes"][0]["nodes"] = json!([0]);
-    many["accessors"][2]["count"] = json!(3_000_000_000_u64);
-    sandbox.write("deep.gltf", deep.to_string());
-    sandbox.write("many.gltf", many.to_string());
-    sandbox.write("many.stl", [&[0; 80][..], &u32::MAX.to_le_bytes()].concat());
-    sandbox.write("wide.pfm", "PF\n100000 100000\n-1\n");
-    sandbox.write("wide.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 60000 +X 60000\n");
-    sandbox.write("wide.tga", [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 255, 255, 24, 0]);
-    sandbox.write("wide.mtl", "newmtl A\nmap_Kd wide.tga\n");
-    sandbox.write("wide.obj", "mtllib wide.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl A\nf 1 2 3\n");
-    for (arguments, words) in [
-        ("inspect deep.gltf", ["deep.gltf", "1000 deep"]),
-        ("inspect many.gltf", ["many.gltf", "limit"]),
-        ("inspect many.stl", ["many.stl", "cut off"]),
-        ("inspect wide.obj", ["wide.tga", "16384"]),
-        ("render --device cpu --environment wide.pfm --out a.png", ["wide.pfm", "limit"]),
-        ("render --device cpu --environment wide.hdr --out a.png", ["wide.hdr", "limit"]),
-        ("render --size 16384x16384 --out a.png", ["16384", "limit"]),
-    ] {
-        let output = limited(&sandbox, "ulimit -d 500000", arguments).output().unwrap();
-        assert_mentions(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), &words);
+    let folders = Folders::inside(&sandbox.path("home"));
+    let add_hosts = |copy: u32| {
+        for host in 0..10 {
+            Preferences::change(&folders, |kept| kept.hosts.push(format!("{copy}-{host}"))).unwrap();
+        }
+    };
+    std::thread::scope(|scope| (0..4).for_each(|copy| _ = scope.spawn(move || add_hosts(copy))));
+    assert_eq!(Preferences::load(&folders).unwrap().hosts.len(), 40);
+}
+
+#[test]
+fn a_german_locale_changes_no_preset_source_or_picture() {
+    let (sandbox, Some(opencl)) = (Sandbox::new(), opencl()) else { return };
+    let made = Command::new("localedef").args(["-i", "de_DE", "-f", "UTF-8"]).arg(sandbox.path("de")).output();
+    let Some(_) = made.ok().filter(|made| made.status.success()).or_else(|| skip("the sources of locales")) else {
+        return;
+    };
+    let under = |locale: &str, mut command: Command| {
+        succeeded(command.env("LOCPATH", sandbox.path("")).env("LC_ALL", locale).output().unwrap())
+    };
+    let mut printf = Command::new("printf");
+    printf.args(["%.1f", "1"]);
+    assert_eq!(under("de", printf), "1,0");
+
+    write_glow(&sandbox);
+    sandbox.export_kernels();
+    let gain = "[gain]\ntype = 'float'\nrange = [0, 9]\ndefault = 1\napplies = 'tuning'\n";
+    sandbox.write("kernels/options.toml", gain.to_owned() + &sandbox.read("kernels/options.toml"));
+    sandbox.set_playground("return radiance * OPTION(gain);");
+    for device in ["cpu", &opencl.id] {
+        let job = format!("render glow.gltf --device {device} --kernels kernels --size 2x2 --samples 1 --set gain=1.5");
+        let [german, plain] = ["de", "C"].map(|locale| {
+            under(locale, sandbox.command(&format!("{job} --set exposure=0.5 --out a.exr --report report.json")));
+            assert_eq!(sandbox.picture("a.exr").at(0, 0).x, 0.75);
+            (image::read_note(&sandbox.path("a.exr")).unwrap().unwrap(), sandbox.report()["compile_seconds"].as_f64())
+        });
+        // The second finds the first's build, whose key is a hash of the source.
+        assert!(german.0 == plain.0 && german.1 > Some(0.0) && plain.1 == Some(0.0), "{german:?} {plain:?}");
     }
 }
 

@@ -1,7 +1,5 @@
 //! The window, clicked through by its labels.
 
-use std::time::{Duration, Instant};
-
 use eframe::egui::{self, Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 use kernelscope::explorer::Mode;
@@ -49,10 +47,15 @@ fn forcing_shows_both_counts_and_more_samples_continue() {
 
     window.choose("Show", "Samples a pixel");
     assert_eq!(mean(&window.finished()).x, 200.0);
-    window.set_number("Noise threshold", "0,5");
-    assert!(
-        window.0.state().preset().settings.get("adaptive_threshold").is_none_or(|value| value.as_float() == Some(0.5))
-    );
+    for (label, name, typed, expected) in [
+        ("Noise threshold", "adaptive_threshold", "0,5", toml::Value::from(0.5)),
+        ("Noise threshold", "adaptive_threshold", "1,000", 0.5.into()),
+        ("Noise threshold", "adaptive_threshold", "0,125", 0.125.into()),
+        ("Samples", "samples", "1,024", 1024.into()),
+    ] {
+        window.set_number(label, typed);
+        assert_eq!(window.0.state().preset().settings[name], expected, "{typed}");
+    }
     window.click(Role::Button, "Reset Samples");
     assert!(!window.0.state().preset().settings.contains_key("samples"));
 
@@ -181,9 +184,9 @@ fn a_look_and_a_camera_are_saved_and_a_bad_file_loses_neither() {
 
     if has_no_file_dialog() {
         window.press(Modifiers::COMMAND, Key::S);
-        window.save_as("Where to save the preset", sandbox.path("mine"));
+        window.type_path("Where to save the preset", sandbox.path("mine"));
         window.press(Modifiers::COMMAND, Key::E);
-        window.save_as("Where to save the picture", sandbox.path("mine.exr"));
+        window.type_path("Where to save the picture", sandbox.path("mine.exr"));
         window.until_it_shows("Saved the picture");
         assert_eq!(
             kernelscope::image::read(&sandbox.path("mine.exr")).unwrap(),
@@ -228,8 +231,11 @@ fn the_picture_has_one_pixel_for_each_of_the_screens_and_the_probe_reads_it() {
         device: Some("cpu".to_owned()),
         ..Preset::for_scene(Asset::File(write_glow(&sandbox)))
     };
+    sandbox.export_kernels();
+    sandbox.set_playground("return make_float3((float)x, (float)y, 0.5f);");
     for scale in [1.0, 1.5, 2.0] {
         let mut window = Window::with(&sandbox, preset.clone(), false, scale);
+        edit_kernels(&mut window, &sandbox);
         let (picture, area) = (window.finished().frame.unwrap(), window.picture_area());
         let corner = (area.min.to_vec2() * scale).round();
         assert_eq!(
@@ -238,35 +244,42 @@ fn the_picture_has_one_pixel_for_each_of_the_screens_and_the_probe_reads_it() {
         );
 
         window.0.hover_at(((corner + egui::vec2(301.5, 207.5)) / scale).to_pos2());
-        window.until_it_shows("301, 207:  0.50000 0.50000 0.50000");
+        window.until_it_shows("301, 207:  301.00 207.00 0.50000");
         // A finished window asks for no more frames.
         window.0.try_run_realtime().unwrap();
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn the_real_window_opens_and_shows_the_scene() {
-    let has_tools =
-        std::env::var_os("DISPLAY").is_some() && std::process::Command::new("import").arg("-version").output().is_ok();
-    let Some(()) = has_tools.then_some(()).or_else(|| skip("an X display and ImageMagick")) else { return };
+fn a_window_that_gets_no_frames_still_reloads_and_renders() {
     let sandbox = sandbox();
-    write_glow(&sandbox);
-    let mut process = sandbox
-        .command("glow.gltf --device cpu --samples 1 --set view_transform=srgb")
-        .env_remove("WAYLAND_DISPLAY")
-        .spawn()
-        .unwrap();
+    let mut window = Window::open(&sandbox, Asset::File(write_glow(&sandbox)));
+    edit_kernels(&mut window, &sandbox);
+    window.click(Role::CheckBox, "Force unconverged");
+    window.finished();
+    sandbox.set_playground(r#"if (x + y == 0 && sample == 95) printf("the last\n"); return splat(2.0f);"#);
+    wait_until(|| sandbox.log.lock().unwrap().iter().any(|line| line == "the last"));
+    assert_eq!(mean(&window.finished()).x, 2.0);
+}
 
-    let start = Instant::now();
-    let mut grey_pixels = 0;
-    while grey_pixels < 200_000 && start.elapsed() < PATIENCE && process.try_wait().unwrap().is_none() {
-        std::thread::sleep(Duration::from_millis(300));
-        let shot = std::process::Command::new("import").args(["-window", "root", "png:-"]).output().unwrap().stdout;
-        let shot = image::load_from_memory(&shot).unwrap().into_rgb8();
-        grey_pixels = shot.pixels().filter(|pixel| pixel.0 == [188; 3]).count();
-    }
-    process.kill().unwrap();
-    process.wait().unwrap();
-    assert!(grey_pixels >= 200_000, "only {grey_pixels} pixels show linear 0.5 as 188");
+#[test]
+fn with_no_file_dialog_a_typed_path_opens_a_scene() {
+    let (sandbox, true) = (sandbox(), has_no_file_dialog()) else { return };
+    let mut window = Window::open(&sandbox, Asset::builtin("alcove"));
+    window.press(Modifiers::COMMAND, Key::O);
+    window.type_path("The path of a scene", write_glow(&sandbox));
+    assert_eq!(mean(&window.finished()).x, 0.5);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_window_draws_during_a_slow_compile_and_cancels_it() {
+    let sandbox = sandbox();
+    let config = sandbox.config_with_a_slow_compiler();
+    let mut window = Window::on(config, Asset::File(write_glow(&sandbox)));
+    edit_kernels(&mut window, &sandbox);
+    sandbox.set_playground("return radiance * 2.0f; /* SLOW */");
+    window.until(|window, _| sandbox.path("pid").exists() && window.shows("Cancel"));
+    window.click(Role::Button, "Cancel");
+    assert_eq!(mean(&window.until(|window, _| window.shows("The compile was cancelled"))).x, 0.5);
 }

@@ -9,6 +9,7 @@ use gltf::{Accessor, Semantic};
 use super::File;
 use crate::scene::Primitive;
 
+pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// A sparse accessor needs no bytes for its count, so the file's size does not bound it.
 const MAX_ELEMENTS: usize = 300_000_000;
 
@@ -18,10 +19,15 @@ pub(super) fn surfaces<'a>(mesh: &gltf::Mesh<'a>) -> impl Iterator<Item = gltf::
         .filter(|primitive| matches!(primitive.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))
 }
 
-pub fn read(file: &File, mesh: &gltf::Mesh) -> Result<Vec<Primitive>> {
+/// A deformation goes by the vertices' numbers in the file.
+pub fn read(file: &File, mesh: &gltf::Mesh, is_deformed: bool) -> Result<Vec<Primitive>> {
     let name =
         || mesh.name().map_or_else(|| format!("in mesh {}", mesh.index()), |name| format!("in the mesh {name:?}"));
-    surfaces(mesh).map(|primitive| read_primitive(file, &primitive)).collect::<Result<_>>().with_context(name)
+    let compact = |shape: Primitive| if is_deformed { shape } else { shape.without_unused_vertices() };
+    surfaces(mesh)
+        .map(|primitive| read_primitive(file, &primitive).map(compact))
+        .collect::<Result<_>>()
+        .with_context(name)
 }
 
 fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive> {
@@ -79,7 +85,7 @@ fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive>
 
 /// Where the node's mesh appears, relative to the node: once, or as `EXT_mesh_gpu_instancing` lists.
 pub fn copies(file: &File, node: &gltf::Node) -> Result<Vec<Affine3A>> {
-    let Some(instancing) = node.extension_value("EXT_mesh_gpu_instancing") else { return Ok(vec![Affine3A::IDENTITY]) };
+    let Some(instancing) = node.extension_value(INSTANCING) else { return Ok(vec![Affine3A::IDENTITY]) };
     let attribute = |name: &str| file.document.accessors().nth(instancing["attributes"][name].as_u64()? as usize);
     let translations: Vec<Vec3> = vectors::<3, _>(file, attribute("TRANSLATION"))?;
     let rotations: Vec<Vec4> = vectors::<4, _>(file, attribute("ROTATION"))?;

@@ -85,7 +85,10 @@ fn place<'a>(file: &'a File, animation: &mut Animation) -> Result<(Vec<gltf::Nod
 }
 
 fn add_meshes(file: &File, used: Vec<(gltf::Mesh, Option<Deformation>)>, model: &mut Model) -> Result<()> {
-    model.meshes = used.par_iter().map(|(mesh, _)| meshes::read(file, mesh)).collect::<Result<_>>()?;
+    model.meshes = used
+        .par_iter()
+        .map(|(mesh, deformation)| meshes::read(file, mesh, deformation.is_some()))
+        .collect::<Result<_>>()?;
     let skipped: usize =
         used.iter().zip(&model.meshes).map(|((mesh, _), read)| mesh.primitives().len() - read.len()).sum();
     if skipped > 0 {

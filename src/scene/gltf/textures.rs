@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{File, fetch};
 use crate::abi::{self, NONE, Texture};
-use crate::scene::textures::{self, TextureTable};
+use crate::scene::textures::TextureTable;
 
 /// The index for a material's `textureInfo`, or NONE if it is absent.
 pub fn add<'a>(file: &'a File, info: &Value, table: &mut TextureTable<'a>) -> u32 {
@@ -40,8 +40,8 @@ pub fn add<'a>(file: &'a File, info: &Value, table: &mut TextureTable<'a>) -> u3
         ..Texture::default()
     };
     let name = image.name().map_or_else(|| format!("image {}", image.index()), str::to_owned);
-    table.add(mapping, image.index().to_string(), name, move || match image.source() {
-        Source::View { view, .. } => textures::decode(file.view(&view)?),
-        Source::Uri { uri, .. } => textures::decode(&fetch(file.sources, uri)?),
+    table.add(mapping, image.index().to_string(), name, move |decode| match image.source() {
+        Source::View { view, .. } => decode(file.view(&view)?),
+        Source::Uri { uri, .. } => decode(&fetch(file.sources, uri)?),
     })
 }

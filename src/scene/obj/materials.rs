@@ -11,7 +11,7 @@ use ufbx::MaterialMap;
 
 use crate::abi::{self, Material, NONE, Texture};
 use crate::scene::sources::Sources;
-use crate::scene::textures::{self, TextureTable};
+use crate::scene::textures::TextureTable;
 
 /// A height map's white is this many texels above its black.
 const BUMP_HEIGHT: f32 = 4.0;
@@ -48,9 +48,8 @@ pub fn convert<'a>(
         let Some(first) = textures.iter().flatten().next() else { return NONE };
         let names = textures.map(|texture| Some(file_name(texture?)));
         let (key, name) = (format!("{kind} {names:?}"), file_name(first));
-        table.add(mapping(first), key, name, move || {
-            let [one, other] =
-                names.each_ref().map(|name| name.as_ref().map(|name| textures::decode(&sources.read(name)?)));
+        table.add(mapping(first), key, name, move |decode| {
+            let [one, other] = names.each_ref().map(|name| name.as_ref().map(|name| decode(&sources.read(name)?)));
             Result::Ok(make([one.transpose()?, other.transpose()?]))
         })
     };

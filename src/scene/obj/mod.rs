@@ -9,12 +9,20 @@ use rustc_hash::FxHashMap;
 
 use super::sources::Sources;
 use super::textures::TextureTable;
-use super::{Model, Primitive};
+use super::{Model, Primitive, limits};
 use crate::abi::{Material, NONE};
 use crate::files;
 
 pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
+    // OBJ has no header. Each face is a triangle at least.
+    limits::triangles(
+        memchr::memmem::find_iter(bytes, b"\nf ").take(limits::MOST_TRIANGLES as usize + 1).count() as u64
+    )?;
     let (mut text, mut model) = (files::decode_text(bytes), Model::default());
+    // As old Macs end their lines.
+    if !text.trim_end().contains('\n') {
+        text = text.replace('\r', "\n");
+    }
     let libraries = read_libraries(&text, sources, &mut model.warnings);
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Obj,

@@ -1,49 +1,57 @@
 //! What `render` says of a finished picture, and its `--report`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use serde_json::{Value, json};
 
 use crate::abi::{Kernel, PathStage};
-use crate::device::DeviceInfo;
 use crate::explorer::Status;
 use crate::files;
 use crate::image::Format;
 use crate::settings::Settings;
+use crate::trace::Observations;
 use crate::worker::Frame;
 
 pub fn faults(status: &Status) -> Vec<&str> {
     status.observations.iter().flat_map(|seen| &seen.faults).map(|fault| fault.message.as_str()).collect()
 }
 
-pub fn write(path: &Path, frame: &Frame, status: &Status, settings: &Settings) -> Result<()> {
-    let Some(running) = &status.kernel.running else { return Ok(()) };
-    let (build, progress) = (&running.1, frame.progress);
-    let kernels = Kernel::of_a_render().filter(|kernel| kernel.is_in(running.0.split));
-    let stage_names = PathStage::ALL.map(PathStage::name);
-    let report = serde_json::json!({
-        "kernel": if running.0.split { "split" } else { "mega" },
-        "stages": progress.stages.map(|stages| stage_names.into_iter().zip(stages).collect::<std::collections::BTreeMap<_, _>>()),
-        "counters": status.observations.as_ref().map(|seen| seen.counters.iter().map(|counter| (&counter.name, counter.total)).collect::<std::collections::BTreeMap<_, _>>()),
+pub fn fields(frame: &Frame, status: &Status, settings: &Settings) -> Value {
+    let Some((recipe, build)) = status.kernel.running.as_deref() else { return Value::Null };
+    let (progress, kernels) = (frame.progress, Kernel::of_a_render().filter(|kernel| kernel.is_in(recipe.split)));
+    let stages =
+        progress.stages.map(|stages| BTreeMap::from_iter(PathStage::ALL.map(PathStage::name).into_iter().zip(stages)));
+    let totals =
+        |seen: &Observations| -> Value { seen.counters.iter().map(|counter| (&counter.name, counter.total)).collect() };
+    json!({
+        "kernel": if recipe.split { "split" } else { "mega" },
+        "stages": stages,
+        "counters": status.observations.as_deref().map(totals),
         "faults": faults(status),
         "possible_splits": progress.possible_splits,
         "figures": build.figures.as_ref().map(|figures| figures.json(kernels, settings)),
         "device": status.device.as_ref().map(|device| &device.id),
-        "build": build.description(&running.0),
+        "build": build.description(recipe),
         "pixels": progress.pixels,
         "samples": progress.most_samples,
         "total_samples": progress.total_samples,
         "seconds": progress.seconds,
+        "longest_launch_seconds": progress.longest_launch,
         "compile_seconds": build.compile_seconds,
         "invalid_samples": progress.invalid_samples,
         "active_pixels": status.history.checks.iter().map(|check| check.active_pixels).collect::<Vec<_>>(),
         "denoised": frame.is_denoised(),
         "ended": progress.ending(),
-    });
-    files::write_atomically(path, format!("{report:#}\n").as_bytes())
+    })
 }
 
-pub fn announce(frame: &Frame, status: &Status, out: &Path) {
+pub fn write(path: &Path, fields: &Value) -> Result<()> {
+    files::write_atomically(path, format!("{fields:#}\n").as_bytes())
+}
+
+pub fn announce(frame: &Frame, status: &Status, out: &Path, device: &str) {
     let progress = frame.progress;
     if progress.invalid_samples > 0 {
         eprintln!(
@@ -68,7 +76,6 @@ pub fn announce(frame: &Frame, status: &Status, out: &Path) {
             counter.total as f64 / progress.total_samples as f64
         );
     }
-    let device = status.device.as_ref().map(DeviceInfo::label).unwrap_or_default();
     eprintln!(
         "Wrote {:?}{}. {}, in {:.2} s on {device}.",
         out,

@@ -1,0 +1,73 @@
+//! Finds, renews and removes one job's checkpoint.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+
+use crate::cli::inspect;
+use crate::explorer::Status;
+use crate::farm::Job;
+use crate::farm::checkpoint::{self, Resumable};
+use crate::scene::UsedFile;
+
+pub struct Checkpoints {
+    pub job: Job,
+    picture: PathBuf,
+    /// Tells apart the renders of one job that keep different things.
+    share: String,
+    /// Once there is one on disk.
+    file: Option<PathBuf>,
+}
+
+impl Checkpoints {
+    pub fn new(job: Job, picture: &Path, share: String) -> Self {
+        Self { job, picture: picture.to_owned(), share, file: None }
+    }
+
+    pub fn job_id(&mut self, status: &Status) -> Result<String> {
+        self.job.id(used_files(status))
+    }
+
+    fn path(&mut self, used: &[UsedFile]) -> Result<PathBuf> {
+        Ok(checkpoint::path_for(&self.picture, &(self.job.id(used)? + &self.share)))
+    }
+
+    /// `samples` tells how far it has come.
+    pub fn resume<T: Resumable>(&mut self, samples: fn(&T) -> u32) -> Result<Option<T>> {
+        // Telling the job takes a reading of the scene.
+        if !checkpoint::exists_for(&self.picture) {
+            return Ok(None);
+        }
+        let path = self.path(&inspect::summarise(self.job.request.preset.scene.clone())?.files)?;
+        if !path.exists() {
+            eprintln!("warning: The checkpoint beside {:?} is of another job, and is left alone.", self.picture);
+            return Ok(None);
+        }
+        let render = checkpoint::read(&path)?;
+        eprintln!("Resuming from {path:?}, at {} samples.", samples(&render));
+        self.file = Some(path);
+        Ok(Some(render))
+    }
+
+    /// A failure is only a warning, since the render is worth more than its checkpoint.
+    pub fn keep(&mut self, render: &impl Resumable, status: &Status, bar: &ProgressBar) {
+        match self.path(used_files(status)).and_then(|path| checkpoint::write(&path, render).map(|()| path)) {
+            Ok(path) => self.file = Some(path),
+            Err(error) => bar.suspend(|| eprintln!("warning: No checkpoint is kept. {error:#}")),
+        }
+    }
+
+    pub fn discard(&mut self) {
+        self.file.take().map(std::fs::remove_file);
+    }
+
+    /// For the end of a message.
+    pub fn way_to_resume(&self) -> &'static str {
+        if self.file.is_some() { " Run the same command to resume." } else { "" }
+    }
+}
+
+fn used_files(status: &Status) -> &[UsedFile] {
+    status.scene.as_ref().map_or(&[], |(scene, _)| &scene.files)
+}
