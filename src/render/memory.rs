@@ -72,6 +72,19 @@ impl Memory {
         self.device.fill(buffer, 0, 0..bytes.max(1))
     }
 
+    /// The bytes in use if buffers had these sizes, or an error if that is too much. Asking for several at once tells their whole need.
+    pub fn total_with(&self, changes: &[(Buffer, usize)]) -> Result<u64> {
+        let mut sizes = self.sizes.map(|bytes| bytes as u64);
+        changes.iter().for_each(|&(buffer, bytes)| sizes[buffer as usize] = bytes as u64);
+        let (total, largest) = (sizes.iter().sum(), sizes.into_iter().max().unwrap_or(0));
+        for (needed, available, place) in
+            [(total, self.limits.memory_bytes, "in all"), (largest, self.limits.largest_buffer_bytes, "in one buffer")]
+        {
+            anyhow::ensure!(needed <= available, OutOfMemory { needed, available, place });
+        }
+        Ok(total)
+    }
+
     /// The contents are lost unless the size stays.
     pub fn resize(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
         self.guards.iter_mut().for_each(|guards| guards[buffer as usize] = None);
@@ -80,19 +93,13 @@ impl Memory {
         if bytes == self.sizes[buffer as usize] {
             return Ok(());
         }
-        let others = (self.sizes.iter().sum::<usize>() - self.sizes[buffer as usize]) as u64;
-        let (needed, Limits { memory_bytes, largest_buffer_bytes, .. }) = (others + bytes as u64, &self.limits);
-        anyhow::ensure!(needed <= *memory_bytes, OutOfMemory { needed, available: *memory_bytes, place: "in all" });
-        anyhow::ensure!(
-            bytes as u64 <= *largest_buffer_bytes,
-            OutOfMemory { needed: bytes as u64, available: *largest_buffer_bytes, place: "in one buffer" }
-        );
+        let needed = self.total_with(&[(buffer, bytes)])?;
 
         self.sizes[buffer as usize] = 0;
         // Other programs can have taken what the device reported as free.
-        self.device
-            .allocate(buffer, bytes)
-            .map_err(|cause| cause.context(OutOfMemory { needed, available: others, place: "in all" }))?;
+        self.device.allocate(buffer, bytes).map_err(|cause| {
+            cause.context(OutOfMemory { needed, available: needed - bytes as u64, place: "in all" })
+        })?;
         self.sizes[buffer as usize] = bytes;
         Ok(())
     }

@@ -78,7 +78,9 @@ impl Renderer {
     /// Clears the film. The stage must have its kernels, its geometry and its dressing.
     pub fn start(&mut self, job: &Job) -> Result<()> {
         Picture::check_size(job.size[0].into(), job.size[1].into())?;
-        for (buffer, bytes) in self.film_sizes(job.pixels()).filter(|(_, bytes)| *bytes > 0) {
+        let sizes: Vec<_> = self.film_sizes(job.pixels()).filter(|(_, bytes)| *bytes > 0).collect();
+        self.stage.memory.total_with(&sizes)?;
+        for (buffer, bytes) in sizes {
             self.stage.memory.clear(buffer, bytes)?;
         }
         let stage = &mut self.stage;

@@ -71,6 +71,7 @@ impl Stage {
             (Buffer::Vertices, size_of_val(&*scene.vertices)),
             (Buffer::Texels, size_of_val(&*scene.texels)),
         ];
+        self.memory.total_with(&sizes)?;
         self.memory.release(sizes.map(|(buffer, _)| buffer))?;
         sizes.into_iter().try_for_each(|(buffer, size)| self.memory.resize(buffer, size))?;
         self.memory.upload(Buffer::Instances, &scene.instances)?;

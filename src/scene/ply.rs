@@ -63,7 +63,9 @@ impl PropertyAccess for Element {
 }
 
 pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
-    let text = (!bytes.starts_with(b"ply")).then(|| files::decode_text(bytes));
+    // Otherwise it is text, which an editor has saved in its own way.
+    let is_as_exported = bytes.starts_with(b"ply") && bytes.contains(&b'\n');
+    let text = (!is_as_exported).then(|| files::decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n"));
     let bytes = text.as_ref().map_or(bytes, String::as_bytes);
     // Comments come in any encoding.
     let (head, rest) = bytes.split_at(bytes.windows(10).position(|word| word == b"end_header").context(DAMAGED)?);

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::KernelTree;
 
 const MAX_INCLUDE_DEPTH: usize = 64;
-const MAX_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 static DIRECTIVE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"^\s*#\s*(\w+)\s*(?:"([^"]+)"|(\w+))?"#).expect("a valid pattern"));
@@ -18,7 +18,7 @@ static DIRECTIVE: LazyLock<Regex> =
 /// One translation unit, from `entry`. `generated` holds files that stand in for the tree's.
 /// A missing include becomes an `#error`, so it only counts in a branch that is compiled.
 pub fn expand(tree: &KernelTree, entry: &str, generated: &[(&str, &str)]) -> String {
-    let mut expander = Expander { tree, generated, text: String::new(), seen: vec![HashSet::new()], depth: 0 };
+    let mut expander = Expander { tree, generated, text: String::new(), seen: vec![HashSet::new()], open: Vec::new() };
     expander.include(entry, "");
     expander.text
 }
@@ -29,7 +29,8 @@ struct Expander<'a> {
     text: String,
     /// The `#pragma once` files met in each open `#if` branch. Outside its branch, a file may be needed again.
     seen: Vec<HashSet<String>>,
-    depth: usize,
+    /// The files that are being copied, the outermost first.
+    open: Vec<String>,
 }
 
 impl<'a> Expander<'a> {
@@ -47,7 +48,7 @@ impl<'a> Expander<'a> {
         if self.seen.iter().any(|branch| branch.contains(&name)) {
             return;
         }
-        if self.depth >= MAX_INCLUDE_DEPTH || self.text.len() > MAX_BYTES {
+        if self.open.contains(&name) || self.open.len() >= MAX_INCLUDE_DEPTH || self.text.len() > MAX_BYTES {
             self.text += &format!("#error Includes nest too deeply at {wanted:?}. A file may lack its pragma once\n");
             return;
         }
@@ -58,9 +59,9 @@ impl<'a> Expander<'a> {
             self.text += &format!("#ifndef {guard}\n#define {guard}\n");
             self.seen.last_mut().expect("the outermost branch stays open").insert(name.clone());
         }
-        self.depth += 1;
+        self.open.push(name.clone());
         self.copy_lines(&name, source);
-        self.depth -= 1;
+        self.open.pop();
         if once {
             self.text += "#endif\n";
         }

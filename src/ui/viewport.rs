@@ -131,7 +131,7 @@ fn show_watched_pixel(ui: &mut Ui, area: Rect, session: &Session) {
     let Some(([x, y], values)) = &session.status.pixel else { return };
     let [value, samples, error] =
         [session.request.view, View::Samples, View::Error].map(|view| inspector::value_text(view, values));
-    let text = RichText::new(format!("{x}, {y}:  {value}  ·  {samples} samples, error {error}")).monospace();
+    let text = RichText::new(format!("{x}, {y}:  {value}  ·  samples {samples}, error {error}")).monospace();
     let corner = UiBuilder::new().max_rect(area.shrink(theme::GAP)).layout(Layout::bottom_up(Align::Min));
     ui.new_child(corner).label(text.color(theme::TEXT_STRONG).background_color(theme::SHADE));
 }

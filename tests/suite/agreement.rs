@@ -149,14 +149,13 @@ fn built_in_functions_and_the_albedo_table_give_known_answers_in_every_language(
         ("splat(reflection_albedo(kg, 1.0f, 1.0f).x + reflection_albedo(kg, 1.0f, 1.0f).y)", [0.30685; 3]),
     ];
     let sandbox = Sandbox::new();
-    write_glow(&sandbox);
     sandbox.export_kernels();
     let cases: String =
         answers.iter().enumerate().map(|(x, (code, _))| format!("if (x == {x}) return 10.0f + {code};\n")).collect();
-    let body = format!("const float3 v = make_float3(-3.0f, 0.5f, 8.0f) * radiance;\n{cases}return v;");
+    let body = format!("const float3 v = make_float3(-1.5f, 0.25f, 4.0f) * (float)(sample + 1);\n{cases}return v;");
     sandbox.write("kernels/playground.h", "#include \"closure/albedo.h\"\n".to_owned() + &playground(&body));
     for device in crate::debugging::devices() {
-        let picture = sandbox.render(&format!("glow.gltf --kernels kernels --device {device} --samples 1"));
+        let picture = sandbox.render(&format!("builtin:alcove --kernels kernels --device {device} --samples 1"));
         for (x, (code, expected)) in (0..).zip(answers) {
             let found = picture.at(x, 0) - 10.0;
             assert!(found.abs_diff_eq(expected.into(), 2e-3), "{code} is {found} on {device}");

@@ -26,7 +26,7 @@ fn a_dropped_model_becomes_jade_and_reaches_a_colleague() {
     for (file, material) in [
         ("gltf/GlamVelvetSofa.glb", "GlamVelvetSofa_fabric_navy"),
         ("ply/suzanne.ply", "suzanne"),
-        ("obj/spider/spider.obj", "Skin"),
+        ("obj/spider/spider.obj", "BeinTex"),
     ] {
         let (sandbox, Some(model), true) = (sandbox(), shared(&format!("formats/{file}")), has_no_file_dialog()) else {
             return;

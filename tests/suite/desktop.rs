@@ -1,5 +1,6 @@
-//! The real window, on an X display and in a Wayland compositor that runs on that.
+//! The real window, on an X display of its own and in a Wayland compositor that runs on that.
 
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -17,12 +18,54 @@ impl Drop for Running {
 }
 
 fn run(command: &mut Command) -> Running {
-    Running(command.stdout(Stdio::null()).spawn().unwrap())
+    Running(command.spawn().unwrap())
 }
 
-fn screenshot() -> GrayImage {
-    let shot = Command::new("import").args(["-silent", "-window", "root", "png:-"]).output().unwrap().stdout;
-    image::load_from_memory(&shot).unwrap().into_luma8()
+struct Desktop {
+    display: String,
+    sandbox: Sandbox,
+    _server: Running,
+}
+
+impl Desktop {
+    fn new() -> Option<Self> {
+        let is_installed = |tool: &str| Command::new(tool).arg("--version").output().is_ok();
+        let has_tools = ["Xvfb", "import", "xdotool", "weston"].into_iter().all(is_installed);
+        has_tools.then_some(()).or_else(|| skip("Xvfb, ImageMagick, xdotool and Weston"))?;
+        let options = "-displayfd 1 -noreset -nolisten tcp -screen 0 1600x1000x24".split(' ');
+        let mut server = run(Command::new("Xvfb").args(options).stdout(Stdio::piped()).stderr(Stdio::null()));
+        let number = BufReader::new(server.0.stdout.take()?).lines().next().unwrap().unwrap();
+
+        let desktop = Self { display: format!(":{number}"), sandbox: Sandbox::new(), _server: server };
+        // Off the picture, which would show the value under it.
+        succeeded(desktop.tool("xdotool mousemove 0 0").output().unwrap());
+        write_glow(&desktop.sandbox);
+        desktop.sandbox.export_kernels();
+        desktop.sandbox.set_playground("return radiance * (float)((x + y) & 1);");
+        Some(desktop)
+    }
+
+    fn tool(&self, line: &str) -> Command {
+        let mut words = line.split(' ');
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    fn screenshot(&self) -> GrayImage {
+        let shot = self.tool("import -silent -window root png:-").output().unwrap().stdout;
+        image::load_from_memory(&shot).unwrap().into_luma8()
+    }
+
+    /// Waits until it shows each of the picture's pixels.
+    fn open_the_window(&self, variables: &[(&str, &str)]) -> Running {
+        wait_until(|| !shows_a_flawless_checkerboard(&self.screenshot()));
+        let mut command =
+            self.sandbox.command("glow.gltf --kernels kernels --device cpu --samples 1 --set view_transform=srgb");
+        let window = run(command.env_remove("WAYLAND_DISPLAY").env_remove("DISPLAY").envs(variables.iter().copied()));
+        wait_until(|| shows_a_flawless_checkerboard(&self.screenshot()));
+        window
+    }
 }
 
 /// Whether a large rectangle alternates between black and 188, which is linear 0.5, in every one of its pixels.
@@ -56,50 +99,30 @@ fn comes_to_rest(window: &Running) {
     });
 }
 
-/// One test, since there is one screen.
 #[test]
-fn the_real_window_keeps_each_pixel_and_rests_when_it_has_finished() {
-    let is_installed = |tool: &str| Command::new(tool).arg("--version").output().is_ok();
-    let has_tools =
-        std::env::var_os("DISPLAY").is_some() && ["import", "xdotool", "weston"].into_iter().all(is_installed);
-    let Some(()) = has_tools.then_some(()).or_else(|| skip("an X display, ImageMagick, xdotool and Weston")) else {
-        return;
-    };
-    let sandbox = Sandbox::new();
-    write_glow(&sandbox);
-    sandbox.export_kernels();
-    sandbox.set_playground("return radiance * (float)((x + y) & 1);");
-    let open = |variables: &[(&str, &str)]| {
-        let mut command =
-            sandbox.command("glow.gltf --kernels kernels --device cpu --samples 1 --set view_transform=srgb");
-        wait_until(|| !shows_a_flawless_checkerboard(&screenshot()));
-        let window = run(command.env_remove("WAYLAND_DISPLAY").envs(variables.iter().copied()));
-        wait_until(|| shows_a_flawless_checkerboard(&screenshot()));
-        window
-    };
-
-    for scale in ["1.5", "2"] {
-        open(&[("WINIT_X11_SCALE_FACTOR", scale)]);
-    }
-    let window = open(&[("WINIT_X11_SCALE_FACTOR", "1")]);
+fn on_x11_each_pixel_is_kept_at_any_scale_and_a_finished_window_rests() {
+    let Some(desktop) = Desktop::new() else { return };
+    let open_at = |scale| desktop.open_the_window(&[("DISPLAY", &desktop.display), ("WINIT_X11_SCALE_FACTOR", scale)]);
+    open_at("1.5");
+    open_at("2");
+    let window = open_at("1");
     comes_to_rest(&window);
-    let hide = ["search", "--name", "kernelscope", "windowunmap", "%@"];
-    succeeded(Command::new("xdotool").args(hide).output().unwrap());
+    succeeded(desktop.tool("xdotool search --name kernelscope windowunmap %@").output().unwrap());
     comes_to_rest(&window);
-    drop(window);
+}
 
-    let runtime = tempfile::tempdir().unwrap();
-    let socket = runtime.path().join("wayland");
-    let weston = "--backend=x11 --renderer=pixman --shell=kiosk --no-config --socket=wayland --width=1400 --height=860";
-    let compositor = run(Command::new("weston")
-        .args(weston.split(' '))
-        .env("XDG_RUNTIME_DIR", runtime.path())
-        .stderr(Stdio::null()));
+#[test]
+fn on_wayland_a_finished_window_rests_with_frames_or_without() {
+    let (Some(desktop), runtime) = (Desktop::new(), tempfile::tempdir().unwrap()) else { return };
+    let weston = "weston --use-pixman --shell=kiosk-shell.so --no-config --socket=own --width=1400 --height=860";
+    let compositor = run(desktop.tool(weston).env("XDG_RUNTIME_DIR", runtime.path()).stderr(Stdio::null()));
+    let socket = runtime.path().join("own");
     wait_until(|| socket.exists());
-    let window = open(&[("WAYLAND_DISPLAY", socket.to_str().unwrap()), ("DISPLAY", "")]);
+    let window = desktop.open_the_window(&[("WAYLAND_DISPLAY", socket.to_str().unwrap())]);
     comes_to_rest(&window);
+
     // A compositor that is stopped grants no frames, as one that hides the window does.
     signal(compositor.0.id(), libc::SIGSTOP);
-    sandbox.set_playground("return radiance * (float)((x + y + 1) & 1);");
+    desktop.sandbox.set_playground("return radiance * (float)((x + y + 1) & 1);");
     comes_to_rest(&window);
 }

@@ -164,8 +164,11 @@ mod broken_drivers {
                 return 0;
             }
             int clGetDeviceIDs() { return -1; }";
-        let [cuda, opencl] = reasons("int cuInit() { return 100; }", empty_platform, None);
-        assert_mentions(&cuda, &["No NVIDIA"]);
+        let no_card = "int cuInit() { return 100; }
+            int cuGetErrorName(int code, const char **name) { *name = \"CUDA_ERROR_NO_DEVICE\"; return 0; }
+            int cuGetErrorString(int code, const char **text) { *text = \"no device\"; return 0; }";
+        let [cuda, opencl] = reasons(no_card, empty_platform, None);
+        assert_mentions(&cuda, &["no device", "nvidia-smi"]);
         assert_mentions(&opencl, &["No OpenCL", "Install"]);
     }
 

@@ -108,19 +108,26 @@ fn a_pack_that_would_unpack_to_too_much_is_refused_before_a_byte_is_written() {
 fn includes_that_double_at_each_level_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.export_kernels();
-    sandbox.write("kernels/twice.h", "#include \"twice.h\"\n".repeat(2));
-    sandbox.write("kernels/playground.h", playground("return radiance;") + "#include \"twice.h\"\n");
-    let said = said_within_the_cap(&sandbox, "render --device cpu --kernels kernels --size 2x2 --out a.png");
-    assert_mentions(&said, &["twice.h:1", "nest too deeply"]);
+    for level in 0..60 {
+        sandbox.write(&format!("kernels/level{level}.h"), format!("#include \"level{}.h\"\n", level + 1).repeat(2));
+    }
+    sandbox.write("kernels/level60.h", "");
+    sandbox.write("kernels/itself.h", "#include \"itself.h\"\n".repeat(2));
+    for (first, named) in [("itself.h", "itself.h:1"), ("level0.h", "level5")] {
+        sandbox.write("kernels/playground.h", playground("return radiance;") + &format!("#include \"{first}\"\n"));
+        let said = said_within_the_cap(&sandbox, "render --device cpu --kernels kernels --size 2x2 --out a.png");
+        assert_mentions(&said, &[named, "nest too deeply"]);
+    }
 }
 
 #[test]
 fn primitives_that_share_one_list_of_vertices_do_not_each_copy_it() {
     let sandbox = Sandbox::new();
     write_changed_square(&sandbox, "shared.gltf", |scene| {
-        scene["accessors"][1] =
-            json!({"componentType": 5126, "count": 300_000, "type": "VEC3", "min": [0, 0, 0], "max": [0, 0, 0]});
-        scene["meshes"][0]["primitives"] = vec![json!({"attributes": {"POSITION": 1}, "indices": 2}); 200].into();
+        let length = 12 * 300_000;
+        scene["buffers"][0] = json!({"byteLength": length, "uri": data_uri(&vec![0; length])});
+        (scene["bufferViews"][0]["byteLength"], scene["accessors"][0]["count"]) = (length.into(), 300_000.into());
+        scene["meshes"][0]["primitives"] = vec![json!({"attributes": {"POSITION": 0}, "indices": 2}); 200].into();
     });
     let said = said_within_the_cap(&sandbox, "inspect shared.gltf --json");
     assert_mentions(&said, &["\"triangles\": 400"]);

@@ -270,7 +270,7 @@ fn a_pause_in_mid_render_stops_the_samples_and_the_clock() {
     rig.set("adaptive", false);
     rig.set("samples", 1_000_000);
     rig.change(|request| request.size = Some([256, 256]));
-    rig.until(|status| value(status).is_some() && status.progress.samples > 0 && status.progress.end.is_none());
+    rig.until(|status| status.activity.is_none() && status.progress.pixels == 256 * 256 && status.progress.samples > 0);
     rig.change(|request| request.is_paused = true);
     let paused = rig.until(|status| status.is_settled);
     assert!(rig.explorer.wait_for(A_WHILE, |later| later.progress != paused.progress).is_none());

@@ -109,7 +109,7 @@ fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
     {
         let (mut renderer, _) = pretend(memory, Duration::ZERO, Duration::from_millis(50));
         let error = start(&mut renderer, "alcove", [1920, 1080], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
-        assert!(error.needed > 1920 * 1080 * 16 && error.needed > error.available);
+        assert!(error.needed > 1920 * 1080 * if place == "in all" { 64 } else { 16 } && error.needed > error.available);
         let needed = bytesize::ByteSize(error.needed).to_string();
         assert_mentions(&error.to_string(), &[&needed, available, place, "Lower the size"]);
 
@@ -121,9 +121,9 @@ fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
 
 #[test]
 fn a_scene_that_does_not_fit_gives_the_sizes_and_a_smaller_one_then_renders() {
-    let (mut renderer, _) = pretend([3 << 20, 1 << 40], Duration::ZERO, Duration::from_millis(50));
+    let (mut renderer, _) = pretend([4 << 20, 1 << 40], Duration::ZERO, Duration::from_millis(50));
     let error = start(&mut renderer, "carvings", [4, 4], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
-    assert!(error.needed > error.available && error.available == 3 << 20);
+    assert!(error.needed > error.available && error.available == 4 << 20);
     start(&mut renderer, "alcove", [4, 4], "samples = 1").unwrap();
     renderer.finish().unwrap();
     assert!(renderer.picture(View::Combined).unwrap().mean().min_element() > 0.01);

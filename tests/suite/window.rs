@@ -51,7 +51,7 @@ fn forcing_shows_both_counts_and_more_samples_continue() {
         ("Noise threshold", "adaptive_threshold", "0,5", toml::Value::from(0.5)),
         ("Noise threshold", "adaptive_threshold", "1,000", 0.5.into()),
         ("Noise threshold", "adaptive_threshold", "0,125", 0.125.into()),
-        ("Samples", "samples", "1,024", 1024.into()),
+        ("Samples", "samples", "2,048", 2048.into()),
     ] {
         window.set_number(label, typed);
         assert_eq!(window.0.state().preset().settings[name], expected, "{typed}");
