@@ -21,7 +21,7 @@ const WATCHED_SECONDS: f64 = 0.2;
 
 /// In one tile of 8 x 8 pixels in a hundred, the two halves of the samples never agree. Elsewhere they do at once.
 const FEW_ACTIVE: &str =
-    "1e-9f * radiance + splat((x / 8 * 37 + y / 8 * 11) % 100 == 0 && is_in_first_half(sample) ? 100.0f : 0.5f)";
+    "1e-9f * radiance + splat((x / 8 + y / 8 * 37) % 100 == 0 && is_in_first_half(sample) ? 100.0f : 0.5f)";
 
 struct Live {
     explorer: Explorer,

@@ -38,9 +38,8 @@ impl Pacing {
         (self.budget / paths_a_sample).ceil() as u32
     }
 
-    pub fn record(&mut self, samples: u32, paths_a_sample: f64, elapsed: Duration) {
-        let (samples, seconds) = (f64::from(samples), elapsed.as_secs_f64().max(1e-6));
-        let paths = samples * paths_a_sample;
+    pub fn record_launch(&mut self, paths: f64, elapsed: Duration) {
+        let seconds = elapsed.as_secs_f64().max(1e-6);
         // A launch that had little to do is mostly overhead, and says nothing of a full one.
         if paths >= self.budget / 4.0 || elapsed > self.target {
             let was_brief = elapsed < self.target / 4;
@@ -50,8 +49,13 @@ impl Pacing {
                 .max(self.smallest / 16.0)
                 .max(1.0);
         }
+    }
+
+    /// A launch and any check after it. A check costs the same after a smaller launch, so it counts for the speed alone.
+    pub fn record_step(&mut self, samples: u32, elapsed: Duration) {
+        let seconds = elapsed.as_secs_f64();
         let kept = (-seconds / SMOOTHING).exp();
-        self.recent_samples = self.recent_samples * kept + samples;
+        self.recent_samples = self.recent_samples * kept + f64::from(samples);
         self.recent_seconds = self.recent_seconds * kept + seconds;
     }
 

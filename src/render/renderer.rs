@@ -142,9 +142,8 @@ impl Renderer {
         if let Some(job) = self.next_job.take_if(|_| self.pass.is_none()) {
             self.adopt(&job)?;
         } else if !self.is_done() {
-            let paths_a_sample = self.progress.paths_a_sample();
             let samples = self.trace()?;
-            self.pacing.record(samples, paths_a_sample, start.elapsed());
+            self.pacing.record_step(samples, start.elapsed());
             self.progress.samples_per_second = self.speed();
         }
         self.progress.seconds += start.elapsed().as_secs_f64();
@@ -227,7 +226,9 @@ impl Renderer {
         let add_samples = |stage: &mut Stage| stage.launch(Kernel::AddSamples, pixels);
         let start = Instant::now();
         let counters = stage.trace(self.schedule.split, &mut self.progress.stages, add_samples)?;
-        self.progress.longest_launch = self.progress.longest_launch.max(start.elapsed().as_secs_f64());
+        let elapsed = start.elapsed();
+        self.pacing.record_launch(f64::from(pixels * samples) * self.progress.paths_a_sample(), elapsed);
+        self.progress.longest_launch = self.progress.longest_launch.max(elapsed.as_secs_f64());
         stage.findings.iter_mut().for_each(|findings| findings.samples += u64::from(pixels * samples));
         self.progress.total_samples += u64::from(pixels * samples);
         self.progress.invalid_samples += u64::from(counters.invalid_samples);
