@@ -1,8 +1,10 @@
 /* The entry points of a render, in the order in which the host first launches them. */
 #pragma once
 
+#include "film/list.h"
 #include "film/view.h"
 #include "integrator/split_state.h"
+#include "parallel/scan.h"
 
 /* The debugging tools follow one path at a time, and that also compiles sooner. */
 #if defined(KS_CPU) && !defined(KS_DEBUG) && !defined(KS_QUICK)
@@ -44,7 +46,11 @@ KS_KERNEL(fill_tables)
   }
 }
 
-KS_KERNEL(list_pixels) { adaptive_list_pixels(kg, thread); }
+KS_KERNEL(count_pixels) { list_count(kg, list_tile(kg, thread->index)); }
+
+KS_KERNEL(sum_counts) { prefix_sum(thread, kg->key_counts, kg->params.items, &kg->counters->queued); }
+
+KS_KERNEL(list_pixels) { list_place(kg, list_tile(kg, thread->index)); }
 
 /* The listed pixels whose next sample may split on a shadow catcher. The host leaves room for the second paths. */
 KS_KERNEL(count_splits)

@@ -3,7 +3,6 @@
 
 #include "integrator/split.h"
 #include "parallel/count.h"
-#include "parallel/scan.h"
 #include "parallel/sort.h"
 
 KS_INLINE uint slot_key(const KernelGlobals *kg, const Thread *thread)
@@ -22,14 +21,12 @@ KS_KERNEL(queue_paths)
   }
 }
 
-/* These three make the same queue, sorted by material. */
+/* These two make the same queue, sorted by material, with `sum_counts` between them. */
 KS_KERNEL(count_materials)
 {
   const uint key = slot_key(kg, thread);
   reserve_place_by_key(thread, kg->key_counts, key >> KEY_SHIFT, is_for_this_stage(kg, key));
 }
-
-KS_KERNEL(sum_counts) { prefix_sum(thread, kg->key_counts, kg->params.items, &kg->counters->queued); }
 
 KS_KERNEL(sort_paths)
 {

@@ -1,5 +1,5 @@
 /* Adaptive sampling, with Cycles' error measure and threshold, after Dammertz et al. (2010).
- * A check finds the active pixels, two filter passes wake their neighbours, and the awake ones are listed. */
+ * A check finds the active pixels, two filter passes wake their neighbours, and film/list.h lists the awake ones. */
 #pragma once
 
 #include "film/film.h"
@@ -76,28 +76,4 @@ KS_INLINE void adaptive_filter(const KernelGlobals *kg, const uint plane, const 
   KS_GLOBAL const uchar *from = flag_plane(kg, plane);
   flag_plane(kg, plane + 1)[index] = from[index] || (position > 0 && from[index - stride]) ||
                                      (position + 1 < size && from[index + stride]);
-}
-
-/* Lists the awake pixels that still lack samples. Threads cover the picture in square tiles, for coherent rays.
- * Rows of tiles are mixed, so that a launch that was sized on the sky does not run long on the ground. */
-KS_INLINE void adaptive_list_pixels(const KernelGlobals *kg, const Thread *thread)
-{
-  const uint tiles_across = (kg->params.width + LIST_TILE_SIZE - 1) / LIST_TILE_SIZE;
-  const uint tile = thread->index / (LIST_TILE_SIZE * LIST_TILE_SIZE);
-  const uint rows = (kg->params.height + LIST_TILE_SIZE - 1) / LIST_TILE_SIZE, turn = tile / tiles_across;
-  const uint row = turn < rows ? turn * kg->params.list_row_step % rows : rows;
-  const uint x = tile % tiles_across * LIST_TILE_SIZE + thread->index % LIST_TILE_SIZE;
-  const uint y = row * LIST_TILE_SIZE + thread->index / LIST_TILE_SIZE % LIST_TILE_SIZE;
-  const uint index = y * kg->params.width + x;
-
-  bool wanted = x < kg->params.width && y < kg->params.height && flag_plane(kg, PLANE_AWAKE)[index] && is_in_region(kg, x, y);
-  if (wanted) {
-    const uint samples = film_pixel(kg, index)->samples;
-    wanted = samples < kg->params.sample_limit;
-    atomic_min_uint(&kg->counters->least_samples, samples);
-  }
-  const uint place = reserve_place(kg, thread, &kg->counters->listed_pixels, wanted);
-  if (wanted) {
-    kg->pixel_list[place] = x | (y << 16);
-  }
 }

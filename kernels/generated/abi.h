@@ -13,7 +13,8 @@ typedef struct {
 #define KERNEL_INTERFACE 1u
 #define MAX_BLOCK_SIZE 1024u
 #define BVH_STACK_SIZE 48u
-#define LIST_TILE_SIZE 8u
+#define LIST_TILE_PIXELS 32u
+#define LIST_SQUARE_SIZE 64u
 #define LIGHT_LEAF 2147483648u
 #define MOTION_STEPS 32u
 #define STAGE_IDLE 8u
@@ -312,18 +313,17 @@ typedef struct KS_ALIGNED {
 KS_ASSERT_SIZE(Camera, 64)
 
 /* What a launch reports back. */
-typedef struct {
+typedef struct KS_ALIGNED {
   uint next_sample;
-  uint queued; /* The length of the split kernel's queue, and how much of it has been taken. */
+  uint queued; /* The length of the pixel list or of the split kernel's queue, and how much of it has been taken. */
   uint next_queued;
   uint possible_splits;
   uint active_pixels;
-  uint listed_pixels;
   uint invalid_samples;
   uint most_samples;
   uint least_samples; /* Of the awake pixels. */
 } Counters;
-KS_ASSERT_SIZE(Counters, 36)
+KS_ASSERT_SIZE(Counters, 32)
 
 /* One value on a replayed path. */
 typedef struct KS_ALIGNED {
@@ -373,7 +373,8 @@ typedef struct KS_ALIGNED {
   uint sample_limit;
   uint first_check; /* The samples that a pixel needs before it may stop. */
   float threshold;
-  uint list_row_step; /* The pixel list takes the picture's rows of tiles this far apart, going round until it has them all. */
+  uint list_squares; /* The picture's squares, and how far apart in it two lie that are neighbours in the pixel list. */
+  uint list_step;
   uint launch_first_pixel; /* The launch gives `launch_samples` more to each of these entries of the pixel list. */
   uint launch_pixels;
   uint launch_samples;
@@ -386,7 +387,7 @@ typedef struct KS_ALIGNED {
   uint records_paths;
   uint painted_site; /* The use of a tool whose values take the place of the light, or NONE. */
   uint added_root; /* The node of a second tree, which holds what a preset adds to the scene. */
-  uint padding[3];
+  uint padding[2];
   uint options[128]; /* Read these through OPTION(name). */
 } KernelParams;
 KS_ASSERT_SIZE(KernelParams, 688)

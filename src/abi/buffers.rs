@@ -72,12 +72,13 @@ pub struct Globals {
 pub enum Kernel {
     DescribeLayout,
     FillTables,
+    CountPixels,
+    SumCounts,
     ListPixels,
     CountSplits,
     TracePaths,
     QueuePaths,
     CountMaterials,
-    SumCounts,
     SortPaths,
     Split(PathStage),
     AddSamples,
@@ -97,8 +98,9 @@ pub const PLAIN_BLOCK_SIZE: u32 = 64;
 impl Kernel {
     /// Those that a render may launch, the ones that take its time first.
     pub fn of_a_render() -> impl Iterator<Item = Self> {
-        let queues = [Self::QueuePaths, Self::CountMaterials, Self::SumCounts, Self::SortPaths];
-        let film = [Self::AddSamples, Self::CheckConvergence, Self::FilterX, Self::FilterY, Self::ListPixels];
+        let queues = [Self::QueuePaths, Self::CountMaterials, Self::SortPaths];
+        let film = [Self::AddSamples, Self::CheckConvergence, Self::FilterX, Self::FilterY];
+        let film = film.into_iter().chain([Self::CountPixels, Self::SumCounts, Self::ListPixels]);
         let others = [Self::CountSplits, Self::ReadView, Self::FillTables, Self::DescribeLayout];
         [Self::TracePaths].into_iter().chain(PathStage::ALL.map(Self::Split)).chain(queues).chain(film).chain(others)
     }
@@ -107,7 +109,7 @@ impl Kernel {
     pub fn is_in(self, split: bool) -> bool {
         match self {
             Self::TracePaths => !split,
-            Self::Split(_) | Self::QueuePaths | Self::CountMaterials | Self::SumCounts | Self::SortPaths => split,
+            Self::Split(_) | Self::QueuePaths | Self::CountMaterials | Self::SortPaths => split,
             _ => true,
         }
     }
@@ -116,6 +118,7 @@ impl Kernel {
         match self {
             Self::DescribeLayout => "describe_layout",
             Self::FillTables => "fill_tables",
+            Self::CountPixels => "count_pixels",
             Self::ListPixels => "list_pixels",
             Self::CountSplits => "count_splits",
             Self::TracePaths => "trace_paths",
@@ -145,7 +148,7 @@ impl Kernel {
     /// Whether the threads of a block wait for one another, which the CPU has to emulate.
     pub fn cooperates(self) -> bool {
         let queues = matches!(self, Self::QueuePaths | Self::CountMaterials | Self::SumCounts | Self::SortPaths);
-        queues || matches!(self, Self::ListPixels | Self::CheckConvergence | Self::CountSplits)
+        queues || matches!(self, Self::CheckConvergence | Self::CountSplits)
     }
 
     /// The setting that gives its block size, unless that is [`PLAIN_BLOCK_SIZE`].

@@ -18,7 +18,9 @@ kernel_constants! {
     KERNEL_INTERFACE = 1;
     MAX_BLOCK_SIZE = 1024;
     BVH_STACK_SIZE = 48;
-    LIST_TILE_SIZE = 8;
+    LIST_TILE_PIXELS = 32;
+    /// The pixel list is sorted by squares of this side, about as many pixels as a large GPU has in flight.
+    LIST_SQUARE_SIZE = 64;
     LIGHT_LEAF = 1 << 31;
     MOTION_STEPS = 32;
 

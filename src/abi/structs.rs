@@ -238,12 +238,11 @@ kernel_structs! {
     /// What a launch reports back.
     pub struct Counters {
         pub next_sample: u32,
-        /// The length of the split kernel's queue, and how much of it has been taken.
+        /// The length of the pixel list or of the split kernel's queue, and how much of it has been taken.
         pub queued: u32,
         pub next_queued: u32,
         pub possible_splits: u32,
         pub active_pixels: u32,
-        pub listed_pixels: u32,
         pub invalid_samples: u32,
         pub most_samples: u32,
         /// Of the awake pixels.
@@ -298,8 +297,9 @@ kernel_structs! {
         /// The samples that a pixel needs before it may stop.
         pub first_check: u32,
         pub threshold: f32,
-        /// The pixel list takes the picture's rows of tiles this far apart, going round until it has them all.
-        pub list_row_step: u32,
+        /// The picture's squares, and how far apart in it two lie that are neighbours in the pixel list.
+        pub list_squares: u32,
+        pub list_step: u32,
         /// The launch gives `launch_samples` more to each of these entries of the pixel list.
         pub launch_first_pixel: u32,
         pub launch_pixels: u32,
@@ -317,7 +317,7 @@ kernel_structs! {
         pub painted_site: u32,
         /// The node of a second tree, which holds what a preset adds to the scene.
         pub added_root: u32,
-        pub padding: [u32; 3],
+        pub padding: [u32; 2],
         /// Read these through OPTION(name).
         pub options: [u32; MAX_OPTIONS],
     }

@@ -63,6 +63,11 @@ impl Pacing {
         self.recent_samples / self.recent_seconds.max(1e-9)
     }
 
+    /// When only this share of the pixels goes on. Those that have stopped may have cost nothing.
+    pub fn keep_share(&mut self, share: f64) {
+        self.budget = (self.budget * share.min(1.0)).max(self.budget.min(self.smallest));
+    }
+
     /// After a change that may make samples far dearer.
     pub fn start_over(&mut self) {
         *self = Self { budget: self.budget.min(self.smallest * 4.0), ..Self::new(self.target, self.smallest as u32) };

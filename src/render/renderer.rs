@@ -10,7 +10,7 @@ use glam::{Vec3, Vec4};
 
 use super::pacing::Pacing;
 use super::{Bytes, Check, End, Job, Position, Progress, Schedule, Snapshot, Stage};
-use crate::abi::{Buffer, Kernel, LIST_TILE_SIZE, NONE, SceneFeatures, View};
+use crate::abi::{Buffer, Kernel, NONE, SceneFeatures, View};
 use crate::device::Device;
 use crate::image::Picture;
 
@@ -92,7 +92,7 @@ impl Renderer {
         (self.pass, self.next_job) = (None, None);
         self.checks.clear();
         self.wake_all()?;
-        self.list_pixels().map(drop)
+        self.list_pixels(false).map(drop)
     }
 
     fn film_sizes(&self, pixels: u32) -> impl Iterator<Item = (Buffer, usize)> + use<> {
@@ -169,10 +169,8 @@ impl Renderer {
         self.stage.set_job(job)?;
 
         self.wake_all()?;
-        if self.schedule.first_check().is_some_and(|first| first <= self.progress.most_samples) {
-            self.check_convergence()?;
-        }
-        let least_samples = self.list_pixels()?;
+        let is_due = self.schedule.first_check().is_some_and(|first| first <= self.progress.most_samples);
+        let least_samples = self.list_pixels(is_due)?;
         if is_new_threshold && self.progress.awake_pixels > 0 {
             self.progress.samples = self.progress.samples.min(least_samples);
         }
@@ -200,8 +198,8 @@ impl Renderer {
         if self.pass.is_none() {
             self.progress.samples += samples;
             if next_check == Some(self.progress.samples) {
-                self.check_convergence()?;
-                self.list_pixels()?;
+                self.list_pixels(true)?;
+                self.pacing.keep_share(f64::from(self.progress.awake_pixels) / f64::from(listed));
             } else {
                 self.count_splits()?;
             }
@@ -241,22 +239,19 @@ impl Renderer {
         self.stage.memory.device.fill(Buffer::PixelFlags, 1, 0..bytes)
     }
 
-    fn check_convergence(&mut self) -> Result<()> {
-        let pixels = self.progress.pixels;
-        let kernels = [Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
-        let counters =
-            self.stage.counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, pixels)))?;
-        self.progress.active_pixels = Some(counters.active_pixels);
-        self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
-        Ok(())
-    }
-
     /// Returns the fewest samples that an awake pixel has.
-    fn list_pixels(&mut self) -> Result<u32> {
-        let [width, height] =
-            [self.stage.params.width, self.stage.params.height].map(|side| side.next_multiple_of(LIST_TILE_SIZE));
-        let counters = self.stage.counting(|stage| stage.launch(Kernel::ListPixels, width * height))?;
-        self.progress.awake_pixels = counters.listed_pixels.min(self.progress.pixels);
+    fn list_pixels(&mut self, checks_first: bool) -> Result<u32> {
+        let pixels = self.progress.pixels;
+        let counters = self.stage.counting(|stage| {
+            let check = [Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
+            check.into_iter().filter(|_| checks_first).try_for_each(|kernel| stage.launch(kernel, pixels))?;
+            stage.list_pixels()
+        })?;
+        if checks_first {
+            self.progress.active_pixels = Some(counters.active_pixels);
+            self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
+        }
+        self.progress.awake_pixels = counters.queued.min(self.progress.pixels);
         self.count_splits()?;
         Ok(counters.least_samples)
     }

@@ -70,10 +70,4 @@ impl Stage {
         self.params.items = slots;
         self.launch(Kernel::SortPaths, slots)
     }
-
-    pub(super) fn sum_counts(&mut self, count: u32) -> Result<()> {
-        self.params.items = count;
-        // One block.
-        self.launch(Kernel::SumCounts, 1)
-    }
 }

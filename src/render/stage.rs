@@ -11,8 +11,8 @@ use super::memory::Memory;
 use super::pacing::golden_step;
 use super::{Findings, Job, Split, StageWork};
 use crate::abi::{
-    Buffer, BvhNode, Counters, KERNEL_INTERFACE, Kernel, KernelParams, LIST_TILE_SIZE, Layout, NONE, PLAIN_BLOCK_SIZE,
-    PathStage, PlainNode, SceneFeatures, Triangle,
+    Buffer, BvhNode, Counters, KERNEL_INTERFACE, Kernel, KernelParams, LIST_SQUARE_SIZE, LIST_TILE_PIXELS, Layout,
+    NONE, PLAIN_BLOCK_SIZE, PathStage, PlainNode, SceneFeatures, Triangle,
 };
 use crate::device::{Binary, Device};
 use crate::scene::{Dressing, Environment, Lights, MOST_ADDED_TRIANGLES, Scene, plain_nodes};
@@ -137,7 +137,8 @@ impl Stage {
     /// Hands the job to the kernels, and makes the tables fit them and the scene.
     pub fn set_job(&mut self, job: &Job) -> Result<()> {
         [self.params.width, self.params.height] = job.size;
-        self.params.list_row_step = golden_step(job.size[1].div_ceil(LIST_TILE_SIZE));
+        self.params.list_squares = job.size.iter().map(|side| side.div_ceil(LIST_SQUARE_SIZE)).product();
+        self.params.list_step = golden_step(self.params.list_squares);
         self.params.camera = job.camera.for_kernels();
         // The rays of an orthographic camera start all over its plane, and those of a lens all over that.
         let may_hold_camera = |[low, high]: &[Vec3; 2]| {
@@ -164,12 +165,29 @@ impl Stage {
     /// Launches each kernel on nothing. Some drivers compile at the first launch, which must not look like a hang.
     pub fn warm_up(&mut self, job: &Job) -> Result<()> {
         let params = self.params;
-        self.params = KernelParams { width: 1, height: 0, launch_pixels: 0, items: 0, subject: 0, ..params };
+        self.params =
+            KernelParams { width: 1, height: 0, list_squares: 0, launch_pixels: 0, items: 0, subject: 0, ..params };
         self.block_sizes.clone_from(&job.block_sizes);
         let mut kernels = Kernel::of_a_render().filter(|kernel| kernel.is_in(job.schedule.split.is_some()));
         self.counting(|stage| kernels.try_for_each(|kernel| stage.launch(kernel, 1)))?;
         self.params = params;
         Ok(())
+    }
+
+    /// The counters then give the list's length as `queued`, and the fewest samples that an awake pixel has.
+    pub(super) fn list_pixels(&mut self) -> Result<()> {
+        let squares = self.params.list_squares;
+        let tiles = squares * LIST_SQUARE_SIZE.pow(2) / LIST_TILE_PIXELS;
+        self.memory.clear(Buffer::KeyCounts, squares as usize * size_of::<u32>())?;
+        self.launch(Kernel::CountPixels, tiles)?;
+        self.sum_counts(squares)?;
+        self.launch(Kernel::ListPixels, tiles)
+    }
+
+    pub(super) fn sum_counts(&mut self, count: u32) -> Result<()> {
+        self.params.items = count;
+        // One block.
+        self.launch(Kernel::SumCounts, 1)
     }
 
     /// Makes room for the records of this many samples.
