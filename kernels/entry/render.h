@@ -27,7 +27,7 @@ KS_KERNEL(describe_layout)
 {
   if (thread->index < kg->params.items) {
     const Layout layout = {(uint)sizeof(FilmPixel), (uint)sizeof(AlphaPixel), PLANE_COUNT, (uint)sizeof(GuideRecord), TABLE_END,
-                           (uint)sizeof(SplitState), 1};
+                           (uint)sizeof(SplitState), 2};
     *(KS_GLOBAL Layout *)kg->output = layout;
   }
 }

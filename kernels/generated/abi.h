@@ -10,7 +10,7 @@ typedef struct {
 } Packed3;
 
 #define NONE 4294967295u
-#define KERNEL_INTERFACE 1u
+#define KERNEL_INTERFACE 2u
 #define MAX_BLOCK_SIZE 1024u
 #define BVH_STACK_SIZE 48u
 #define LIST_TILE_PIXELS 32u

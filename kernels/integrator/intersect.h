@@ -13,9 +13,6 @@ KS_INLINE Query path_query(const KernelGlobals *kg, const Path *path)
 
 KS_INLINE void intersect_land(const KernelGlobals *kg, Path *path)
 {
-  if (SCENE_HAS(MEDIA) && SCENE_HAS(VISIBILITY)) {
-    media_leave_hidden(kg, &path->media, path->ray.kind);
-  }
   const bool may_cross_media = SCENE_HAS(BOUNDARIES) || (SCENE_HAS(MEDIA) && !media_are_empty(&path->media));
   path->stage = may_cross_media ? STAGE_VOLUME : stage_at_end_of_ray(path);
 }

@@ -23,7 +23,8 @@ KS_INLINE Flight volume_fly(const KernelGlobals *kg, Path *path, const uint chan
   Crossings crossings;
   crossings_start(&crossings);
   Ray ray = path->ray;
-  ray.kind = RAY_BOUNDARY;
+  /* The only solid walls that lie before the hit are those that are hidden from this ray. */
+  ray.kind = RAY_BOUNDARY | RAY_ENCLOSURE;
 
   for (bool crosses = true; crosses && !flight.scatters;) {
     /* A boundary that lies in the surface, as the bottom of a fog in the floor, is never reached. */

@@ -36,17 +36,6 @@ KS_INLINE bool media_are_empty(const Media *media)
   return all == NONE;
 }
 
-/* A ray never meets the wall of a solid that is hidden from it, and so would stay in its medium for good. */
-KS_INLINE void media_leave_hidden(const KernelGlobals *kg, Media *media, const uint ray_kind)
-{
-  KS_UNROLL
-  for (int i = 0; i < MOST_MEDIA; i++) {
-    if (media->parts[i] != NONE && !(kg->parts[media->parts[i]].visibility & (ray_kind | RAY_BOUNDARY))) {
-      media->parts[i] = NONE;
-    }
-  }
-}
-
 /* Returns whether the point was inside the part's object. Entering it twice, or leaving it twice, is as once. */
 KS_INLINE bool media_cross(const KernelGlobals *kg, Media *media, const uint part, bool enters)
 {

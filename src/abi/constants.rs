@@ -15,11 +15,11 @@ macro_rules! kernel_constants {
 kernel_constants! {
     NONE = u32::MAX;
     /// Goes up whenever older kernels would misread the buffers.
-    KERNEL_INTERFACE = 1;
+    KERNEL_INTERFACE = 2;
     MAX_BLOCK_SIZE = 1024;
     BVH_STACK_SIZE = 48;
     LIST_TILE_PIXELS = 32;
-    /// The pixel list is sorted by squares of this side, about as many pixels as a large GPU has in flight.
+    /// The pixel list is sorted by squares of this side, about what a large GPU has in flight at 32 samples a pixel.
     LIST_SQUARE_SIZE = 64;
     LIGHT_LEAF = 1 << 31;
     MOTION_STEPS = 32;
@@ -101,7 +101,7 @@ bitflags::bitflags! {
         const BLENDING = 1 << 17;
         const MEDIA = 1 << 18;
         const SCATTERING = 1 << 19;
-        /// Of media that have no surface of their own, as a fog has none.
+        /// Of media that have no surface of their own, as a fog has none, or one that is hidden from some rays.
         const BOUNDARIES = 1 << 20;
         const MOTION = 1 << 21;
         const CATCHERS = 1 << 22;

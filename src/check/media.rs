@@ -11,7 +11,7 @@ use crate::settings::{Camera, ObjectOverride, RayKind};
 
 pub const TESTS: &[Test] = &[
     ("media: Beer's law, from outside, inside and in shadows", beer),
-    ("media: a dense one gives no NaN, and a hidden one is left", awkward),
+    ("media: a dense one gives no NaN, and a hidden one is entered and left", awkward),
     ("media: a furnace", furnace),
     ("media: single scattering in a slab", single_scattering),
     ("media: light sampling changes only the noise", light_sampling),
@@ -73,7 +73,22 @@ fn awkward(bench: &mut Bench) -> Result<String> {
         bench.estimate("")
     };
     let clear = wall_behind(Vec3::ZERO)?;
-    misses([wall_behind(ABSORPTION)?.expect("behind a hidden pane", clear, 0.01)])
+    let mut figures = vec![wall_behind(ABSORPTION)?.expect("behind a hidden pane", clear, 0.01)];
+
+    // The wall and its lamp are in a tank that the camera does not see, from outside it or from inside.
+    for (what, reach) in [("into a hidden tank", 4.0), ("within one", 9.0)] {
+        let mut wall_in = |absorption: Vec3| {
+            let mut model = alone(shapes::square(), Material::lambert(Vec3::ONE), 0.01);
+            model.add("Tank", shapes::cube(), glass(absorption), at([0.0; 3], [reach; 3]));
+            model.add("Lamp", shapes::cube(), Material::lamp(Vec3::splat(1e6)), at([1.2, 0.0, 1.6], [0.002; 3]));
+            let hidden = ObjectOverride { hidden_from: [RayKind::Camera].into(), ..ObjectOverride::default() };
+            bench.show_with(model, uniform_sky(0.0), [("Tank", hidden)])?;
+            bench.estimate("max_bounces=0")
+        };
+        let expected = wall_in(Vec3::ZERO)?.mean.as_vec3() * (-2.0 * ABSORPTION).exp();
+        figures.push(wall_in(ABSORPTION)?.expect(what, expected, 0.01));
+    }
+    misses(figures)
 }
 
 fn furnace(bench: &mut Bench) -> Result<String> {

@@ -91,8 +91,10 @@ pub fn read(path: &Path) -> Result<Picture> {
         "hdr" => HdrDecoder::new_nonstrict(&bytes[..]).map_err(Into::into).and_then(decode),
         _ => decoder_for(&bytes).and_then(decode),
     };
-    picture
-        .map_err(|cause| anyhow!("Cannot read the picture {path:?}: {cause:#}. Save it again as EXR, HDR, PFM or PNG."))
+    picture.map_err(|cause| {
+        let way_out = if cause.is::<super::WrongSize>() { "" } else { ". Save it again as EXR, HDR, PFM or PNG." };
+        anyhow!("Cannot read the picture {path:?}: {cause:#}{way_out}")
+    })
 }
 
 /// For measuring, which a single NaN would spoil.

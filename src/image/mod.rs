@@ -76,14 +76,14 @@ impl Picture {
     }
 
     pub fn check_size(width: u64, height: u64) -> anyhow::Result<()> {
-        anyhow::ensure!(
-            (1..=Self::MAX_PIXELS).contains(&width.saturating_mul(height)),
-            "{width} x {height} pixels is outside the limit of 1 to {} (16384 x 8192). Use another size.",
-            Self::MAX_PIXELS
-        );
+        anyhow::ensure!((1..=Self::MAX_PIXELS).contains(&width.saturating_mul(height)), WrongSize(width, height));
         Ok(())
     }
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0} x {1} pixels is outside the limit of 1 to {max} (16384 x 8192). Use another size.", max = Picture::MAX_PIXELS)]
+struct WrongSize(u64, u64);
 
 pub fn luminance(rgb: Vec3) -> f32 {
     rgb.dot(Vec3::new(0.2126, 0.7152, 0.0722))

@@ -73,10 +73,3 @@ impl Pacing {
         *self = Self { budget: self.budget.min(self.smallest * 4.0), ..Self::new(self.target, self.smallest as u32) };
     }
 }
-
-/// Steps of this size visit each of `count` places once, and any few of them in a row lie far apart.
-pub fn golden_step(count: u32) -> u32 {
-    let shares_no_factor =
-        |step: &u32| (2..=*step).all(|factor| !step.is_multiple_of(factor) || !count.is_multiple_of(factor));
-    ((count * 382 / 1000).max(1)..).find(shares_no_factor).unwrap_or(1)
-}

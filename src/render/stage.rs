@@ -8,7 +8,6 @@ use bytemuck::Pod;
 use glam::{Vec3, Vec4};
 
 use super::memory::Memory;
-use super::pacing::golden_step;
 use super::{Findings, Job, Split, StageWork};
 use crate::abi::{
     Buffer, BvhNode, Counters, KERNEL_INTERFACE, Kernel, KernelParams, LIST_SQUARE_SIZE, LIST_TILE_PIXELS, Layout,
@@ -257,4 +256,12 @@ impl Stage {
         self.launch(kernel, self.params.items)?;
         self.memory.download(Buffer::Output, items.len())
     }
+}
+
+/// Steps of this size visit each of `count` places once, and any few of them in a row lie far apart.
+/// 0.382 is the smaller part of the golden section.
+fn golden_step(count: u32) -> u32 {
+    let shares_no_factor =
+        |step: &u32| (2..=*step).all(|factor| !step.is_multiple_of(factor) || !count.is_multiple_of(factor));
+    ((count * 382 / 1000).max(1)..).find(shares_no_factor).unwrap_or(1)
 }

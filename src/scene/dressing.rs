@@ -192,6 +192,7 @@ fn set_visibility(part: &mut Part, material: &Material, wishes: &ObjectOverride,
         (SceneFeatures::VISIBILITY, seen != abi::RAY_ANY),
         (SceneFeatures::LOBE_VISIBILITY, seen & lobes != lobes),
         (SceneFeatures::VISIBILITY | SceneFeatures::BOUNDARIES, is_boundary),
+        (SceneFeatures::BOUNDARIES, material.has_medium() && ![0, abi::RAY_ANY].contains(&seen)),
         (SceneFeatures::VISIBILITY | SceneFeatures::CATCHERS | SceneFeatures::ALPHA, wishes.shadow_catcher),
     ];
     uses.into_iter().filter_map(|(features, is_used)| is_used.then_some(features)).collect()

@@ -75,12 +75,12 @@ impl<'a> TextureTable<'a> {
     }
 }
 
-/// From the headers. A file that cannot be read counts for nothing, and is named when it is decoded.
+/// From the headers. A loader makes one image, however many it reads. A file that cannot be read counts for nothing, and is named when it is decoded.
 fn count_texels(load: &Loader) -> u64 {
     let texels = Cell::new(0);
     let measure = |bytes: &[u8]| {
         let (width, height) = Encoded::open(bytes)?.size();
-        texels.update(|so_far| so_far + u64::from(width) * u64::from(height));
+        texels.update(|so_far| so_far.max(u64::from(width) * u64::from(height)));
         Ok(RgbaImage::new(1, 1))
     };
     load(&measure).map_or(0, |_| texels.get())

@@ -20,6 +20,12 @@ static DIRECTIVE: LazyLock<Regex> =
 pub fn expand(tree: &KernelTree, entry: &str, generated: &[(&str, &str)]) -> String {
     let mut expander = Expander { tree, generated, text: String::new(), seen: vec![HashSet::new()], open: Vec::new() };
     expander.include(entry, "");
+    if expander.text.len() > MAX_BYTES {
+        return format!(
+            "#line 1 {entry:?}\n#error Includes expand to over {} MiB. A file may lack its pragma once\n",
+            MAX_BYTES >> 20
+        );
+    }
     expander.text
 }
 
@@ -45,10 +51,12 @@ impl<'a> Expander<'a> {
             self.text += &format!("#error There is no file {wanted:?} in the kernel folder\n");
             return;
         };
-        if self.seen.iter().any(|branch| branch.contains(&name)) {
+        if self.seen.iter().any(|branch| branch.contains(&name)) || self.text.len() > MAX_BYTES {
             return;
         }
-        if self.open.contains(&name) || self.open.len() >= MAX_INCLUDE_DEPTH || self.text.len() > MAX_BYTES {
+        // A file with an `#ifndef` guard may come round once more. Its own includes are then in a skipped branch.
+        let rounds = self.open.iter().filter(|open| **open == name).count();
+        if rounds >= 2 || self.open.len() >= MAX_INCLUDE_DEPTH {
             self.text += &format!("#error Includes nest too deeply at {wanted:?}. A file may lack its pragma once\n");
             return;
         }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 
 use super::Tools;
+use crate::abi::KERNEL_INTERFACE;
 use crate::files;
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
@@ -88,6 +89,12 @@ impl KernelTree {
                 );
             }
         }
+        // Otherwise they would fail to compile, with errors that hide the cause.
+        let interface = format!("#define KERNEL_INTERFACE {KERNEL_INTERFACE}u");
+        ensure!(
+            files.get("generated/abi.h").is_none_or(|header| header.contains(&interface)),
+            "The kernels in {folder:?} were exported by another release. Export them again, and copy your edits over."
+        );
         Ok(Self::new(files))
     }
 

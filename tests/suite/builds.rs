@@ -103,6 +103,26 @@ fn each_compiler_points_at_the_line_of_a_nested_header() {
 }
 
 #[test]
+fn headers_with_guards_may_include_each_other() {
+    let sandbox = Sandbox::new();
+    sandbox.export_kernels();
+    for (own, other) in [("A", "B"), ("B", "A")] {
+        let text = format!("#ifndef {own}_H\n#define {own}_H\n#include \"{other}.h\"\n#define {own} 2.0f\n#endif\n");
+        sandbox.write(&format!("kernels/{own}.h"), text);
+    }
+    sandbox.write("kernels/playground.h", "#include \"A.h\"\n".to_owned() + &playground("return splat(A * B);"));
+    assert_eq!(sandbox.render("builtin:alcove --kernels kernels --samples 1").at(0, 0).x, 4.0);
+}
+
+#[test]
+fn kernels_from_another_release_are_refused_by_name() {
+    let sandbox = Sandbox::new();
+    sandbox.export_kernels();
+    sandbox.edit("kernels/generated/abi.h", "#define KERNEL_INTERFACE ", "#define KERNEL_INTERFACE 9");
+    sandbox.fails("render --kernels kernels --out a.png", 1, &["kernels", "another release", "copy your edits"]);
+}
+
+#[test]
 fn every_input_is_in_the_cache_key() {
     let sandbox = Sandbox::new();
     sandbox.export_kernels();

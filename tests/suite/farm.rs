@@ -56,7 +56,8 @@ fn devices_share_a_render_and_survive_the_loss_of_one() {
     let Some(opencl) = opencl() else { return };
     let sandbox = Sandbox::new();
     sandbox.succeeds(&format!("render {JOB} --device cpu --out whole.exr"));
-    sandbox.succeeds(&format!("render {JOB} --device cpu,cpu --out both.exr"));
+    sandbox.succeeds(&format!("render {JOB} --device cpu,cpu --out both.exr --report report.json"));
+    assert_eq!(sandbox.report()["shares"]["cpu"], 22);
     assert_same(&sandbox.picture("both.exr"), &sandbox.picture("whole.exr"), 1e-5);
 
     write_glow(&sandbox);
@@ -133,6 +134,16 @@ fn a_checkpoint_in_format_1_resumes() {
         assert_mentions(&said, &["Resuming", "at 90368 samples"]);
         assert_eq!(sandbox.picture("out.pfm").pixels, [glam::Vec3::splat(value); 4]);
     }
+}
+
+#[test]
+fn a_shared_checkpoint_in_format_1_resumes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("glow.gltf", include_bytes!("../frozen/glow.gltf"));
+    sandbox.write("out.pfm.b52d541ae3f9a9f2-shared.checkpoint", include_bytes!("../frozen/shared-checkpoint-1.zip"));
+    let picture = sandbox.render("glow.gltf --device cpu,cpu --size 2x2 --samples 1000000");
+    assert_eq!(picture.pixels, [glam::Vec3::splat(0.5); 4]);
+    assert_eq!([&sandbox.report()["shares"]["cpu"], &sandbox.report()["samples"]], [980_000, 1_000_000]);
 }
 
 #[test]

@@ -108,15 +108,17 @@ fn a_pack_that_would_unpack_to_too_much_is_refused_before_a_byte_is_written() {
 fn includes_that_double_at_each_level_are_refused() {
     let sandbox = Sandbox::new();
     sandbox.export_kernels();
-    for level in 0..60 {
+    for level in 0..40 {
         sandbox.write(&format!("kernels/level{level}.h"), format!("#include \"level{}.h\"\n", level + 1).repeat(2));
     }
-    sandbox.write("kernels/level60.h", "");
+    sandbox.write("kernels/level40.h", "");
     sandbox.write("kernels/itself.h", "#include \"itself.h\"\n".repeat(2));
-    for (first, named) in [("itself.h", "itself.h:1"), ("level0.h", "level5")] {
+    for (first, words) in
+        [("itself.h", ["itself.h:1", "nest too deeply"]), ("level0.h", ["over 16 MiB", "pragma once"])]
+    {
         sandbox.write("kernels/playground.h", playground("return radiance;") + &format!("#include \"{first}\"\n"));
         let said = said_within_the_cap(&sandbox, "render --device cpu --kernels kernels --size 2x2 --out a.png");
-        assert_mentions(&said, &[named, "nest too deeply"]);
+        assert_mentions(&said, &words);
     }
 }
 

@@ -127,11 +127,10 @@ impl Render<'_> {
     }
 
     fn keep_checkpoint(&mut self, status: &Status) -> Result<()> {
-        // Early, since files may be saved again meanwhile, but a short render has no use for it.
         if self.arguments.part.is_some() && status.scene.is_some() {
             self.checkpoints.job_id(status)?;
-        } else if self.request.snapshot_interval.is_some() && status.progress.seconds > 1.0 {
-            self.checkpoints.job_id(status).ok();
+        } else if self.request.snapshot_interval.is_some() {
+            self.checkpoints.note_the_job(status, status.progress.seconds);
         }
         let is_new =
             |new: &&Arc<Snapshot>| self.request.resumes_from.as_ref().is_none_or(|last| !Arc::ptr_eq(last, new));

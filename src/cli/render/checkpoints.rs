@@ -29,6 +29,13 @@ impl Checkpoints {
         self.job.id(used_files(status))
     }
 
+    /// Files may be saved again during a render, so the job is told early. But a short render has no use for it.
+    pub fn note_the_job(&mut self, status: &Status, seconds_rendered: f64) {
+        if seconds_rendered > 1.0 {
+            self.job_id(status).ok();
+        }
+    }
+
     fn path(&mut self, used: &[UsedFile]) -> Result<PathBuf> {
         Ok(checkpoint::path_for(&self.picture, &(self.job.id(used)? + &self.share)))
     }
@@ -41,7 +48,10 @@ impl Checkpoints {
         }
         let path = self.path(&inspect::summarise(self.job.request.preset.scene.clone())?.files)?;
         if !path.exists() {
-            eprintln!("warning: The checkpoint beside {:?} is of another job, and is left alone.", self.picture);
+            eprintln!(
+                "warning: The checkpoint beside {:?} is of another job, or of one device against several, and is left alone.",
+                self.picture
+            );
             return Ok(None);
         }
         let render = checkpoint::read(&path)?;

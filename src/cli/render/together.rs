@@ -1,7 +1,7 @@
 //! `kernelscope render` on several devices.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use indicatif::ProgressBar;
@@ -10,9 +10,25 @@ use super::checkpoints::Checkpoints;
 use super::{Arguments, is_interrupted, report};
 use crate::abi::View;
 use crate::cli::usage;
-use crate::explorer::{Config, Request};
+use crate::explorer::{Config, Request, Status};
 use crate::farm::{self, Job, Ledger, Team};
 use crate::settings::Settings;
+
+struct Keeper {
+    checkpoints: Checkpoints,
+    kept_at: Instant,
+    kept_samples: u32,
+}
+
+impl Keeper {
+    fn keep_if_due(&mut self, ledger: &Ledger, status: &Status, interval: Duration, bar: &ProgressBar) {
+        self.checkpoints.note_the_job(status, ledger.progress.seconds);
+        if ledger.progress.samples > self.kept_samples && self.kept_at.elapsed() >= interval {
+            self.checkpoints.keep(ledger, status, bar);
+            (self.kept_at, self.kept_samples) = (Instant::now(), ledger.progress.samples);
+        }
+    }
+}
 
 pub fn run(
     arguments: &Arguments,
@@ -33,24 +49,19 @@ pub fn run(
     let ledger = resumed.unwrap_or_else(|| Ledger::new(samples));
 
     bar.set_length(ledger.progress.sample_limit.into());
-    let keeping = Mutex::new((checkpoints, Instant::now(), ledger.progress.samples));
+    let keeper = Mutex::new(Keeper { checkpoints, kept_at: Instant::now(), kept_samples: ledger.progress.samples });
     let goes_on = |Team { ledger, status, .. }: &Team| {
         bar.set_position(ledger.progress.samples.into());
-        let (checkpoints, kept_at, kept_samples) = &mut *keeping.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((status, interval)) = status.as_ref().zip(interval) {
-            // Early, since files may be saved again meanwhile.
-            checkpoints.job_id(status).ok();
-            if ledger.progress.samples > *kept_samples && kept_at.elapsed() >= interval {
-                checkpoints.keep(ledger, status, bar);
-                (*kept_at, *kept_samples) = (Instant::now(), ledger.progress.samples);
-            }
+            keeper.lock().unwrap_or_else(PoisonError::into_inner).keep_if_due(ledger, status, interval, bar);
         }
         !is_interrupted()
     };
     let team = farm::render_together(&config, &request, &arguments.options.target.devices(), ledger, &goes_on);
     bar.finish_and_clear();
 
-    let (mut checkpoints, ..) = keeping.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut checkpoints = keeper.into_inner().unwrap_or_else(PoisonError::into_inner).checkpoints;
+    ensure!(team.status.is_some() || !is_interrupted(), "Interrupted.{}", checkpoints.way_to_resume());
     let progress = team.ledger.progress;
     if let (Some(status), Some(_), None) = (&team.status, interval.filter(|_| progress.samples > 0), progress.end) {
         checkpoints.keep(&team.ledger, status, bar);
@@ -82,7 +93,9 @@ fn write(Arguments { out, report, options, .. }: &Arguments, team: &Team, reques
 
     let mut fields = report::fields(&frame, status, &settings);
     fields["device"] = devices.join(",").into();
-    fields["shares"] = team.members.iter().map(|member| (&member.device, member.samples)).collect();
+    let samples_of =
+        |device: &String| team.members.iter().filter(|one| one.device == *device).map(|one| one.samples).sum::<u32>();
+    fields["shares"] = devices.iter().map(|device| (device, samples_of(device))).collect();
     report.iter().try_for_each(|path| report::write(path, &fields))?;
     report::announce(&frame, status, out, &devices.join(" and "));
     Ok(())

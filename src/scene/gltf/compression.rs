@@ -38,15 +38,16 @@ pub fn unpack(root: &mut Root, buffers: &mut Vec<Vec<u8>>) -> Result<()> {
     // An accessor with no data is all zeros, as an empty morph target is. None is longer than those with data.
     let longest = buffers.iter().map(Vec::len).max().unwrap_or(0);
     for accessor in 0..root.accessors.len() {
-        let json::Accessor { buffer_view: None, sparse: None, count, type_: Valid(shape), .. } =
-            root.accessors[accessor]
+        let json::Accessor { buffer_view: None, ref sparse, count, type_: Valid(shape), .. } = root.accessors[accessor]
         else {
             continue;
         };
         let count = count.0 as usize;
         ensure!(count <= longest, "an accessor claims {count} elements, and has no data. Export it again");
-        let bytes = vec![0; count * shape.multiplicity() * size_of::<f32>()];
-        store(Plain { accessor, component: ComponentType::F32, count, bytes }, root, buffers)?;
+        if sparse.is_none() {
+            let bytes = vec![0; count * shape.multiplicity() * size_of::<f32>()];
+            store(Plain { accessor, component: ComponentType::F32, count, bytes }, root, buffers)?;
+        }
     }
     Ok(())
 }

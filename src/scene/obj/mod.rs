@@ -15,9 +15,7 @@ use crate::files;
 
 pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
     // OBJ has no header. Each face is a triangle at least.
-    limits::triangles(
-        memchr::memmem::find_iter(bytes, b"\nf ").take(limits::MOST_TRIANGLES as usize + 1).count() as u64
-    )?;
+    limits::triangles(memchr::memmem::find_iter(bytes, b"\nf ").count() as u64)?;
     let (mut text, mut model) = (files::decode_text(bytes), Model::default());
     // As old Macs end their lines.
     if !text.trim_end().contains('\n') {
