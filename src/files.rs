@@ -1,5 +1,6 @@
 //! Where the program keeps its own files, and how it writes any file.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -56,12 +57,19 @@ pub fn hash(path: &Path) -> Result<blake3::Hash> {
     Ok(blake3::Hasher::new().update_reader(fs_err::File::open(path)?)?.finalize())
 }
 
+fn in_words(cause: &std::io::Error) -> String {
+    match cause.kind() {
+        std::io::ErrorKind::NotFound => "no such file or folder".to_owned(),
+        kind => kind.to_string(),
+    }
+}
+
 fn cannot_read(cause: std::io::Error) -> anyhow::Error {
-    anyhow::anyhow!("{}. Check the path", cause.kind())
+    anyhow::anyhow!("{}. Check the path", in_words(&cause))
 }
 
 fn cannot_write(path: &Path, cause: std::io::Error) -> anyhow::Error {
-    anyhow::anyhow!("Cannot write {path:?}: {}. Choose a place that exists and can be written to.", cause.kind())
+    anyhow::anyhow!("Cannot write {path:?}: {}. Choose a place that exists and can be written to.", in_words(&cause))
 }
 
 /// Replaces the file whole or not at all, so a crash or a full disk leaves the old one.
@@ -91,6 +99,23 @@ pub fn check_writable(path: &Path) -> Result<()> {
         return Err(cannot_write(path, std::io::ErrorKind::IsADirectory.into()));
     }
     tempfile::tempfile_in(folder_of(path)).map(drop).map_err(|cause| cannot_write(path, cause))
+}
+
+/// Fails if one of `outputs` would replace one of `inputs`, or another output.
+pub fn check_distinct<'a>(outputs: &[&'a Path], inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let real = |path: &Path| {
+        path.canonicalize()
+            .or_else(|_| folder_of(path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default())))
+    };
+    let mut taken: HashSet<PathBuf> = inputs.into_iter().flat_map(real).collect();
+    for output in outputs {
+        let is_free = real(output).map_or(true, |path| taken.insert(path));
+        anyhow::ensure!(
+            is_free,
+            "{output:?} is one of this job's other files, and would be lost. Write to another name."
+        );
+    }
+    Ok(())
 }
 
 /// Text as editors save it: UTF-8, or UTF-16 with a byte-order mark.

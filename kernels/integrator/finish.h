@@ -22,6 +22,8 @@ KS_INLINE void stage_finish(const KernelGlobals *kg, Path *path)
     kg->sample_alpha[path->work] = see_through;
   }
   const SampleAddress address = sample_address(kg, path->work);
-  record_radiance(kg, path->work, playground(kg, path->radiance, address.x, address.y, address.sample + OPTION(first_sample)));
+  const float3 radiance = playground(kg, path->radiance, address.x, address.y, address.sample + OPTION(first_sample));
+  DEBUG_PROBE("from_playground", radiance);
+  record_radiance(kg, path->work, radiance);
   path->stage = STAGE_CAMERA;
 }

@@ -64,11 +64,19 @@ pub struct Arguments {
     json: bool,
 }
 
+impl Arguments {
+    fn outputs(&self) -> Vec<&Path> {
+        [&self.difference, &self.flip, &self.curves].into_iter().flat_map(Option::as_deref).collect()
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<()> {
     let pictures = || arguments.difference.iter().chain(&arguments.flip);
     pictures().try_for_each(|path| Format::of(path).map(drop)).map_err(usage)?;
-    pictures().chain(&arguments.curves).try_for_each(|path| files::check_writable(path))?;
+    arguments.outputs().into_iter().try_for_each(files::check_writable)?;
     let a = arguments.options.input.as_deref().context("A is missing.")?;
+    let inputs = [a, &arguments.b].into_iter().chain(arguments.reference.as_deref());
+    files::check_distinct(&arguments.outputs(), inputs).map_err(usage)?;
     match [a, &arguments.b].map(image::is_picture) {
         [true, true] => compare_pictures(a, arguments),
         [false, false] => compare_presets(arguments),
@@ -122,6 +130,8 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
     b.target.kernels = arguments.kernels_b.clone().or(b.target.kernels);
     let ((request_a, settings), (request_b, _)) =
         (a.batch_request(a.target.kernels.clone())?, b.batch_request(b.target.kernels.clone())?);
+    files::check_distinct(&arguments.outputs(), request_a.preset.paths().chain(request_b.preset.paths()))
+        .map_err(usage)?;
 
     let plan = Plan {
         budget: if a.samples.is_some() {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use super::usage;
 use crate::image::Format;
@@ -26,9 +26,7 @@ pub struct Arguments {
 pub fn run(Arguments { parts, out, backdrop }: &Arguments) -> Result<()> {
     Format::of(out).map_err(usage)?;
     files::check_writable(out)?;
-    let is_a_part =
-        out.canonicalize().is_ok_and(|out| parts.iter().any(|part| part.canonicalize().is_ok_and(|part| part == out)));
-    ensure!(!is_a_part, usage(format!("{out:?} is one of the parts. Give --out another name.")));
+    files::check_distinct(&[out], parts.iter().map(PathBuf::as_path)).map_err(usage)?;
     let (picture, first) = farm::merge(parts)?;
     let mut preset = Preset::in_picture(first)?.context("The parts carry no preset.")?;
     preset.backdrop = backdrop.clone().map(Asset::File).or(preset.backdrop);

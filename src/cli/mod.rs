@@ -24,6 +24,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::settings::{Preset, suggestion};
 use crate::worker::{self, Launcher};
 
 #[derive(Parser)]
@@ -81,6 +82,10 @@ fn usage(error: impl std::fmt::Display) -> anyhow::Error {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(mistake) = mistyped_command() {
+        eprintln!("error: {mistake}");
+        return ExitCode::from(2);
+    }
     let arguments = Arguments::parse();
     if !matches!(arguments.command, Some(Command::Worker)) {
         crate::system::use_one_heap();
@@ -118,6 +123,20 @@ pub fn main() -> ExitCode {
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
     }
+}
+
+/// It would otherwise be taken for a scene to open in the window.
+fn mistyped_command() -> Option<String> {
+    let is_a_word = |word: &String| word.chars().all(char::is_alphabetic) && !Path::new(word).exists();
+    let (word, program) = (std::env::args_os().nth(1)?.into_string().ok().filter(is_a_word)?, Arguments::command());
+    if word == "help" || program.find_subcommand(&word).is_some() {
+        return None;
+    }
+    let presets = Preset::shipped();
+    let commands = program.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);
+    let hint = suggestion(&word, commands.chain(presets.keys().map(String::as_str)));
+    let is_wrong = !presets.contains_key(&word.to_lowercase()) && !hint.is_empty();
+    is_wrong.then(|| format!("{word:?} is no command, file or shipped preset.{hint}"))
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<()> {

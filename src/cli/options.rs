@@ -34,7 +34,7 @@ pub struct Options {
     environment: Option<String>,
     /// One of the scene's cameras, by the name that `inspect` gives
     #[arg(long, value_name = "NAME")]
-    camera: Option<String>,
+    pub camera: Option<String>,
     /// What to do with the kernel edits in a pack. They are code, which runs as you
     #[arg(long, value_enum, value_name = "CHOICE")]
     pub pack_kernels: Option<PackKernels>,

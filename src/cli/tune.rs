@@ -40,7 +40,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let bar = progress_bar()?;
     let config = arguments.options.batch_config(Mode::Once, &bar)?;
     if arguments.forget {
-        return Preferences::change(&config.folders, |preferences| preferences.tuning.clear());
+        Preferences::change(&config.folders, |preferences| preferences.tuning.clear())?;
+        eprintln!("Every device is back to its defaults.");
+        return Ok(());
     }
     check_seconds(arguments.seconds)?;
     let (request, settings) = arguments.options.batch_request(arguments.options.target.kernels.clone())?;

@@ -23,8 +23,7 @@ pub struct Job {
 impl Job {
     pub fn new(request: &Request, settings: Settings) -> Result<Self> {
         let tree = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
-        let mut preset = request.preset.clone();
-        let stamps = preset.paths_mut().into_iter().flatten().map(|path| (path.clone(), Stamp::of(path))).collect();
+        let stamps = request.preset.paths().map(|path| (path.to_owned(), Stamp::of(path))).collect();
         Ok(Self { request: request.clone(), settings, tree, stamps, id: None })
     }
 

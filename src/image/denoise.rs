@@ -51,11 +51,11 @@ pub fn denoise(noisy: &Picture, albedo: &Picture, normal: &Picture, goes_on: Goe
     let Some(pixels) = run(&noisy.pixels)? else { return Ok(None) };
     let greys: Vec<Vec3> = noisy.alpha.iter().copied().map(Vec3::splat).collect();
     let Some(greys) = (if greys.is_empty() { Some(greys) } else { run(&greys)? }) else { return Ok(None) };
-    // What every sample agreed on stays exact.
+    // Solid and clear areas stay exact. But a pixel in a shadow may be clear by chance.
     let alpha = greys
         .iter()
         .zip(&noisy.alpha)
-        .map(|(grey, &was)| if was == 1.0 || was == 0.0 { was } else { grey.y.clamp(0.0, 1.0) });
+        .map(|(grey, &was)| if was == 1.0 || (was == 0.0 && grey.y < 0.01) { was } else { grey.y.clamp(0.0, 1.0) });
     Ok(Some(Picture { pixels, alpha: alpha.collect(), ..*noisy }))
 }
 

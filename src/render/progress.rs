@@ -40,6 +40,9 @@ pub struct Progress {
     /// The most that any pixel has.
     pub most_samples: u32,
     pub pixels: u32,
+    /// Those in the region.
+    #[serde(default)]
+    pub rendered_pixels: u32,
     /// At the latest check, if there has been one.
     pub active_pixels: Option<u32>,
     /// Those that are getting samples: the active ones and their neighbours.

@@ -92,7 +92,9 @@ impl Renderer {
         (self.pass, self.next_job) = (None, None);
         self.checks.clear();
         self.wake_all()?;
-        self.list_pixels(false).map(drop)
+        self.list_pixels(false)?;
+        self.progress.rendered_pixels = self.progress.awake_pixels;
+        Ok(())
     }
 
     fn film_sizes(&self, pixels: u32) -> impl Iterator<Item = (Buffer, usize)> + use<> {

@@ -169,6 +169,14 @@ impl Preset {
     }
 
     /// The scene, the environment and the backdrop, where they are files.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let assets = [Some(&self.scene), self.environment.as_ref(), self.backdrop.as_ref()];
+        assets
+            .into_iter()
+            .filter_map(|asset| if let Some(Asset::File(path)) = asset { Some(path.as_path()) } else { None })
+    }
+
+    /// The same, each in its place: the scene, the environment and the photograph.
     pub fn paths_mut(&mut self) -> [Option<&mut PathBuf>; 3] {
         [Some(&mut self.scene), self.environment.as_mut(), self.backdrop.as_mut()]
             .map(|asset| if let Some(Asset::File(path)) = asset { Some(path) } else { None })

@@ -151,7 +151,8 @@ fn uses<'a>(file: &'a str, code: &'a str) -> impl Iterator<Item = (usize, Site)>
             _ => ToolKind::Assert,
         };
         let line = code[..open].matches('\n').count();
-        let name = found.name("name").map(|name| name.as_str()).or_else(|| code.lines().nth(line))?;
+        let statement = code[found.get(0)?.start()..].split_inclusive([';', '\n']).next();
+        let name = found.name("name").map(|name| name.as_str()).or(statement)?;
         Some((open, Site { kind, name: name.trim().to_owned(), file: file.to_owned(), line: line + 1 }))
     })
 }

@@ -191,21 +191,22 @@ impl App {
 
         // Fixed sizes, since the picture restarts whenever the room that is left for it changes.
         let bar = |panel: Panel| panel.frame(theme::panel()).exact_size(theme::BAR_HEIGHT);
-        bar(Panel::top("top bar")).show(ui, |ui| top_bar::show(ui, session, self.shown, &self.history, &mut asked));
-        bar(Panel::bottom("status bar")).show(ui, |ui| status_bar::show(ui, session, &self.self_tests, &mut asked));
+        bar(Panel::top("top bar"))
+            .show(ui, confined(|ui| top_bar::show(ui, session, self.shown, &self.history, &mut asked)));
+        bar(Panel::bottom("status bar"))
+            .show(ui, confined(|ui| status_bar::show(ui, session, &self.self_tests, &mut asked)));
         Panel::left("settings")
             .frame(theme::panel())
             .resizable(false)
             .exact_size(theme::SETTINGS_WIDTH)
-            .show(ui, |ui| settings_panel::show(ui, session, &mut asked));
+            .show(ui, confined(|ui| settings_panel::show(ui, session, &mut asked)));
         if self.shown.plots {
             let panel = Panel::bottom("plots")
                 .frame(theme::panel())
                 .resizable(true)
                 .default_size(theme::PLOTS_HEIGHT)
                 .min_size(theme::PLOTS_HEIGHT / 2.0);
-            panel.show(ui, |ui| {
-                ui.take_available_space();
+            let contents = confined(|ui| {
                 Panel::right("messages")
                     .frame(egui::Frame::new().inner_margin(egui::Margin { left: 10, ..Default::default() }))
                     .resizable(false)
@@ -213,18 +214,22 @@ impl App {
                     .show(ui, |ui| self.messages.show(ui, session, &self.self_tests));
                 self.plots.show(ui, session, self.viewport.levels(), self.contest.curves(), &mut asked);
             });
+            panel.show(ui, contents);
         }
         // The two take turns in one place, so that going from one to the other keeps the film.
         if self.shown.inspector || self.shown.compare {
             let panel =
                 Panel::right("inspector").frame(theme::panel()).resizable(false).exact_size(theme::INSPECTOR_WIDTH);
-            panel.show(ui, |ui| match self.shown.compare {
+            let contents = confined(|ui| match self.shown.compare {
                 true => self.contest.show(ui, session),
                 false => self.inspector.show(ui, session, &mut self.self_tests, &mut asked),
             });
+            panel.show(ui, contents);
         }
-        bar(Panel::bottom("view bar"))
-            .show(ui, |ui| view_bar::show(ui, session, &mut self.viewport, &mut self.contest.view, &mut asked));
+        bar(Panel::bottom("view bar")).show(
+            ui,
+            confined(|ui| view_bar::show(ui, session, &mut self.viewport, &mut self.contest.view, &mut asked)),
+        );
         CentralPanel::no_frame()
             .show(ui, |ui| self.viewport.show(ui, session, &mut self.contest.view, self.shown.inspector));
 
@@ -250,5 +255,13 @@ impl App {
             context.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
             self.title = title;
         }
+    }
+}
+
+/// A panel otherwise grows with whatever appears in it, if only by a pixel.
+fn confined(contents: impl FnOnce(&mut Ui)) -> impl FnOnce(&mut Ui) {
+    |ui| {
+        contents(&mut ui.new_child(egui::UiBuilder::new()));
+        ui.take_available_space();
     }
 }

@@ -90,7 +90,9 @@ impl Purpose {
 
     fn suggestion(self, session: &Session) -> PathBuf {
         let home = std::env::home_dir().unwrap_or_default();
-        let folder = session.preset_path.as_deref().map_or(home.as_path(), files::folder_of);
+        let packs = bundle::home(&session.config.folders);
+        let mut own_files = session.preset_path.as_deref().into_iter().chain(session.request.preset.paths());
+        let folder = own_files.find(|path| !path.starts_with(&packs)).map_or(home.as_path(), files::folder_of);
         match self {
             Self::EditKernels => {
                 session.request.kernel_folder.clone().unwrap_or_else(|| home.join("kernelscope-kernels"))

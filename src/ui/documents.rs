@@ -49,6 +49,9 @@ impl Session {
             (self.request.focus, self.reference, self.selection) = Default::default();
         }
         let before = self.work();
+        if !before.is_of_the_same_file(&work) {
+            self.leave_pack_kernels();
+        }
         self.take_up(work);
         self.before_opening.get_or_insert(before);
         self.act(Action::Reopen);
@@ -146,10 +149,16 @@ impl Session {
         self.report_failure(opened);
     }
 
-    /// Those of an earlier pack go.
-    pub(super) fn offer_kernels_of(&mut self, pack: Unpacked) {
+    /// They belong to their pack, and give way to the user's own again.
+    fn leave_pack_kernels(&mut self) {
         let packs = bundle::home(&self.config.folders);
-        self.request.kernel_folder.take_if(|folder| folder.starts_with(&packs));
+        if self.request.kernel_folder.as_ref().is_some_and(|folder| folder.starts_with(packs)) {
+            self.request.kernel_folder = self.own_kernel_folder.take();
+        }
+    }
+
+    pub(super) fn offer_kernels_of(&mut self, pack: Unpacked) {
+        self.leave_pack_kernels();
         let own = KernelTree::in_folder_or_shipped(self.request.kernel_folder.as_deref());
         if own.is_ok_and(|own| own != KernelTree::shipped()) {
             self.report(Err(anyhow!("Your own kernel edits are in use, so the picture may differ from the sender's.")));
@@ -213,8 +222,9 @@ impl Session {
         let (path, preset, settings, kernels) =
             (path.to_owned(), self.as_shown(), self.settings.clone(), self.current_version().tree);
         self.report(Ok("Packing…".to_owned()));
+        let edits = if kernels == KernelTree::shipped() { "" } else { ", with the kernel edits," };
         let pack = move || match bundle::write(&path, &preset, &settings, &scene.files, &kernels)?.join(", ").as_str() {
-            "" => Ok(format!("Packed everything into {}", path.display())),
+            "" => Ok(format!("Packed everything{edits} into {}", path.display())),
             missing => Err(anyhow!("Packed {path:?}, without what is missing here too: {missing}.")),
         };
         self.in_background(pack, Self::report);

@@ -25,7 +25,9 @@ pub fn ask(context: &Context, session: &mut Session) {
         buttons.inner
     });
     if modal.inner {
-        let accepted = pack.accept_kernels().map(|folder| session.request.kernel_folder = folder);
+        let accepted = pack
+            .accept_kernels()
+            .map(|folder| session.own_kernel_folder = std::mem::replace(&mut session.request.kernel_folder, folder));
         session.report_failure(accepted);
     }
     session.unpacked.take_if(|_| modal.inner || modal.should_close());

@@ -188,7 +188,7 @@ fn convergence(ui: &mut Ui, status: &Status) {
     let counts = thinned.map(|check| [f64::from(check.samples), f64::from(check.active_pixels)]);
     let unchecked_until = checks.first().map_or(progress.samples, |first| first.samples);
     let active = [0, unchecked_until]
-        .map(|samples| [f64::from(samples), f64::from(progress.pixels)])
+        .map(|samples| [f64::from(samples), f64::from(progress.rendered_pixels)])
         .into_iter()
         .chain(counts)
         .collect();

@@ -12,7 +12,7 @@ use crate::settings::{KeptWork, Preferences, Preset, Work};
 
 const CARD_WIDTH: f32 = 196.0;
 const TEXT_HEIGHT: f32 = 78.0;
-const GROUPS: [&str; 3] = ["Unsaved, from earlier windows", "Yours", "Shipped"];
+const GROUPS: [&str; 3] = ["Unsaved edits", "Yours", "Shipped"];
 
 struct Card {
     group: usize,

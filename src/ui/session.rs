@@ -67,6 +67,8 @@ pub struct Session {
     pub picture_to_save: Option<PathBuf>,
     /// It waits for an answer about its kernels.
     pub unpacked: Option<Unpacked>,
+    /// While a pack's kernels are in use.
+    pub own_kernel_folder: Option<PathBuf>,
     pub selection: Selection,
     pub pointer: Pointer,
     pub tab: Tab,
@@ -117,6 +119,7 @@ impl Session {
             aside: Vec::new(),
             picture_to_save: None,
             unpacked: None,
+            own_kernel_folder: None,
             selection: Selection::default(),
             pointer: Pointer::default(),
             tab: Tab::default(),

@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, self_tests: &SelfTests, asked: &
             self_tests.show_lights(ui);
             if progress.invalid_samples > 0 {
                 let text =
-                    RichText::new(format!("{} invalid samples", progress.invalid_samples.separate_with_commas()))
+                    RichText::new(format!("Invalid samples: {}", progress.invalid_samples.separate_with_commas()))
                         .color(theme::ERROR);
                 let help = "They were NaN or infinite, and were dropped. Click to go to the first";
                 Command::FirstInvalid.button(ui, Button::new(text), help, asked);

@@ -135,7 +135,7 @@ fn every_edit_is_undone_and_none_is_lost_by_closing() {
     drop(window);
     let mut other = small(&sandbox);
     other.press(Modifiers::COMMAND, Key::P);
-    assert!(other.shows("Unsaved, from earlier windows"));
+    assert!(other.shows("Unsaved edits"));
     other.click(Role::Button, "Built-in alcove");
     assert_eq!(preset(&other), steps[6]);
     other.finished();
@@ -162,6 +162,8 @@ fn a_packs_kernels_wait_for_a_yes() {
         window.click(Role::Button, answer);
         assert_eq!(mean(&window.finished()).x, expected);
     }
+    window.drop_file(sandbox.path("glow.gltf"));
+    assert_eq!(mean(&window.finished()).x, 0.5);
 }
 
 #[test]

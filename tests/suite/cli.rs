@@ -57,6 +57,7 @@ fn a_seed_gives_the_same_picture_and_another_gives_other_noise() {
 #[test]
 fn wrong_usage_is_named_and_exits_with_2() {
     let sandbox = Sandbox::new();
+    sandbox.fails("rendr --out a.png", 2, &["Did you mean \"render\""]);
     let cases: [(&str, &[&str]); 14] = [
         ("--set max_bonces=3", &["max_bonces", "Did you mean \"max_bounces\""]),
         ("--set threshold=0.1", &["Did you mean \"adaptive_threshold\""]),

@@ -33,7 +33,7 @@ fn four_parts_merge_to_the_whole_and_wrong_ones_are_named() {
         sandbox.fails(&format!("merge {parts} --out refused.exr"), 1, &words);
     }
     assert!(!sandbox.path("refused.exr").exists());
-    sandbox.fails("merge 1.exr 2.exr 3.exr 4.exr --out ./1.exr", 2, &["one of the parts"]);
+    sandbox.fails("merge 1.exr 2.exr 3.exr 4.exr --out ./1.exr", 2, &["1.exr", "would be lost"]);
     sandbox.fails("render --part 1/2 --set first_sample=1048572 --out a.exr", 2, &["Lower first_sample"]);
     sandbox.fails("render --part 0/4 --out a.exr", 2, &["K from 1"]);
     sandbox.fails("render --part 1/4 --out a.png", 2, &[".exr"]);

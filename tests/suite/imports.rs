@@ -204,6 +204,7 @@ fn each_camera_can_be_chosen() {
     let mean =
         |camera: &str| sandbox.render(&format!("two.gltf --size 8x8 --samples 4 --set filter=box {camera}")).mean().x;
     assert_eq!([mean(""), mean("--camera Plan")], [0.5, 0.125]);
+    sandbox.fails("render two.gltf --device cpu --camera Plen --out a.png", 2, &["Plen", "Plan"]);
 }
 
 #[test]

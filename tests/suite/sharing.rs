@@ -50,6 +50,28 @@ fn a_picture_carries_its_preset_and_no_path_of_its_author() {
 }
 
 #[test]
+fn no_output_replaces_an_input() {
+    let sandbox = Sandbox::new();
+    write_project(&sandbox);
+    paint(&sandbox, "other.exr", Vec3::Z);
+    let inputs = ["work/sky.exr", "work/maps/glow.png", "work/looks/red.toml", "work/models/square.gltf"];
+    let contents = || inputs.map(|name| std::fs::read(sandbox.path(name)).unwrap());
+    let (before, render) = (contents(), "render work/looks/red.toml --device cpu");
+    for command in [
+        format!("{render} --out work/looks/../sky.exr"),
+        format!("{render} --out work/maps/glow.png"),
+        format!("{render},cpu --out work/maps/glow.png"),
+        format!("{render} --out a.png --report work/looks/red.toml"),
+        format!("{render} --out a.png --report work/models/square.gltf"),
+        format!("{render} --out a.png --report ./a.png"),
+        "compare other.exr work/sky.exr --difference work/sky.exr".to_owned(),
+    ] {
+        sandbox.fails(&command, 2, &["would be lost", "another name"]);
+    }
+    assert_eq!(contents(), before);
+}
+
+#[test]
 fn a_pack_gives_the_same_picture_elsewhere_and_asks_about_its_kernels() {
     let (sender, receiver) = (Sandbox::new(), Sandbox::named("receiver"));
     write_project(&sender);

@@ -120,6 +120,7 @@ fn a_click_replays_a_pixel_through_a_reload_and_a_nan_is_found() {
     window.until(|_, status| status.finished_frame().is_some() && status.progress.invalid_samples > 0);
     window.press(Modifiers::NONE, Key::N);
     window.until_it_shows("It arose in the finish stage");
+    assert!(window.shows("from_playground"));
     let found = window.finished().replay.unwrap();
     assert_eq!((found.pixel, found.path.sample), ([3, 9], 0));
 
@@ -260,6 +261,22 @@ fn a_window_that_gets_no_frames_still_reloads_and_renders() {
     sandbox.set_playground(r#"if (x + y == 0 && sample == 95) printf("the last\n"); return splat(2.0f);"#);
     wait_until(|| sandbox.log.lock().unwrap().iter().any(|line| line == "the last"));
     assert_eq!(mean(&window.finished()).x, 2.0);
+}
+
+#[test]
+fn what_appears_in_the_bars_leaves_the_picture_its_size() {
+    let sandbox = sandbox();
+    let settings = "samples = 2".parse().unwrap();
+    let preset =
+        Preset { settings, device: Some("cpu".to_owned()), ..Preset::for_scene(Asset::File(write_glow(&sandbox))) };
+    let mut window = Window::with(&sandbox, preset, false, 1.0);
+    edit_kernels(&mut window, &sandbox);
+    let area = window.picture_area();
+    sandbox.set_playground("return x + y == 0 ? radiance * 0.0f / 0.0f : radiance;");
+    window.until(|window, status| {
+        assert_eq!(window.picture_area(), area);
+        status.finished_frame().is_some() && window.shows("Invalid samples: 2")
+    });
 }
 
 #[test]

@@ -81,9 +81,14 @@ fn cut_out(part: Part, whole: &Request, settings: &Settings) -> Result<(Job, Req
 
 impl Render<'_> {
     fn follow(mut self) -> Result<()> {
+        let mut is_checked = false;
         loop {
             let is_news = |status: &Status| status.problems != self.problems || self.unwritten(status).is_some();
             let status = self.explorer.wait_for(REFRESH, is_news).unwrap_or_else(|| self.explorer.status());
+            if let Some((scene, _)) = status.scene.as_ref().filter(|_| !is_checked) {
+                self.arguments.check_against(scene)?;
+                is_checked = true;
+            }
             self.show(&status)?;
             self.keep_checkpoint(&status)?;
             if let Some(frame) = self.unwritten(&status) {
@@ -121,6 +126,9 @@ impl Render<'_> {
             let may_be_mended = problem.kind == ProblemKind::Kernel || (is_of_a_file && self.written.is_some());
             ensure!(self.arguments.watch && may_be_mended, "{problem}");
             bar.suspend(|| eprintln!("error: {problem}"));
+        }
+        if status.problems.is_empty() && !self.problems.is_empty() {
+            bar.suspend(|| eprintln!("The error is gone."));
         }
         (self.notices, self.problems) = (status.notices.clone(), status.problems.clone());
         Ok(())

@@ -5,7 +5,7 @@ mod checkpoints;
 mod report;
 mod together;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -17,7 +17,8 @@ use crate::abi::View;
 use crate::explorer::Mode;
 use crate::farm::Part;
 use crate::files;
-use crate::image::Format;
+use crate::image::{Format, is_picture};
+use crate::scene::Scene;
 use crate::source::KernelTree;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -54,6 +55,19 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    fn outputs(&self) -> Vec<&Path> {
+        self.report.iter().chain([&self.out]).map(PathBuf::as_path).collect()
+    }
+
+    /// What cannot be told before the scene has been read.
+    fn check_against(&self, scene: &Scene) -> Result<()> {
+        let cameras: Vec<&str> = scene.cameras.iter().map(|(name, _)| name.as_str()).collect();
+        if let Some(name) = self.options.camera.as_deref().filter(|name| !cameras.contains(name)) {
+            return Err(usage(format!("The scene has no camera {name:?}. Its cameras are {cameras:?}.")));
+        }
+        files::check_distinct(&self.outputs(), scene.files.iter().map(|file| file.path.as_path())).map_err(usage)
+    }
+
     fn checkpoint_interval(&self) -> Option<Duration> {
         Some(self.checkpoint_every).filter(|interval| !interval.is_zero() && !self.watch)
     }
@@ -76,15 +90,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .view_number(name)
             .ok_or_else(|| usage(format!("The kernels have no view {name:?}. They have: {views}.")))?;
     }
-    if arguments.watch
-        && request.kernel_folder.is_none()
-        && request.preset.clone().paths_mut().iter().all(Option::is_none)
-    {
+    if arguments.watch && request.kernel_folder.is_none() && request.preset.paths().next().is_none() {
         return Err(usage(
             "--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.",
         ));
     }
-    std::iter::once(out).chain(&arguments.report).try_for_each(|path| files::check_writable(path))?;
+    arguments.outputs().into_iter().try_for_each(files::check_writable)?;
+    // A saved picture may be rendered again in its place.
+    let input = options.input.as_deref().filter(|input| !is_picture(input));
+    files::check_distinct(&arguments.outputs(), request.preset.paths().chain(input)).map_err(usage)?;
     ctrlc::set_handler(|| {
         if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(1);

@@ -66,6 +66,7 @@ pub fn run(
     if let (Some(status), Some(_), None) = (&team.status, interval.filter(|_| progress.samples > 0), progress.end) {
         checkpoints.keep(&team.ledger, status, bar);
     }
+    team.status.iter().flat_map(|status| &status.scene).try_for_each(|(scene, _)| arguments.check_against(scene))?;
     write(arguments, &team, &request)?;
     if progress.end.is_none() {
         bail!(
