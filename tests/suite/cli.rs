@@ -87,7 +87,7 @@ fn failures_are_named_and_leave_the_old_picture() {
     sandbox.write("a.png", "the old picture");
     sandbox.write("sky.hdr", "not a picture");
     let cases: [(&str, &[&str]); 7] = [
-        ("missing.glb", &["missing.glb", "not found"]),
+        ("missing.glb", &["missing.glb", "no such file"]),
         ("model.fbx", &["model.fbx", "glTF"]),
         ("lanters", &["Did you mean \"lanterns\""]),
         ("builtin:alcov", &["Did you mean \"alcove\""]),
