@@ -1,7 +1,7 @@
 /* The list of pixels that launches work through: those that are awake and still lack samples.
  *
- * It is sorted by squares of the picture, so that the rays in flight read the same parts of the scene. The squares come
- * in a mixed order, so that a launch that was sized on the sky does not run long on the ground.
+ * It is sorted by squares of the picture, so that the rays in flight read the same parts of the scene. On a GPU the squares
+ * come in a mixed order, so that a launch that was sized on the sky does not run long on the ground.
  * It is a counting sort: one launch counts each square's pixels, `sum_counts` follows, and another places them. */
 #pragma once
 

@@ -23,6 +23,7 @@ use anyhow::Result;
 
 use crate::abi::{Buffer, Kernel, KernelParams};
 
+#[derive(Clone, Copy)]
 pub struct Limits {
     /// Enough threads to keep the device full.
     pub resident_threads: u32,

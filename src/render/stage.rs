@@ -137,7 +137,9 @@ impl Stage {
     pub fn set_job(&mut self, job: &Job) -> Result<()> {
         [self.params.width, self.params.height] = job.size;
         self.params.list_squares = job.size.iter().map(|side| side.div_ceil(LIST_SQUARE_SIZE)).product();
-        self.params.list_step = golden_step(self.params.list_squares);
+        // A CPU's launch is smaller than a square, so mixing them would only cost it its caches.
+        let spans_squares = self.memory.limits.resident_threads >= LIST_SQUARE_SIZE.pow(2);
+        self.params.list_step = if spans_squares { golden_step(self.params.list_squares) } else { 1 };
         self.params.camera = job.camera.for_kernels();
         // The rays of an orthographic camera start all over its plane, and those of a lens all over that.
         let may_hold_camera = |[low, high]: &[Vec3; 2]| {

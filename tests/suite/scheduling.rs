@@ -14,7 +14,7 @@ use crate::support::*;
 
 struct Pretender {
     cpu: Box<dyn Device>,
-    memory: [u64; 2],
+    limits: Limits,
     time_per_sample: Duration,
     /// The samples of each launch of paths.
     launches: Rc<RefCell<Vec<u32>>>,
@@ -22,7 +22,7 @@ struct Pretender {
 
 impl Device for Pretender {
     fn limits(&self) -> Limits {
-        Limits { memory_bytes: self.memory[0], largest_buffer_bytes: self.memory[1], ..self.cpu.limits() }
+        self.limits
     }
 
     fn load(&mut self, binary: &Binary) -> Result<()> {
@@ -55,12 +55,17 @@ impl Device for Pretender {
     }
 }
 
-const PLENTY: [u64; 2] = [1 << 40; 2];
+fn with_memory([memory_bytes, largest_buffer_bytes]: [u64; 2]) -> Limits {
+    Limits { memory_bytes, largest_buffer_bytes, ..PLENTY }
+}
 
-fn pretend(memory: [u64; 2], time_per_sample: Duration, launch_time: Duration) -> (Renderer, Rc<RefCell<Vec<u32>>>) {
+const PLENTY: Limits =
+    Limits { has_plain_nodes: true, resident_threads: 2, memory_bytes: 1 << 40, largest_buffer_bytes: 1 << 40 };
+
+fn pretend(limits: Limits, time_per_sample: Duration, launch_time: Duration) -> (Renderer, Rc<RefCell<Vec<u32>>>) {
     let (cpu, launches) = (device::open(&device::list(Backend::Cpu)[0]).unwrap(), Rc::default());
     let mut renderer = Renderer::new(
-        Box::new(Pretender { cpu, memory, time_per_sample, launches: Rc::clone(&launches) }),
+        Box::new(Pretender { cpu, limits, time_per_sample, launches: Rc::clone(&launches) }),
         launch_time,
     );
     renderer.stage.load(&Binary::Linked { experimental: true }, None).unwrap();
@@ -107,7 +112,7 @@ fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
     for (memory, available, place) in
         [([30 << 20, 1 << 40], "30.0 MiB", "in all"), ([1 << 40, 16 << 20], "16.0 MiB", "in one buffer")]
     {
-        let (mut renderer, _) = pretend(memory, Duration::ZERO, Duration::from_millis(50));
+        let (mut renderer, _) = pretend(with_memory(memory), Duration::ZERO, Duration::from_millis(50));
         let error = start(&mut renderer, "alcove", [1920, 1080], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
         assert!(error.needed > 1920 * 1080 * if place == "in all" { 64 } else { 16 } && error.needed > error.available);
         let needed = bytesize::ByteSize(error.needed).to_string();
@@ -121,7 +126,7 @@ fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
 
 #[test]
 fn a_scene_that_does_not_fit_gives_the_sizes_and_a_smaller_one_then_renders() {
-    let (mut renderer, _) = pretend([4 << 20, 1 << 40], Duration::ZERO, Duration::from_millis(50));
+    let (mut renderer, _) = pretend(with_memory([4 << 20, 1 << 40]), Duration::ZERO, Duration::from_millis(50));
     let error = start(&mut renderer, "carvings", [4, 4], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
     assert!(error.needed > error.available && error.available == 4 << 20);
     start(&mut renderer, "alcove", [4, 4], "samples = 1").unwrap();
@@ -131,7 +136,8 @@ fn a_scene_that_does_not_fit_gives_the_sizes_and_a_smaller_one_then_renders() {
 
 #[test]
 fn a_launch_that_was_sized_on_a_cheap_sky_does_not_run_long_on_the_ground() {
-    let (mut renderer, _) = pretend(PLENTY, Duration::ZERO, Duration::from_millis(50));
+    let small_gpu = Limits { resident_threads: 8192, ..PLENTY };
+    let (mut renderer, _) = pretend(small_gpu, Duration::ZERO, Duration::from_millis(50));
     start(&mut renderer, "alcove", [640, 1080], "").unwrap();
     let listed = renderer.snapshot().unwrap().contents.pop().unwrap().0;
     let rows: Vec<u32> = bytemuck::pod_collect_to_vec(&listed).into_iter().map(|pixel: u32| pixel >> 16).collect();
