@@ -12,7 +12,7 @@ fn main() -> std::io::Result<()> {
     for watched in ["kernels", "presets", "src/device/cpu/flags.rs"] {
         println!("cargo::rerun-if-changed={watched}");
     }
-    let source: String = ["kernels/entry/render.h", "kernels/entry/split.h", ENTRY]
+    let source: String = ["kernels/entry/render.h", "kernels/entry/split.h", "kernels/entry/trial.h", ENTRY]
         .map(fs::read_to_string)
         .into_iter()
         .collect::<Result<_, _>>()?;

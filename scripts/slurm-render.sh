@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Renders one picture as a Slurm array, and merges it once every task has succeeded. Prints the two jobs' ids.
+# Renders one picture as a Slurm array, and merges it once every task has ended. Prints the two jobs' ids.
 #
 #   slurm-render.sh 16 shot.exr shot.toml --samples 4096 --device cuda
 #
@@ -17,7 +17,8 @@ array=$(sbatch --parsable --job-name=render --array="1-$PARTS" --requeue --open-
 exec kernelscope render "$@" --part "$SLURM_ARRAY_TASK_ID/$PARTS" --out="$PICTURE.parts/$SLURM_ARRAY_TASK_ID-of-$PARTS.exr"
 TASK
 )
-merge=$(env -u SBATCH_GRES sbatch --parsable --job-name=merge --dependency="afterok:${array%;*}" <<'TASK'
+# If a task has failed, the merge fails too, and names the missing part.
+merge=$(env -u SBATCH_GRES sbatch --parsable --job-name=merge --dependency="afterany:${array%;*}" <<'TASK'
 #!/bin/sh
 exec kernelscope merge --out="$PICTURE" -- "$PICTURE.parts"/*-of-"$PARTS".exr
 TASK

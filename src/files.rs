@@ -1,6 +1,6 @@
 //! Where the program keeps its own files, and how it writes any file.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -35,6 +35,31 @@ impl Folders {
 /// The folder that holds `path`, also when `path` is a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Absolute and without `..`, where the file's folder exists. A link to the file itself keeps its name.
+pub fn real_path(path: &Path) -> PathBuf {
+    let real = match path.file_name().filter(|_| !path.is_dir()) {
+        Some(name) => dunce::canonicalize(folder_of(path)).map(|folder| folder.join(name)),
+        None => dunce::canonicalize(path),
+    };
+    real.unwrap_or_else(|_| path.to_owned())
+}
+
+/// The file that reading or writing `path` reaches through any links, whether or not it exists yet.
+pub fn link_target(path: &Path) -> PathBuf {
+    /// The system gives up on a circle of links after as many.
+    const MOST_LINKS: usize = 40;
+    if let Ok(existing) = dunce::canonicalize(path) {
+        return existing;
+    }
+    let follow = |link: &PathBuf| Some(real_path(&folder_of(link).join(link.read_link().ok()?)));
+    std::iter::successors(Some(real_path(path)), follow).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+/// Whether it is a pipe or a device, such as `/dev/stdout`. Those are written to, and never replaced.
+pub fn is_a_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|about| !about.is_file() && !about.is_dir())
 }
 
 /// The extension in lower case, or nothing.
@@ -72,7 +97,7 @@ fn cannot_write(path: &Path, cause: std::io::Error) -> anyhow::Error {
     anyhow::anyhow!("Cannot write {path:?}: {}. Choose a place that exists and can be written to.", in_words(&cause))
 }
 
-/// Replaces the file whole or not at all, so a crash or a full disk leaves the old one.
+/// Replaces the file whole or not at all, so a crash or a full disk leaves the old one. A link stays a link.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     fill_atomically(path, |file| file.write_all(bytes))
 }
@@ -80,7 +105,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 /// The same, for contents that are too large to hold.
 pub fn fill_atomically(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
     let write = || -> std::io::Result<()> {
-        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+        if is_a_stream(path) {
+            return fill(&mut File::options().write(true).open(path)?);
+        }
+        let mut file = atomic_write_file::AtomicWriteFile::open(link_target(path))?;
         fill(file.as_file_mut())?;
         file.commit()
     };
@@ -98,29 +126,33 @@ pub fn check_writable(path: &Path) -> Result<()> {
     if path.is_dir() {
         return Err(cannot_write(path, std::io::ErrorKind::IsADirectory.into()));
     }
-    tempfile::tempfile_in(folder_of(path)).map(drop).map_err(|cause| cannot_write(path, cause))
-}
-
-/// Fails if one of `outputs` would replace one of `inputs`, or another output.
-pub fn check_distinct<'a>(outputs: &[&'a Path], inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let real = |path: &Path| {
-        path.canonicalize()
-            .or_else(|_| folder_of(path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default())))
-    };
-    let mut taken: HashSet<PathBuf> = inputs.into_iter().flat_map(real).collect();
-    for output in outputs {
-        let is_free = real(output).map_or(true, |path| taken.insert(path));
-        anyhow::ensure!(
-            is_free,
-            "{output:?} is one of this job's other files, and would be lost. Write to another name."
-        );
+    if is_a_stream(path) {
+        return Ok(());
     }
-    Ok(())
+    tempfile::tempfile_in(folder_of(&link_target(path))).map(drop).map_err(|cause| cannot_write(path, cause))
 }
 
 /// Text as editors save it: UTF-8, or UTF-16 with a byte-order mark.
 pub fn decode_text(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// The same for text that holds names, which must stay different whatever their encoding.
+pub fn decode_names(bytes: &[u8]) -> Cow<'_, str> {
+    if encoding_rs::Encoding::for_bom(bytes).is_some() { decode_text(bytes).into() } else { spell_out(bytes) }
+}
+
+/// Bytes that are not UTF-8 are written as `%E9`.
+pub fn spell_out(bytes: &[u8]) -> Cow<'_, str> {
+    let spell = |chunk: std::str::Utf8Chunk| {
+        chunk.invalid().iter().fold(chunk.valid().to_owned(), |text, byte| text + &format!("%{byte:02X}"))
+    };
+    str::from_utf8(bytes).map_or_else(|_| bytes.utf8_chunks().map(spell).collect(), Cow::Borrowed)
+}
+
+/// The lines of a text, whether Unix, Windows or an old Mac ended them.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
 }
 
 /// What tells one version of a file from another. That of a missing file is empty.

@@ -8,6 +8,8 @@ mod pod_bytes;
 
 mod system;
 
+mod foreign;
+
 pub mod image;
 
 pub mod abi;
@@ -17,6 +19,8 @@ pub mod source;
 pub mod settings;
 
 pub mod scene;
+
+pub mod shot;
 
 pub mod bundle;
 

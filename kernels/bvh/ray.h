@@ -15,7 +15,11 @@ typedef struct {
   float2 barycentric;
   uint triangle; /* Index in kg->triangles, or NONE for a miss. */
   uint instance; /* NONE for a triangle that is stored in world space. */
+  uint twin;     /* The part of another face that lies in the same place, or NONE. bvh/coincidence.h sets it. */
 } Hit;
+
+/* This bit of `twin` is set if the ray meets that face from its front. */
+#define TWIN_IS_ENTERED 0x80000000u
 
 /* Names one face of one instance in a single register. */
 KS_INLINE uint triangle_key(const uint face, const uint instance) { return face + (instance + 1) * 0x9e3779b9u; }

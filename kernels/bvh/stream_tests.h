@@ -86,11 +86,11 @@ KS_INLINE void tests_run(const KernelGlobals *kg, StreamRay *rays, Tests *tests)
   for (uint i = 0; i < count; i++) {
     const uint test = passed[i], index = tests->primitive[test];
     StreamRay *ray = rays + tests->ray[test];
-    const Hit met = {tests->distance[test], make_float2(tests->u[test], tests->v[test]), index, ray->at.instance};
+    const Hit met = {tests->distance[test], make_float2(tests->u[test], tests->v[test]), index, ray->at.instance, NONE};
     if (is_instance(kg, kg->triangles + index)) {
       ray->at.primitives.y |= (ray->query.kind != QUERY_ONE_OBJECT) << (index - ray->at.primitives.x);
     }
-    else if (met.distance < ray->hit.distance) {
+    else if (met.distance < hit_reach(kg, ray->query, ray->in_world, &ray->hit)) {
       meet_triangle(kg, ray->query, ray->in_world, &ray->at, kg->triangles + index, &met, &ray->hit);
     }
   }

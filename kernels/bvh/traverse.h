@@ -4,6 +4,7 @@
  * The ground and the lights that a preset adds have a small tree beside it, so that they can move at once. */
 #pragma once
 
+#include "bvh/coincidence.h"
 #include "bvh/node.h"
 #include "bvh/query.h"
 #include "bvh/triangle.h"
@@ -63,7 +64,7 @@ KS_INLINE void push_if(Traversal *at, uint2 *stack, const uint2 work, const bool
 /* `hit` will be the nearest within the query's distance, or else have no triangle. */
 KS_INLINE void traversal_start(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
 {
-  const Hit none = {query.distance, make_float2(0.0f, 0.0f), NONE, NONE};
+  const Hit none = {query.distance, make_float2(0.0f, 0.0f), NONE, NONE, NONE};
   *hit = none;
 
   const uint instance = SCENE_HAS(INSTANCES) ? query.instance : NONE;
@@ -122,12 +123,26 @@ KS_INLINE void enter_instance(const KernelGlobals *kg, const Ray *world_ray, Tra
   at->primitives.y = 0;
 }
 
-/* The ray has `met` a triangle that is nearer than its `hit` so far. */
+KS_INLINE bool settles_ties(const KernelGlobals *kg, const Query query) { return SCENE_HAS(COINCIDENCE) && query.kind == QUERY_CLOSEST; }
+
+/* How far the ray still has to look. */
+KS_INLINE float hit_reach(const KernelGlobals *kg, const Query query, const Ray *world_ray, const Hit *hit)
+{
+  return settles_ties(kg, query) ? hit->distance + coincidence_slack(world_ray, hit->distance) : hit->distance;
+}
+
+/* The ray has `met` a triangle that is within the reach of its `hit` so far. */
 KS_INLINE void meet_triangle(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at,
                              const Triangle *triangle, const Hit *met, Hit *hit)
 {
   if (query_stops_at(kg, query, world_ray, &at->ray, triangle, met)) {
-    *hit = *met;
+    if (!settles_ties(kg, query) || hit->triangle == NONE || hit_reach(kg, query, world_ray, met) < hit->distance) {
+      *hit = *met;
+    }
+    /* The tree holds a large face several times, which is no tie. */
+    else if (kg->triangles[hit->triangle].face != triangle->face || hit->instance != met->instance) {
+      *hit = settle_tie(kg, world_ray->direction, world_ray->time, *hit, *met);
+    }
     if (query.kind == QUERY_ANY || query.kind == QUERY_ALL) {
       at->children.y = at->primitives.y = at->stack_size = 0;
     }
@@ -148,7 +163,7 @@ KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const
     return;
   }
 
-  Hit met = {hit->distance, make_float2(0.0f, 0.0f), index, at->instance};
+  Hit met = {hit_reach(kg, query, world_ray, hit), make_float2(0.0f, 0.0f), index, at->instance, NONE};
   if (triangle_intersect(&triangle, &at->ray, &met.distance, &met.barycentric)) {
     meet_triangle(kg, query, world_ray, at, &triangle, &met, hit);
   }
@@ -158,7 +173,7 @@ KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const
 KS_INTERSECT bool traversal_step(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
 {
   if (!at->primitives.y) {
-    visit_node(kg, at, take_next_node(kg, at, stack), hit->distance);
+    visit_node(kg, at, take_next_node(kg, at, stack), hit_reach(kg, query, world_ray, hit));
   }
   if (enough_lanes_want(at->primitives.y != 0, OPTION(triangle_lanes))) {
     KS_NO_UNROLL

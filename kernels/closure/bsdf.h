@@ -16,6 +16,8 @@ typedef struct {
   float3 head_on, grazing; /* The glossy lobe's reflectance: metal and dielectric share one lobe. */
   float glass, eta;
   float3 glass_tint;
+  float glass_specular; /* These two scale and tint what the glass reflects. */
+  float3 glass_specular_color;
   bool thin;
   float subsurface;
   float3 sheen;
@@ -38,7 +40,11 @@ typedef struct {
   float3 weight; /* Black if the sample failed. */
   float pdf;     /* 0 for a smooth lobe, which no light sample can reach. */
   uint kind;     /* RAY_DIFFUSE, RAY_GLOSSY or RAY_TRANSMISSION. */
+  bool is_sharp;    /* The lobe is a mirror, or nearly one. */
 } BsdfSample;
+
+/* A lobe counts as sharp below this alpha, which is a roughness of 0.3. */
+#define SHARP_ALPHA 0.09f
 
 /* Light that a facet sends into another facet scatters again, tinted each time by the mean Fresnel factor. */
 KS_INLINE float3 multiple_scattering_gain(const float3 f0, const float single_scattering)
@@ -67,7 +73,8 @@ KS_INLINE float bsdf_add_layers(const KernelGlobals *kg, Bsdf *bsdf, const Look 
   return fmax(through, 0.0f);
 }
 
-KS_INLINE Bsdf bsdf_create(const KernelGlobals *kg, const Look *look, const float3 view, const float3 coat_normal, const bool from_behind)
+/* `eta` is the index of refraction on the far side, over that on the viewer's. */
+KS_INLINE Bsdf bsdf_create(const KernelGlobals *kg, const Look *look, const float3 view, const float3 coat_normal, const float eta)
 {
   Bsdf bsdf;
   bsdf.view = view;
@@ -82,7 +89,9 @@ KS_INLINE Bsdf bsdf_create(const KernelGlobals *kg, const Look *look, const floa
   bsdf.glass_tint = look->base_color;
   bsdf.thin = look->thin;
   /* At an index of exactly 1 every facet refracts the same way, and the density has no finite value. */
-  bsdf.eta = from_behind && !look->thin ? 1.0f / fmax(look->ior, 1.002f) : fmax(look->ior, 1.002f);
+  bsdf.eta = eta < 1.0f ? fmin(eta, 1.0f / 1.002f) : fmax(eta, 1.002f);
+  bsdf.glass_specular = look->specular;
+  bsdf.glass_specular_color = look->specular_color;
 
   float2 albedo = make_float2(1.0f - schlick_weight(view.z), schlick_weight(view.z));
   if ((SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS)) && bsdf.alpha > 0.0f) {
@@ -130,6 +139,19 @@ KS_INLINE float3 bsdf_glossy_fresnel(const Bsdf *bsdf, const float cosine)
   return mix(bsdf->head_on, bsdf->grazing, schlick_weight(cosine));
 }
 
+/* What a facet of the glass reflects. The rest of the brightest channel passes through. */
+KS_INLINE float3 bsdf_glass_fresnel(const KernelGlobals *kg, const Bsdf *bsdf, const float cosine)
+{
+  const float plain = fresnel_dielectric(cosine, bsdf->eta);
+  if (!SCENE_HAS(GLASS_SPECULAR) || plain == 1.0f) {
+    return splat(plain);
+  }
+  /* As on an opaque surface, the colour tints the head-on reflection and fades towards the outline. */
+  const float f0 = square((bsdf->eta - 1.0f) / (bsdf->eta + 1.0f));
+  const float3 head_on = fmin(bsdf->glass_specular_color * f0, splat(1.0f));
+  return mix(head_on, splat(1.0f), saturate01((plain - f0) / (1.0f - f0))) * bsdf->glass_specular;
+}
+
 KS_INLINE float3 mirror_through_surface(const float3 d) { return make_float3(d.x, d.y, -d.z); }
 
 KS_INLINE void scattering_add(Scattering *total, const bool is_wanted, const float3 value, const float pdf)
@@ -161,16 +183,16 @@ KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, co
     }
     if ((SCENE_HAS(GLOSSY) || has_glass) && bsdf->alpha > 0.0f) {
       const Facet facet = ggx_reflection(bsdf->view, l, bsdf->alpha);
-      const float reflected = has_glass ? fresnel_dielectric(facet.cosine, bsdf->eta) : 0.0f;
+      const float3 reflected = has_glass ? bsdf_glass_fresnel(kg, bsdf, facet.cosine) : splat(0.0f);
       const float3 value = (bsdf_glossy_fresnel(bsdf, facet.cosine) + bsdf->glass * reflected) * (facet.pdf * facet.unshadowed);
-      scattering_add(&total, wanted & RAY_GLOSSY, value, (base_glossy_effort(bsdf) + bsdf->effort.z * reflected) * facet.pdf);
+      scattering_add(&total, wanted & RAY_GLOSSY, value, (base_glossy_effort(bsdf) + bsdf->effort.z * max_component(reflected)) * facet.pdf);
     }
   }
   else if (has_glass && bsdf->alpha > 0.0f && l.z < 0.0f) {
     const Facet facet = bsdf->thin ? ggx_reflection(bsdf->view, mirror_through_surface(l), bsdf->alpha) :
                                      ggx_refraction(bsdf->view, l, bsdf->alpha, bsdf->eta);
     if (facet.pdf > 0.0f) {
-      const float pdf = facet.pdf * (1.0f - fresnel_dielectric(facet.cosine, bsdf->eta));
+      const float pdf = facet.pdf * (1.0f - max_component(bsdf_glass_fresnel(kg, bsdf, facet.cosine)));
       scattering_add(&total, wanted & RAY_TRANSMISSION, bsdf->glass_tint * (bsdf->glass * pdf * facet.unshadowed),
                      bsdf->effort.z * pdf);
     }
@@ -182,27 +204,30 @@ KS_INLINE Scattering bsdf_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, co
  * and between reflection and refraction. */
 KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, const uint lobe, const float2 u, const float u_choice)
 {
-  BsdfSample sample = {splat(0.0f), splat(0.0f), 0.0f, RAY_DIFFUSE};
+  BsdfSample sample = {splat(0.0f), splat(0.0f), 0.0f, RAY_DIFFUSE, false};
 
   if (lobe == LOBE_DIFFUSE || !(SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS))) {
     sample.direction = sample_cosine_hemisphere(u);
   }
   else if (SCENE_HAS(COAT) && lobe == LOBE_GLOSSY && u_choice < bsdf->coat_share) {
     sample.kind = RAY_GLOSSY;
-    sample.direction = reflect_about(bsdf->view, coat_sample_normal(&bsdf->coat, u));
-    if (sample.direction.z <= 0.0f) {
-      return sample;
-    }
-    if (bsdf->coat.alpha == 0.0f) {
-      sample.weight = splat(coat_fresnel(&bsdf->coat, bsdf->coat.view.z) / (bsdf->effort.y * bsdf->coat_share));
+    sample.is_sharp = bsdf->coat.alpha < SHARP_ALPHA;
+    const float3 h = coat_sample_normal(&bsdf->coat, u);
+    sample.direction = reflect_about(bsdf->view, h);
+    /* The coat has a normal of its own, and may reflect below the base's horizon, where no light sample looks. */
+    if (bsdf->coat.alpha == 0.0f || sample.direction.z <= 0.0f) {
+      const float unshadowed = bsdf->coat.alpha == 0.0f ? 1.0f : coat_reflection(&bsdf->coat, sample.direction).unshadowed;
+      sample.weight = splat(coat_fresnel(&bsdf->coat, dot(bsdf->view, h)) * unshadowed / (bsdf->effort.y * bsdf->coat_share));
       return sample;
     }
   }
   else {
     const float3 h = bsdf->alpha > 0.0f ? ggx_sample_normal(bsdf->view, bsdf->alpha, u) : make_float3(0.0f, 0.0f, 1.0f);
     const bool is_glass = SCENE_HAS(GLASS) && lobe == LOBE_GLASS;
-    const bool transmits = is_glass && u_choice >= fresnel_dielectric(dot(bsdf->view, h), bsdf->eta);
+    const float3 reflected = is_glass ? bsdf_glass_fresnel(kg, bsdf, dot(bsdf->view, h)) : splat(1.0f);
+    const bool transmits = is_glass && u_choice >= max_component(reflected);
 
+    sample.is_sharp = bsdf->alpha < SHARP_ALPHA;
     sample.kind = transmits ? RAY_TRANSMISSION : RAY_GLOSSY;
     sample.direction = reflect_about(bsdf->view, h);
     if (transmits) {
@@ -212,7 +237,8 @@ KS_INLINE BsdfSample bsdf_sample(const KernelGlobals *kg, const Bsdf *bsdf, cons
       return sample;
     }
     if (bsdf->alpha == 0.0f) {
-      sample.weight = is_glass ? (transmits ? bsdf->glass_tint : splat(1.0f)) * (bsdf->glass / bsdf->effort.z) :
+      const float3 reflection_tint = SCENE_HAS(GLASS_SPECULAR) ? reflected * (1.0f / max_component(reflected)) : splat(1.0f);
+      sample.weight = is_glass ? (transmits ? bsdf->glass_tint : reflection_tint) * (bsdf->glass / bsdf->effort.z) :
                                  bsdf_glossy_fresnel(bsdf, bsdf->view.z) * (1.0f / base_glossy_effort(bsdf));
       return sample;
     }

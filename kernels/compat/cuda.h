@@ -67,6 +67,7 @@ KS_INLINE void atomic_min_uint(uint *target, const uint x) { atomicMin(target, x
 
 KS_INLINE Ballot native_ballot(const bool vote) { return __ballot_sync(0xffffffffu, vote); }
 KS_INLINE uint active_lanes(const bool vote) { return __popc(__ballot_sync(__activemask(), vote)); }
+KS_INLINE bool native_warps_fit_a_ballot() { return true; }
 KS_INLINE uint native_lane() { return threadIdx.x & 31; }
 KS_INLINE uint native_first_lane_value(const uint x) { return __shfl_sync(0xffffffffu, x, 0); }
 

@@ -68,8 +68,19 @@ KS_FUNC float byte_as_float(const uint word, const uint byte)
 }
 
 #  ifdef KS_SUBGROUPS
-#    pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#    ifdef cl_khr_subgroups
+#      pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#    endif
+/* AMD's compiler has these in every version of the language, but declares them only from 2.0. */
+#    if defined(__AMDGCN__) && __OPENCL_C_VERSION__ < 200
+uint __attribute__((overloadable)) get_sub_group_local_id(void);
+uint __attribute__((overloadable)) get_max_sub_group_size(void);
+uint __attribute__((overloadable, convergent)) sub_group_broadcast(uint x, uint lane);
+ulong __attribute__((overloadable, convergent)) sub_group_reduce_add(ulong x);
+#    endif
 #    define KS_HAS_WARPS 1
+/* On a CPU a subgroup may be the whole block, which has more lanes than a ballot has bits. */
+KS_FUNC bool native_warps_fit_a_ballot() { return get_max_sub_group_size() <= 64; }
 KS_FUNC uint native_lane() { return get_sub_group_local_id(); }
 KS_FUNC Ballot native_ballot(const bool vote) { return sub_group_reduce_add((Ballot)vote << native_lane()); }
 KS_FUNC uint native_first_lane_value(const uint x) { return sub_group_broadcast(x, 0); }

@@ -9,6 +9,7 @@
 
 typedef uint Ballot;
 
+KS_FUNC bool native_warps_fit_a_ballot() { return true; }
 KS_FUNC uint native_lane() { return get_local_id(0) & 31; }
 
 KS_FUNC Ballot native_ballot(const bool vote)

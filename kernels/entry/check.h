@@ -1,7 +1,8 @@
-/* The render's entry points, and two more through which `kernelscope check` reaches single functions. */
+/* The render's entry points, and those through which `kernelscope check` reaches single functions. */
 #pragma once
 
 #include "entry/render.h"
+#include "entry/trial.h"
 
 /* The first material, seen at `cosine` from outside, or from inside if that is negative. */
 KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg, const float cosine)
@@ -11,7 +12,8 @@ KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg, const float cosine)
   surface.margin = 0.0f;
   surface.attributes.color = make_float4(1.0f, 1.0f, 1.0f, 1.0f);
   const Look look = look_at(kg, &surface);
-  return bsdf_create(kg, &look, direction_at_height(fabs(cosine), 0.1f), make_float3(0.0f, 0.0f, 1.0f), cosine < 0.0f);
+  const float eta = cosine < 0.0f && !look.thin ? 1.0f / look.ior : look.ior;
+  return bsdf_create(kg, &look, direction_at_height(fabs(cosine), 0.1f), make_float3(0.0f, 0.0f, 1.0f), eta);
 }
 
 /* The density with which light_sample finds `direction`, worked out as a path that hits the light does. */

@@ -81,6 +81,13 @@ typedef struct {
 #define SCENE_SHEEN 134217728u
 #define SCENE_UNLIT 268435456u
 #define SCENE_LENS 536870912u
+#define SCENE_NESTING 1073741824u
+#define SCENE_COINCIDENCE 2147483648u
+#define SCENE_OVERLAPPING_EMITTERS 4294967296u
+#define SCENE_GLASS_SPECULAR 8589934592u
+#define SCENE_FAR_PLANE 17179869184u
+#define SCENE_DEEP_MEDIA 34359738368u
+#define SCENE_VERY_DEEP_MEDIA 68719476736u
 #define VIEW_COMBINED 0u
 #define VIEW_ACTIVE 1u
 #define VIEW_SAMPLES 2u
@@ -182,8 +189,12 @@ typedef struct {
   uint medium_visibility;
   uint catches_shadows;
   uint instance; /* NONE if its faces are stored in world space. */
+  uint solid; /* The parts that enclose one volume together have the same number here. */
+  float volume; /* That volume. It is 0 for an open surface, and negative for one that is inside out. */
+  float index; /* The index of refraction if the solid is glass, or else 0. */
+  uint overlaps_an_emitter; /* Some of its faces shine, and lie in the same place as other faces that do. */
 } Part;
-KS_ASSERT_SIZE(Part, 36)
+KS_ASSERT_SIZE(Part, 52)
 
 /* glTF's material. A texture is an index or NONE. */
 typedef struct KS_ALIGNED {
@@ -271,8 +282,10 @@ typedef struct KS_ALIGNED {
   float cone_scale; /* The cosine to `direction`, times this and plus the offset, fades a spot in from 0 to 1. */
   Packed3 direction;
   float cone_offset;
+  float inverse_range; /* One over the distance at which its light ends, or 0. */
+  uint padding[3];
 } Lamp;
-KS_ASSERT_SIZE(Lamp, 48)
+KS_ASSERT_SIZE(Lamp, 64)
 
 /* Emitters as they look from afar. */
 typedef struct KS_ALIGNED {
@@ -300,7 +313,7 @@ typedef struct {
 } DistributionStep;
 KS_ASSERT_SIZE(DistributionStep, 8)
 
-typedef struct KS_ALIGNED {
+typedef struct {
   Packed3 position;
   Packed3 forward;
   Packed3 right;
@@ -309,8 +322,11 @@ typedef struct KS_ALIGNED {
   float half_height; /* Half the height of an orthographic view. 0 in perspective. */
   float lens_radius;
   float focus_distance; /* Along `forward`. */
+  float near_plane; /* The camera sees what lies from the near plane to this much beyond it, along `forward`. */
+  float visible_depth;
+  uint first_pose; /* If it moves while the shutter is open, where its poses start. Otherwise NONE. */
 } Camera;
-KS_ASSERT_SIZE(Camera, 64)
+KS_ASSERT_SIZE(Camera, 76)
 
 /* What a launch reports back. */
 typedef struct KS_ALIGNED {
@@ -363,7 +379,7 @@ typedef struct KS_ALIGNED {
   Camera camera;
   uint width;
   uint height;
-  uint scene_features;
+  uint scene_features[2]; /* The low word, and the high one. */
   uint environment_width;
   uint environment_height;
   float environment_irradiance;
@@ -390,7 +406,7 @@ typedef struct KS_ALIGNED {
   uint padding[2];
   uint options[128]; /* Read these through OPTION(name). */
 } KernelParams;
-KS_ASSERT_SIZE(KernelParams, 688)
+KS_ASSERT_SIZE(KernelParams, 704)
 
 #define KS_BUFFERS(X) \
   X(const BvhNode, nodes) \

@@ -1,7 +1,8 @@
 /* Generated from options.toml. Edits here have no effect. */
 #pragma once
 
-#define KS_SCENE_FEATURES (kg->params.scene_features)
+#define KS_SCENE_FEATURES (kg->params.scene_features[0] | kg->params.scene_features[1] * 0x100000000u)
+#define KS_MOST_MEDIA 16
 #define KS_OPTION_feature_set ((int)kg->params.options[0])
 #define FEATURE_SET_SUPPORTED 0
 #define FEATURE_SET_EXPERIMENTAL 1

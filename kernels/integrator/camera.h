@@ -20,22 +20,35 @@ KS_INLINE float2 filter_offset(const KernelGlobals *kg, const float2 u)
   return u - 0.5f;
 }
 
-KS_INLINE Ray camera_ray(const KernelGlobals *kg, const float2 in_pixels, const float time)
+/* The columns of a moving camera's poses are its right, up and forward, and its position. */
+KS_INLINE Camera camera_at(const KernelGlobals *kg, const float time)
 {
-  const Camera camera = kg->params.camera;
+  Camera camera = kg->params.camera;
+  if (SCENE_HAS(MOTION) && camera.first_pose != NONE) {
+    const Transform pose = pose_at(kg, camera.first_pose, time);
+    camera.right = pack3(make_float3(pose.x.x, pose.y.x, pose.z.x));
+    camera.up = pack3(make_float3(pose.x.y, pose.y.y, pose.z.y));
+    camera.forward = pack3(make_float3(pose.x.z, pose.y.z, pose.z.z));
+    camera.position = pack3(transform_translation(pose));
+  }
+  return camera;
+}
+
+/* The ray starts on the near plane. */
+KS_INLINE Ray camera_ray(const KernelGlobals *kg, const Camera camera, const float2 in_pixels, const float time)
+{
   const float pixel_size = 2.0f / (float)kg->params.height;
   const float3 across = unpack3(camera.right) * ((in_pixels.x - 0.5f * (float)kg->params.width) * pixel_size) +
                         unpack3(camera.up) * (1.0f - in_pixels.y * pixel_size);
 
-  const Ray ray = {unpack3(camera.position) + across * camera.half_height,
-                   normalize(unpack3(camera.forward) + across * camera.half_slope), NONE, RAY_CAMERA, time};
+  const float3 ahead = unpack3(camera.forward) + across * camera.half_slope;
+  const Ray ray = {unpack3(camera.position) + across * camera.half_height + ahead * camera.near_plane, normalize(ahead), NONE, RAY_CAMERA, time};
   return ray;
 }
 
 /* Starts the ray elsewhere on a thin lens, and aims it at the same point of the plane that is in focus. */
-KS_INLINE void pass_through_lens(const KernelGlobals *kg, Ray *ray, const float2 u)
+KS_INLINE void pass_through_lens(const Camera camera, Ray *ray, const float2 u)
 {
-  const Camera camera = kg->params.camera;
   const float3 on_disc = sample_cosine_hemisphere(u) * camera.lens_radius;
   const float3 shift = unpack3(camera.right) * on_disc.x + unpack3(camera.up) * on_disc.y;
   ray->origin += shift;
@@ -80,14 +93,15 @@ KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path)
   path->fork.branch = path->fork.branches = 0;
   path->sees = SEES_OBJECT;
 #if KS_EXPERIMENTAL
-  path->leaves_subsurface = path->sampled_each_light = false;
+  path->leaves_subsurface = path->follows_walk = path->sampled_each_light = false;
 #endif
 
   const float2 center = make_float2((float)address.x + 0.5f, (float)address.y + 0.5f);
   const float time = SCENE_HAS(MOTION) ? sampler_number(kg, path->sampler, 0, DRAW_TIME) : 0.5f;
-  path->ray = camera_ray(kg, center + filter_offset(kg, sampler_point(kg, path->sampler, 0, DRAW_PIXEL)), time);
-  if (SCENE_HAS(LENS) && kg->params.camera.lens_radius > 0.0f) {
-    pass_through_lens(kg, &path->ray, sampler_point(kg, path->sampler, 0, DRAW_LENS));
+  const Camera camera = camera_at(kg, time);
+  path->ray = camera_ray(kg, camera, center + filter_offset(kg, sampler_point(kg, path->sampler, 0, DRAW_PIXEL)), time);
+  if (SCENE_HAS(LENS) && camera.lens_radius > 0.0f) {
+    pass_through_lens(camera, &path->ray, sampler_point(kg, path->sampler, 0, DRAW_LENS));
   }
-  path->media = SCENE_HAS(MEDIA) && kg->params.camera_may_be_in_medium ? media_around(kg, path->ray) : no_media();
+  path->media = tracks_media(kg) && kg->params.camera_may_be_in_medium ? media_around(kg, path->ray) : no_media();
 }

@@ -13,6 +13,10 @@ KS_INLINE Query path_query(const KernelGlobals *kg, const Path *path)
 
 KS_INLINE void intersect_land(const KernelGlobals *kg, Path *path)
 {
+  if (SCENE_HAS(FAR_PLANE) && path->ray.kind == RAY_CAMERA &&
+      path->hit.distance * dot(path->ray.direction, unpack3(kg->params.camera.forward)) > kg->params.camera.visible_depth) {
+    path->hit.triangle = NONE;
+  }
   const bool may_cross_media = SCENE_HAS(BOUNDARIES) || (SCENE_HAS(MEDIA) && !media_are_empty(&path->media));
   path->stage = may_cross_media ? STAGE_VOLUME : stage_at_end_of_ray(path);
 }

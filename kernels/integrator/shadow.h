@@ -5,6 +5,24 @@
 #include "integrator/state.h"
 #include "light/light.h"
 
+/* Whether rays from the side of `target` meet another emitter that lies in the same place as this one.
+ * Only that one shines there. `target` is the emitter's margin off its face. */
+KS_RARE bool emitter_is_covered(const KernelGlobals *kg, const uint index, const float3 target, const float3 to_light, const float time)
+{
+  const Emitter emitter = emitter_at(kg, index, time);
+  const float3 inward = unpack3(emitter.normal) * copysign(1.0f, dot(unpack3(emitter.normal), to_light));
+  const Ray ray = {target - inward * emitter.margin, inward, NONE, RAY_DIFFUSE | RAY_GLOSSY | RAY_TRANSMISSION, time};
+  Query query = query_closest(as_uint(target.x) ^ hash_uint(as_uint(target.y) ^ hash_uint(as_uint(target.z))));
+  query.distance = 4.0f * emitter.margin;
+  const Hit hit = intersect(kg, query, ray);
+  if (hit.triangle == NONE) {
+    return false;
+  }
+  const Triangle met = kg->triangles[hit.triangle];
+  const uint part = triangle_part(kg, &met, hit.instance);
+  return kg->parts[part].first_emitter != NONE && (part != emitter.part || met.face != emitter.face);
+}
+
 /* `ray` leaves the vertex for the light, of which the vertex takes `samples`. It sends on `value`, and finds it with `pdf`. */
 KS_INLINE Shadow shadow_to_light(const KernelGlobals *kg, const Path *path, const LightSample *light, const float samples,
                                  const Ray ray, const float3 value, const float pdf)
@@ -25,6 +43,10 @@ KS_INLINE Shadow shadow_to_light(const KernelGlobals *kg, const Path *path, cons
     shadow.ray.direction = light->target - ray.origin;
     shadow.distance = 0.9999f;
     DEBUG_PROBE("light_position", light->target);
+  }
+  if (SCENE_HAS(OVERLAPPING_EMITTERS) && shadow.is_waiting && light->emitter != NONE &&
+      kg->parts[kg->emitters[light->emitter].part].overlaps_an_emitter) {
+    shadow.is_waiting = !emitter_is_covered(kg, light->emitter, light->target, light->arrival.direction, ray.time);
   }
   return shadow;
 }

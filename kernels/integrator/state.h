@@ -60,6 +60,7 @@ typedef struct {
 
 #if KS_EXPERIMENTAL
   uint leaves_subsurface; /* `hit` is where a walk came out. */
+  uint follows_walk;      /* `ray` starts where a walk came out. */
   uint sampled_each_light;
   Walk walk;
 #endif

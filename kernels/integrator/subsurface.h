@@ -14,15 +14,13 @@ KS_INLINE float3 single_scattering_albedo(const float3 color)
   return fmax(1.0f - s * s, splat(0.0f));
 }
 
-KS_INLINE void subsurface_enter(Path *path, const Surface *surface, const Look *look, const float2 u)
-{
-  /* About the geometric normal, so that every walk really starts inside. */
-  const Frame inward = frame_around(-surface->geometric_normal);
-  path->ray.origin = surface->position + inward.normal * surface->margin;
-  path->ray.direction = frame_to_world(&inward, sample_cosine_hemisphere(u));
-  path->ray.skip = surface->key;
-  path->receiver_normal = surface->geometric_normal;
+/* A walk may pass from solid to solid this often, which keeps a path that is trapped between two from running for ever. */
+#define MOST_VERTICES_OF_WALKS 2048
 
+/* Starts a walk along `path->ray` through the object that `path->hit` lies on. `outward` is its normal there. */
+KS_INLINE void walk_start(Path *path, const Surface *surface, const Look *look, const float3 outward)
+{
+  path->receiver_normal = outward;
   path->walk.extinction = 1.0f / fmax(look->subsurface_radius, splat(least_subsurface_radius(surface)));
   path->walk.albedo = single_scattering_albedo(look->subsurface_color);
   path->walk.roulette_below = 0.5f * max_component(path->throughput);
@@ -30,6 +28,28 @@ KS_INLINE void subsurface_enter(Path *path, const Surface *surface, const Look *
   path->walk.steps = 0;
   path->walk.entry = path->hit;
   path->stage = STAGE_SUBSURFACE;
+}
+
+KS_INLINE void subsurface_enter(Path *path, const Surface *surface, const Look *look, const float2 u)
+{
+  /* About the geometric normal, so that every walk really starts inside. */
+  const Frame inward = frame_around(-surface->geometric_normal);
+  path->ray.origin = surface->position + inward.normal * surface->margin;
+  path->ray.direction = frame_to_world(&inward, sample_cosine_hemisphere(u));
+  path->ray.skip = surface->key;
+  walk_start(path, surface, look, surface->geometric_normal);
+}
+
+/* A walk has come out, and its ray has met `surface`. If that is the inside of another such solid, the two overlap
+ * and the light never left them. So the walk goes on from the ray's start, and its bounce is taken back. */
+KS_INLINE bool subsurface_resume(Path *path, const Surface *surface, const Look *look)
+{
+  if (!surface->from_behind || look->subsurface == 0.0f || surface->part.volume <= 0.0f || path->vertex > MOST_VERTICES_OF_WALKS) {
+    return false;
+  }
+  path->bounce--;
+  walk_start(path, surface, look, -surface->geometric_normal);
+  return true;
 }
 
 KS_INLINE void subsurface_leave(Path *path)

@@ -7,6 +7,7 @@
 #include "integrator/fork.h"
 #include "integrator/shadow.h"
 #include "integrator/visit.h"
+#include "integrator/wall.h"
 #if KS_EXPERIMENTAL
 #  include "integrator/branched.h"
 #  include "integrator/subsurface.h"
@@ -31,14 +32,6 @@ KS_INLINE LightSample visit_light_sample(const KernelGlobals *kg, const Visit *v
   return light_sample(kg, receiver, u);
 }
 
-/* For a ray that leaves in the direction `in_frame`, which may lie through the surface. */
-KS_INLINE void media_leave_surface(const KernelGlobals *kg, Media *media, const Surface *surface, const float3 in_frame)
-{
-  if (SCENE_HAS(MEDIA) && in_frame.z < 0.0f) {
-    media_cross(kg, media, surface->part_index, !surface->from_behind && surface->part.medium_visibility != 0);
-  }
-}
-
 KS_INLINE void sample_direct_light(const KernelGlobals *kg, const Path *path, const Shading *at, const Visit *visit, Shadow *shadow)
 {
   const float2 u = sampler_point(kg, visit->light_sampler, path->vertex, DRAW_LIGHT);
@@ -48,9 +41,24 @@ KS_INLINE void sample_direct_light(const KernelGlobals *kg, const Path *path, co
   }
   const float3 in_frame = frame_to_local(&at->frame, light.arrival.direction);
   const Scattering scattering = bsdf_evaluate(kg, &at->bsdf, in_frame, light.visibility);
-  const Ray ray = surface_ray(&at->surface, light.arrival.direction, ray_kind(kg, path, RAY_SHADOW));
+  const Ray ray = surface_ray(&at->surface, light.arrival.direction, in_frame.z < 0.0f, ray_kind(kg, path, RAY_SHADOW));
   *shadow = shadow_to_light(kg, path, &light, visit->light_samples, ray, scattering.value, scattering.pdf);
-  media_leave_surface(kg, &shadow->media, &at->surface, in_frame);
+  if (SCENE_HAS(MEDIA) && in_frame.z < 0.0f) {
+    media_pass_through(kg, &shadow->media, &at->surface, &path->hit);
+  }
+}
+
+/* A shading normal can aim a ray into its own surface. A broad lobe finds its way out at the next bounce, but a sharp one
+ * would skim along until the bounces ran out. So the surface mirrors it at once, to where no light sample looks. */
+KS_INLINE float3 fold_sharp_sample(const KernelGlobals *kg, const Surface *surface, const float3 direction, BsdfSample *sample)
+{
+  const float height = dot(direction, surface->geometric_normal);
+  const bool normals_differ = SCENE_HAS(SMOOTH_NORMALS) || SCENE_HAS(NORMAL_MAPS) || SCENE_HAS(COAT);
+  if (normals_differ && sample->is_sharp && (height < 0.0f) != (sample->kind == RAY_TRANSMISSION)) {
+    sample->pdf = 0.0f;
+    return direction - surface->geometric_normal * (2.0f * height);
+  }
+  return direction;
 }
 
 KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, const Visit *visit)
@@ -74,11 +82,26 @@ KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, c
   }
 #endif
 
-  const BsdfSample sample = bsdf_sample(kg, &at->bsdf, lobe, u, u_lobe);
+  BsdfSample sample = bsdf_sample(kg, &at->bsdf, lobe, u, u_lobe);
+  const bool passes = sample.kind == RAY_TRANSMISSION;
+  const float3 direction = fold_sharp_sample(kg, &at->surface, frame_to_world(&at->frame, sample.direction), &sample);
   path->throughput *= sample.weight;
-  path->ray = surface_ray(&at->surface, frame_to_world(&at->frame, sample.direction), ray_kind(kg, path, sample.kind));
-  media_leave_surface(kg, &path->media, &at->surface, sample.direction);
+  path->ray = surface_ray(&at->surface, direction, passes, ray_kind(kg, path, sample.kind));
+  if (passes) {
+    media_pass_through(kg, &path->media, &at->surface, &path->hit);
+  }
   bounce(kg, path, sample.pdf / visit->light_samples, at->receiver.normal);
+}
+
+/* The ray goes straight on, which is no bounce. Shadow rays stop at this wall, so no light sample competes with it. */
+KS_INLINE void pass_displaced_wall(const KernelGlobals *kg, Path *path, const Surface *surface)
+{
+  const uint kind = path->ray.kind;
+  path->ray = surface_ray(surface, path->ray.direction, true, kind);
+  media_pass_through(kg, &path->media, surface, &path->hit);
+  path->ray_pdf = 0.0f;
+  path->vertex++;
+  path->stage = STAGE_INTERSECT;
 }
 
 KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow)
@@ -87,7 +110,9 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   bool from_inside = false;
 #if KS_EXPERIMENTAL
   from_inside = has_subsurface(kg) && path->leaves_subsurface;
+  const bool follows_walk = has_subsurface(kg) && path->follows_walk;
   path->leaves_subsurface = false;
+  path->follows_walk = from_inside;
 #endif
   path->stage = STAGE_FINISH;
 
@@ -100,6 +125,11 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   DEBUG_PROBE("position", at.surface.position);
   DEBUG_PROBE("normal", at.surface.normal);
 
+#if KS_EXPERIMENTAL
+  if (follows_walk && path->vertex > 0 && subsurface_resume(path, &at.surface, &at.look)) {
+    return;
+  }
+#endif
   if (!from_inside && !returning) {
     add_surface_emission(kg, path, &at.surface);
     if (path->vertex == 0) {
@@ -122,6 +152,11 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
     DEBUG_END("the material is unlit");
     return;
   }
+  const Wall wall = wall_at(kg, &path->media, &at.surface, &path->hit, &at.look);
+  if (wall.is_displaced) {
+    pass_displaced_wall(kg, path, &at.surface);
+    return;
+  }
   if (path->bounce > (uint)OPTION(max_bounces)) {
     DEBUG_END("max_bounces");
     return;
@@ -130,7 +165,7 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   at.frame = frame_around(at.surface.normal);
   float3 view = frame_to_local(&at.frame, to_viewer);
   view.z = fmax(view.z, 1e-4f);
-  at.bsdf = bsdf_create(kg, &at.look, view, frame_to_local(&at.frame, at.surface.coat_normal), at.surface.from_behind);
+  at.bsdf = bsdf_create(kg, &at.look, view, frame_to_local(&at.frame, at.surface.coat_normal), wall.eta);
   if (bsdf_is_black(&at.bsdf) || (SCENE_HAS(MEDIA) && is_black(path->throughput))) {
     DEBUG_END("all light is absorbed");
     return;

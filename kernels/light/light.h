@@ -11,6 +11,7 @@ typedef struct {
   float3 target;   /* Where the shadow ray ends, unless the light is distant. */
   uint visibility; /* The kinds of ray that would see it. */
   bool is_a_lamp;  /* No ray can hit it, so its `pdf` is just the chance of choosing it. */
+  uint emitter;    /* NONE for a lamp or the environment. */
 } LightSample;
 
 /* How often the environment is chosen. Neither estimate knows of shadows, so both kinds keep a share. */
@@ -39,7 +40,7 @@ KS_INLINE float surface_light_pdf(const Surface *surface, const float3 direction
 
 KS_INLINE LightSample no_light(void)
 {
-  const LightSample light = {{splat(0.0f), splat(0.0f), 0.0f}, true, splat(0.0f), RAY_ANY, false};
+  const LightSample light = {{splat(0.0f), splat(0.0f), 0.0f}, true, splat(0.0f), RAY_ANY, false, NONE};
   return light;
 }
 
@@ -67,8 +68,10 @@ KS_INLINE LightSample lamp_sample(const Lamp lamp, const Receiver *receiver)
   const float3 offset = lamp.is_distant ? -unpack3(lamp.direction) : unpack3(lamp.position) - receiver->position;
   const float3 direction = normalize_or(offset, -unpack3(lamp.direction));
   const float cone = square(saturate01(lamp.cone_offset - lamp.cone_scale * dot(direction, unpack3(lamp.direction))));
-  const LightSample light = {{direction, unpack3(lamp.intensity) * (cone / fmax(dot(offset, offset), 1e-20f)), 1.0f},
-                             lamp.is_distant != 0, unpack3(lamp.position), RAY_ANY, true};
+  /* glTF recommends this fade towards the end of a lamp's range. */
+  const float in_range = saturate01(1.0f - square(dot(offset, offset) * square(lamp.inverse_range)));
+  const LightSample light = {{direction, unpack3(lamp.intensity) * (cone * in_range / fmax(dot(offset, offset), 1e-20f)), 1.0f},
+                             lamp.is_distant != 0, unpack3(lamp.position), RAY_ANY, true, NONE};
   return light;
 }
 
@@ -92,6 +95,7 @@ KS_INLINE LightSample emitter_sample(const KernelGlobals *kg, const uint index, 
     light.arrival.radiance *= opacity_at(kg, emitter.material, emitter.face, at);
   }
   light.is_distant = light.is_a_lamp = false;
+  light.emitter = index;
   light.visibility = kg->parts[emitter.part].visibility;
   light.target = point + front * copysign(emitter.margin, cosine);
   return light;

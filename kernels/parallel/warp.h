@@ -6,10 +6,14 @@
 
 #define EMULATED_WARP_SIZE 32u
 
+#if KS_HAS_WARPS
+KS_INLINE bool uses_native_warps(const KernelGlobals *kg) { return OPTION(subgroups) && native_warps_fit_a_ballot(); }
+#endif
+
 KS_INLINE uint warp_lane(const KernelGlobals *kg, const Thread *thread)
 {
 #if KS_HAS_WARPS
-  if (OPTION(subgroups)) {
+  if (uses_native_warps(kg)) {
     return native_lane();
   }
 #endif
@@ -20,7 +24,7 @@ KS_INLINE uint warp_lane(const KernelGlobals *kg, const Thread *thread)
 KS_INLINE uint warp_first_lane_value(const KernelGlobals *kg, const Thread *thread, const uint value)
 {
 #if KS_HAS_WARPS
-  if (OPTION(subgroups)) {
+  if (uses_native_warps(kg)) {
     return native_first_lane_value(value);
   }
 #endif
@@ -35,7 +39,7 @@ KS_INLINE uint warp_first_lane_value(const KernelGlobals *kg, const Thread *thre
 KS_INLINE Ballot warp_ballot(const KernelGlobals *kg, const Thread *thread, const bool vote)
 {
 #if KS_HAS_WARPS
-  if (OPTION(subgroups)) {
+  if (uses_native_warps(kg)) {
     return native_ballot(vote);
   }
 #endif

@@ -1,9 +1,7 @@
 /* The geometry at a hit, and how rays leave it. */
 #pragma once
 
-#include "bvh/ray.h"
-#include "scene/instance.h"
-#include "scene/opacity.h"
+#include "scene/triangle.h"
 
 /* The normals are on the side that the path looks from. */
 typedef struct {
@@ -18,12 +16,6 @@ typedef struct {
   Part part;
   Attributes attributes;
 } Surface;
-
-/* `magnitude` holds the largest coordinates that went into a point, and `size` is its triangle's. */
-KS_INLINE float rounding_margin(const float3 normal, const float3 magnitude, const float size)
-{
-  return 2.5e-7f * dot(fabs(normal), magnitude) + 5e-7f * size;
-}
 
 /* `edge_b` and `edge_c` lead from the face's first corner. */
 KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface, const uint map, const float scale,
@@ -68,28 +60,12 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
   surface.part = kg->parts[surface.part_index];
   surface.time = time;
 
-  float3 a = unpack3(triangle.a), b = unpack3(triangle.b), c = unpack3(triangle.c);
-  float3 magnitude = splat(0.0f);
-  float handedness = 1.0f;
-  const bool instanced = SCENE_HAS(INSTANCES) && hit->instance != NONE;
-  if (instanced) {
-    const Transform world_from_object = world_from_instance(kg, hit->instance, time);
-    a = transform_point(world_from_object, a);
-    b = transform_point(world_from_object, b);
-    c = transform_point(world_from_object, c);
-    /* Rays are rounded again on their way into the instance, where the axes mix. */
-    magnitude = splat(2.0f * (max_component(fabs(transform_translation(world_from_object))) + max_component(fabs(a))));
-    handedness = kg->instances[hit->instance].handedness;
-  }
-  magnitude += fmax(fabs(a), fmax(fabs(b), fabs(c)));
-
-  /* Scaled first, so that the squares of a tiny triangle do not underflow. */
-  const float size = max_component(fmax(fabs(b - a), fabs(c - a)));
-  const float3 perpendicular = cross((b - a) * (1.0f / size), (c - a) * (1.0f / size));
-  const float3 front = normalize_or(perpendicular * handedness, to_viewer);
-  surface.position = INTERPOLATE(a, b, c, at);
-  surface.area = 0.5f * length(perpendicular) * size * size;
-  surface.margin = rounding_margin(front, magnitude, size);
+  const WorldTriangle in_world = triangle_in_world(kg, &triangle, hit->instance, time, to_viewer);
+  const float3 a = in_world.a, b = in_world.b, c = in_world.c, front = in_world.front;
+  surface.position = triangle_point(&in_world, at);
+  surface.area = in_world.area;
+  /* Rays must start clear of a twin too. */
+  surface.margin = in_world.margin * (SCENE_HAS(COINCIDENCE) && hit->twin != NONE ? 2.5f : 1.0f);
   surface.from_behind = dot(front, to_viewer) < 0.0f;
   surface.geometric_normal = surface.from_behind ? -front : front;
 
@@ -100,7 +76,7 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
     float3 normal_a = unpack3(SCENE_LOAD(kg->vertices + corners.a).normal);
     float3 normal_b = unpack3(SCENE_LOAD(kg->vertices + corners.b).normal);
     float3 normal_c = unpack3(SCENE_LOAD(kg->vertices + corners.c).normal);
-    if (instanced) {
+    if (SCENE_HAS(INSTANCES) && hit->instance != NONE) {
       const Transform object_from_world = instance_from_world(kg, hit->instance, time);
       normal_a = transform_normal(object_from_world, normal_a);
       normal_b = transform_normal(object_from_world, normal_b);
@@ -132,16 +108,16 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
   return surface;
 }
 
-/* A ray that leaves the surface, on whichever side of the shading normal `direction` is.
- * Where the two normals disagree about that side, the ray meets the surface again, and no light is lost. */
-KS_INLINE Ray surface_ray(const Surface *surface, const float3 direction, const uint kind)
+/* A ray that leaves the surface, on the viewer's side unless it `passes` through.
+ * Where only the shading normal puts `direction` on that side, the ray meets the surface again, and no light is lost. */
+KS_INLINE Ray surface_ray(const Surface *surface, const float3 direction, const bool passes, const uint kind)
 {
-  const float side = dot(direction, surface->normal) > 0.0f ? 1.0f : -1.0f;
+  const float side = passes ? -1.0f : 1.0f;
   const float climb = side * dot(direction, surface->geometric_normal);
 
   Ray ray = {surface->position + surface->geometric_normal * (side * surface->margin), direction,
              climb > 0.0f ? surface->key : NONE, kind, surface->time};
-  if (side > 0.0f) {
+  if (!passes) {
     /* Grazing rays start from the curved surface, or a coarse mesh would shadow itself in saw teeth. */
     ray.origin += surface->bulge * saturate01(1.0f - 10.0f * climb);
   }

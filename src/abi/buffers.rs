@@ -89,6 +89,8 @@ pub enum Kernel {
     /// These two are only in `entry/check.h`.
     Probe,
     ProbeWork,
+    /// In `entry/trial.h`.
+    Trial,
     /// Only in a debug build.
     ReadPattern,
 }
@@ -141,6 +143,7 @@ impl Kernel {
             Self::ReadView => "read_view",
             Self::Probe => "probe",
             Self::ProbeWork => "probe_work",
+            Self::Trial => "trial",
             Self::ReadPattern => "read_pattern",
         }
     }
@@ -148,7 +151,7 @@ impl Kernel {
     /// Whether the threads of a block wait for one another, which the CPU has to emulate.
     pub fn cooperates(self) -> bool {
         let queues = matches!(self, Self::QueuePaths | Self::CountMaterials | Self::SumCounts | Self::SortPaths);
-        queues || matches!(self, Self::CheckConvergence | Self::CountSplits)
+        queues || matches!(self, Self::CheckConvergence | Self::CountSplits | Self::Trial)
     }
 
     /// The setting that gives its block size, unless that is [`PLAIN_BLOCK_SIZE`].

@@ -76,7 +76,7 @@ kernel_constants! {
 bitflags::bitflags! {
     /// What a scene uses. A specialised build holds no code for the rest.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-    pub struct SceneFeatures: u32 {
+    pub struct SceneFeatures: u64 {
         const INSTANCES = 1;
         /// Some surface is not met by some kind of ray.
         const VISIBILITY = 1 << 1;
@@ -113,6 +113,31 @@ bitflags::bitflags! {
         const SHEEN = 1 << 27;
         const UNLIT = 1 << 28;
         const LENS = 1 << 29;
+        /// Glass solids may touch or overlap.
+        const NESTING = 1 << 30;
+        /// Faces of glass or of emitters may lie in the same place as others.
+        const COINCIDENCE = 1 << 31;
+        const OVERLAPPING_EMITTERS = 1 << 32;
+        /// Some glass has a specular factor or colour of its own.
+        const GLASS_SPECULAR = 1 << 33;
+        const FAR_PLANE = 1 << 34;
+        /// More media may overlap than the first, or the second, of [`MEDIA_CAPACITIES`].
+        const DEEP_MEDIA = 1 << 35;
+        const VERY_DEEP_MEDIA = 1 << 36;
+    }
+}
+
+/// How many media and glass solids a path can be in at once. A general build has the second.
+pub const MEDIA_CAPACITIES: [usize; 3] = [4, 16, 64];
+
+impl SceneFeatures {
+    pub fn where_used<const N: usize>(uses: [(Self, bool); N]) -> Self {
+        uses.into_iter().filter_map(|(features, is_used)| is_used.then_some(features)).collect()
+    }
+
+    pub fn media_capacity(self) -> usize {
+        let tier = if self.contains(Self::VERY_DEEP_MEDIA) { 2 } else { self.contains(Self::DEEP_MEDIA).into() };
+        MEDIA_CAPACITIES[tier]
     }
 }
 

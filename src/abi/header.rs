@@ -27,10 +27,10 @@ typedef struct {
 ";
 
 pub fn header() -> String {
-    let constants = CONSTANTS.iter().map(|&(name, value)| (name.to_owned(), value));
+    let constants = CONSTANTS.iter().map(|&(name, value)| (name.to_owned(), u64::from(value)));
     let features = SceneFeatures::all().iter_names().map(|(name, flag)| (format!("SCENE_{name}"), flag.bits()));
-    let views = View::ALL.iter().map(|&view| (format!("VIEW_{view:?}").to_uppercase(), view as u32));
-    let stages = PathStage::ALL.iter().map(|&stage| (format!("STAGE_{stage:?}").to_uppercase(), stage as u32));
+    let views = View::ALL.iter().map(|&view| (format!("VIEW_{view:?}").to_uppercase(), view as u64));
+    let stages = PathStage::ALL.iter().map(|&stage| (format!("STAGE_{stage:?}").to_uppercase(), stage as u64));
     let defines: String = constants
         .chain(features)
         .chain(views)

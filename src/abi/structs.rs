@@ -92,6 +92,14 @@ kernel_structs! {
         pub catches_shadows: u32,
         /// NONE if its faces are stored in world space.
         pub instance: u32,
+        /// The parts that enclose one volume together have the same number here.
+        pub solid: u32,
+        /// That volume. It is 0 for an open surface, and negative for one that is inside out.
+        pub volume: f32,
+        /// The index of refraction if the solid is glass, or else 0.
+        pub index: f32,
+        /// Some of its faces shine, and lie in the same place as other faces that do.
+        pub overlaps_an_emitter: u32,
     }
 
     /// glTF's material. A texture is an index or NONE.
@@ -191,6 +199,9 @@ kernel_structs! {
         pub cone_scale: f32,
         pub direction: Vec3,
         pub cone_offset: f32,
+        /// One over the distance at which its light ends, or 0.
+        pub inverse_range: f32,
+        pub padding: [u32; 3],
     }
 
     /// Emitters as they look from afar.
@@ -233,6 +244,11 @@ kernel_structs! {
         pub lens_radius: f32,
         /// Along `forward`.
         pub focus_distance: f32,
+        /// The camera sees what lies from the near plane to this much beyond it, along `forward`.
+        pub near_plane: f32,
+        pub visible_depth: f32,
+        /// If it moves while the shutter is open, where its poses start. Otherwise NONE.
+        pub first_pose: u32,
     }
 
     /// What a launch reports back.
@@ -285,7 +301,8 @@ kernel_structs! {
         pub camera: Camera,
         pub width: u32,
         pub height: u32,
-        pub scene_features: u32,
+        /// The low word, and the high one.
+        pub scene_features: [u32; 2],
         pub environment_width: u32,
         pub environment_height: u32,
         pub environment_irradiance: f32,

@@ -104,7 +104,7 @@ impl Bench {
         if self.loaded.replace(wanted) != Some(wanted) {
             self.renderer.stage.load(&self.builds[wanted], None)?;
         }
-        let job = Job::new(&settings, settings.size(), self.camera);
+        let job = Job::new(&settings, settings.size(), self.camera.into());
         self.renderer.stage.set_environment(&self.environment, job.half_images)?;
         Ok(job)
     }

@@ -35,8 +35,8 @@ fn scale(bench: &mut Bench) -> Result<String> {
         let mut model = builtin::scene("alcove")?;
         model.objects.iter_mut().for_each(|object| object.world_from_object = transform * object.world_from_object);
         model.camera = model.camera.map(|camera| Camera {
-            position: transform.transform_point3(camera.position),
-            target: transform.transform_point3(camera.target),
+            position: transform.transform_point3(camera.position.as_vec3()).into(),
+            target: transform.transform_point3(camera.target.as_vec3()).into(),
             ..camera
         });
         bench.show(model, uniform_sky(0.0))?;

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use anyhow::{Result, ensure};
-use glam::{Vec3, vec3};
+use glam::{DVec3, Vec3, vec3};
 
 use super::Test;
 use super::bench::{Bench, alone, at, misses, uniform_sky};
@@ -52,8 +52,8 @@ fn lamps(bench: &mut Bench) -> Result<String> {
 fn additions(bench: &mut Bench) -> Result<String> {
     // It hangs right before the camera, which does not see it.
     let light = AreaLight {
-        position: Vec3::Z * 4.0,
-        target: Vec3::ZERO,
+        position: DVec3::Z * 4.0,
+        target: DVec3::ZERO,
         size: 0.1,
         brightness: 0.7,
         color: Vec3::ONE,
@@ -80,7 +80,7 @@ fn lens(bench: &mut Bench) -> Result<String> {
     let mut share_at = |what: &str, x: f32, focus: f32, expected: f64| {
         let camera = Camera {
             aperture: 2.0,
-            focus: Some(Vec3::Z * (5.0 - focus)),
+            focus: Some(DVec3::Z * f64::from(5.0 - focus)),
             ..Camera::looking(vec3(x, 0.0, 5.0), Vec3::X * x, 0.01)
         };
         let mut model = Model { camera: Some(camera), ..Model::default() };

@@ -31,7 +31,7 @@ pub fn run(Arguments { options, seconds, json }: &Arguments) -> Result<()> {
     check_seconds(*seconds)?;
     let bar = progress_bar()?;
     let config = options.batch_config(Mode::Once, &bar)?;
-    let device = find_device(&config.launcher, options.target.device())?;
+    let device = find_device(&config.launcher, options.target.device(), &config.folders.cache)?;
     let size = options.size.unwrap_or(if device.is_gpu { GPU_SIZE } else { CPU_SIZE });
 
     let request = |input| -> Result<Request> {

@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let wanted = BTreeSet::from_iter(arguments.architectures.iter().copied());
     let skipped: BTreeMap<i32, String> =
         wanted.iter().filter_map(|&one| Some((one, reason_to_skip(one, version, &known)?))).collect();
-    skipped.iter().for_each(|(architecture, reason)| eprintln!("Skipped sm_{architecture}: {reason}"));
+    skipped.iter().for_each(|(architecture, reason)| tell!("Skipped sm_{architecture}: {reason}"));
     ensure!(skipped.len() < wanted.len(), "Nothing is left to build.");
 
     let card = |&architecture: &i32| -> Result<DeviceInfo> {
@@ -129,7 +129,7 @@ fn compile_all(arguments: &Arguments, tree: &Arc<KernelTree>, cards: &[DeviceInf
         std::thread::available_parallelism().map_or(1, usize::from).min((system::free_memory() / BYTES_A_JOB) as usize)
     };
     let jobs = arguments.jobs.map_or_else(fitting, usize::from).clamp(1, matrix.len());
-    eprintln!("Compiling {} builds, {jobs} at a time.", matrix.len());
+    tell!("Compiling {} builds, {jobs} at a time.", matrix.len());
     bar.set_length(matrix.len() as u64);
     let built = rayon::ThreadPoolBuilder::new()
         .num_threads(jobs)

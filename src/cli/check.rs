@@ -30,13 +30,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         )));
     }
     let (launcher, wish) = (launcher(arguments.target.cubins.as_deref(), print_to_stderr)?, arguments.target.device());
-    let device = find_device(&launcher, wish)?;
-    eprintln!("Checking {}.", device.label());
+    let cache = Folders::for_user()?.cache;
+    let device = find_device(&launcher, wish, &cache)?;
+    tell!("Checking {}.", device.label());
 
     let plan = Plan {
         device,
         kernels: KernelTree::in_folder_or_shipped(arguments.target.kernels.as_deref())?,
-        cache: Folders::for_user()?.cache,
+        cache,
         only: arguments.only.clone(),
         gives_way: false,
     };

@@ -7,12 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
 use super::options::{Options, check_seconds, parse_device, split_setting};
-use super::{print, progress_bar, show_runs, usage};
+use super::{inspect, print, progress_bar, show_runs, usage};
 use crate::compare::{self, Budget, FALSE_ALARM_RATE, Plan, Reference, Report, SIDES};
 use crate::explorer::Mode;
 use crate::files;
 use crate::image::display::Display;
 use crate::image::{self, Format, Picture, metrics};
+use crate::shot::{FileRole, JobFiles};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Finding {
@@ -76,7 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     arguments.outputs().into_iter().try_for_each(files::check_writable)?;
     let a = arguments.options.input.as_deref().context("A is missing.")?;
     let inputs = [a, &arguments.b].into_iter().chain(arguments.reference.as_deref());
-    files::check_distinct(&arguments.outputs(), inputs).map_err(usage)?;
+    JobFiles::default().with(inputs, FileRole::Document).check_outputs(&arguments.outputs()).map_err(usage)?;
     match [a, &arguments.b].map(image::is_picture) {
         [true, true] => compare_pictures(a, arguments),
         [false, false] => compare_presets(arguments),
@@ -130,8 +131,13 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
     b.target.kernels = arguments.kernels_b.clone().or(b.target.kernels);
     let ((request_a, settings), (request_b, _)) =
         (a.batch_request(a.target.kernels.clone())?, b.batch_request(b.target.kernels.clone())?);
-    files::check_distinct(&arguments.outputs(), request_a.preset.paths().chain(request_b.preset.paths()))
-        .map_err(usage)?;
+    // Only a file that is there already can be one of a scene's.
+    if arguments.outputs().iter().any(|output| output.exists()) {
+        for request in [&request_a, &request_b] {
+            let of_scene = inspect::summarise(request.preset.scene.clone())?.files;
+            request.files().with_scene_files(&of_scene).check_outputs(&arguments.outputs()).map_err(usage)?;
+        }
+    }
 
     let plan = Plan {
         budget: if a.samples.is_some() {
@@ -154,7 +160,7 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
     let (Some(verdict), Some((difference, _)), Some(flip)) = (&report.verdict, &report.difference, &report.flip) else {
         bail!("There were too few runs for a verdict.")
     };
-    report.notices.iter().for_each(|notice| eprintln!("warning: {notice}"));
+    report.notices.iter().for_each(|notice| tell!("warning: {notice}"));
     write_pictures(difference, flip, arguments)?;
     arguments.curves.iter().try_for_each(|path| write_curves(path, &report))?;
 

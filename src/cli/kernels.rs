@@ -14,7 +14,7 @@ pub enum Command {
 
 pub fn run(Command::Export { dir }: &Command) -> Result<()> {
     KernelTree::shipped().export(dir)?;
-    eprintln!("Wrote the kernels to {dir:?}. Open them with `kernelscope --kernels DIR`, and start in playground.h.");
+    tell!("Wrote the kernels to {dir:?}. Open them with `kernelscope --kernels DIR`, and start in playground.h.");
     Ok(())
 }
 

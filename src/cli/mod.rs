@@ -1,5 +1,8 @@
 //! The command line. Messages go to standard error and data to standard output.
 
+#[macro_use]
+mod terminal;
+
 mod bench;
 mod build;
 mod check;
@@ -16,7 +19,6 @@ mod trace;
 mod tune;
 mod window;
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -24,7 +26,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::settings::{Preset, suggestion};
+use self::terminal::print;
+use crate::settings::Preset;
 use crate::worker::{self, Launcher};
 
 #[derive(Parser)]
@@ -42,7 +45,7 @@ enum Command {
     Devices(devices::Arguments),
     /// Render a picture to a file
     Render(Box<render::Arguments>),
-    /// Join the parts of a render into one picture
+    /// Join the parts of a render into one picture, or make a picture of a checkpoint
     Merge(merge::Arguments),
     /// Put a preset, the files that it needs and any kernel edits into one file
     Pack(Box<pack::Arguments>),
@@ -83,7 +86,7 @@ fn usage(error: impl std::fmt::Display) -> anyhow::Error {
 
 pub fn main() -> ExitCode {
     if let Some(mistake) = mistyped_command() {
-        eprintln!("error: {mistake}");
+        tell!("error: {mistake}");
         return ExitCode::from(2);
     }
     let arguments = Arguments::parse();
@@ -119,7 +122,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            tell!("error: {error:#}");
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
     }
@@ -132,10 +135,9 @@ fn mistyped_command() -> Option<String> {
     if word == "help" || program.find_subcommand(&word).is_some() {
         return None;
     }
-    let presets = Preset::shipped();
     let commands = program.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);
-    let hint = suggestion(&word, commands.chain(presets.keys().map(String::as_str)));
-    let is_wrong = !presets.contains_key(&word.to_lowercase()) && !hint.is_empty();
+    let hint = Preset::suggestion(&word, commands);
+    let is_wrong = !Preset::shipped().contains_key(&word.to_lowercase()) && !hint.is_empty();
     is_wrong.then(|| format!("{word:?} is no command, file or shipped preset.{hint}"))
 }
 
@@ -167,16 +169,11 @@ fn show_runs(bar: &indicatif::ProgressBar, runs: Option<[usize; 2]>) -> Result<(
 }
 
 fn print_to_stderr(line: &str) {
-    eprintln!("{line}");
+    tell!("{line}");
 }
 
 fn plain_table<T: Into<comfy_table::Cell>>(header: impl IntoIterator<Item = T>) -> comfy_table::Table {
     let mut table = comfy_table::Table::new();
     table.load_preset(comfy_table::presets::NOTHING).set_header(header.into_iter().collect::<Vec<T>>());
     table
-}
-
-/// Unlike `println!`, it does not panic on a closed pipe.
-fn print(data: impl std::fmt::Display) -> Result<()> {
-    Ok(writeln!(std::io::stdout(), "{data}")?)
 }

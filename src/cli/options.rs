@@ -13,6 +13,7 @@ use crate::explorer::{Config, Mode, Request};
 use crate::files::Folders;
 use crate::image::Picture;
 use crate::settings::{Asset, Preferences, Preset, Schema, Settings, Value, suggestion};
+use crate::shot::{FileRole, JobFiles};
 use crate::source::KernelTree;
 
 #[derive(Clone, clap::Args)]
@@ -93,7 +94,7 @@ pub fn check_seconds(seconds: f64) -> Result<()> {
     Ok(())
 }
 
-fn parse_size(text: &str) -> Result<[u32; 2]> {
+pub fn parse_size(text: &str) -> Result<[u32; 2]> {
     let sides = text
         .split_once(['x', 'X', '×'])
         .and_then(|(width, height)| Some([width.trim().parse().ok()?, height.trim().parse().ok()?]));
@@ -175,14 +176,24 @@ impl Options {
             bail!("In the preset {:?}: {refusal}", self.input.clone().unwrap_or_default());
         }
         // Tuning changes no picture, so a render can do without it.
-        let preferences = Preferences::load(&Folders::for_user()?).map_err(|error| eprintln!("warning: {error:#}"));
+        let preferences = Preferences::load(&Folders::for_user()?).map_err(|error| tell!("warning: {error:#}"));
         Ok((Request { kept_tuning: preferences.unwrap_or_default().tuning, ..request }, settings))
+    }
+
+    /// The files that the user has named themselves.
+    pub fn chosen_files(&self) -> Vec<PathBuf> {
+        self.input.iter().cloned().chain(self.environment.clone().map(PathBuf::from)).collect()
+    }
+
+    /// All that `request` reads, as far as can be told before its scene has loaded.
+    pub fn files(&self, request: &Request) -> JobFiles {
+        request.files().with(self.chosen_files(), FileRole::Document)
     }
 
     /// What children print appears above `bar`.
     pub fn batch_config(&self, mode: Mode, bar: &ProgressBar) -> Result<Config> {
         let bar = bar.clone();
-        let launcher = launcher(self.target.cubins.as_deref(), move |line| bar.suspend(|| eprintln!("{line}")))?;
+        let launcher = launcher(self.target.cubins.as_deref(), move |line| bar.suspend(|| tell!("{line}")))?;
         Ok(Config { mode, launcher, folders: Folders::for_user()?, debug_worker: self.debug_worker })
     }
 

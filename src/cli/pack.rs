@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::options::Options;
-use super::{inspect, usage};
-use crate::bundle;
+use super::{inspect, launcher, print_to_stderr, usage};
+use crate::bundle::{self, Contents};
+use crate::image::Picture;
+use crate::scene::Environment;
 use crate::source::KernelTree;
+use crate::worker::{Role, Task};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,16 +19,42 @@ pub struct Arguments {
     /// The pack to write, ending in .kspack
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Also take the files that lie outside the folders of the scene and the preset
+    #[arg(long)]
+    include_outside: bool,
 }
 
-pub fn run(Arguments { options, out }: &Arguments) -> Result<()> {
+pub fn run(Arguments { options, out, include_outside }: &Arguments) -> Result<()> {
     ensure!(bundle::is_pack(out), usage(format!("End the name {out:?} in .{}.", bundle::EXTENSION)));
     let (request, settings) = options.batch_request(options.target.kernels.clone())?;
-    let used = inspect::summarise(request.preset.scene.clone())?.files;
-    let kernels = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
-    for missing in bundle::write(out, &request.preset, &settings, &used, &kernels)? {
-        eprintln!("warning: {missing:?} is missing, and is not in the pack.");
+    let files = options.files(&request).with_scene_files(&inspect::summarise(request.preset.scene.clone())?.files);
+    files.check_outputs(&[out]).map_err(usage)?;
+    // Only what really is a picture may travel as one.
+    let launcher = launcher(None, print_to_stderr)?;
+    if let Some(sky) = request.preset.environment.clone() {
+        Task::<Environment>::start(&launcher, Role::ImportEnvironment(sky, 0.0), || ())
+            .wait()
+            .map_err(anyhow::Error::msg)?;
     }
-    eprintln!("Wrote {out:?}.");
+    if let Some(photograph) = request.preset.photograph().cloned() {
+        Task::<Picture>::start(&launcher, Role::ImportBackdrop(photograph), || ())
+            .wait()
+            .map_err(anyhow::Error::msg)?;
+    }
+
+    let contents = Contents::gather(&request.preset, &settings, &files)?;
+    let listed = |files: &mut dyn Iterator<Item = &PathBuf>| {
+        files.map(|file| format!("\n  {}", file.display())).collect::<String>()
+    };
+    ensure!(
+        contents.outside.is_empty() || *include_outside,
+        "These files lie outside the folders of the scene and the preset:{}\nAdd --include-outside if they may be passed on.",
+        listed(&mut contents.outside.iter())
+    );
+    let kernels = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
+    contents.write(out, &kernels)?;
+    contents.missing.iter().for_each(|missing| tell!("warning: {missing:?} is missing, and is not in the pack."));
+    let edits = if kernels == KernelTree::shipped() { "" } else { "\n  the edited kernels" };
+    tell!("Wrote {out:?}, with:\n  the preset{edits}{}", listed(&mut contents.files.values()));
     Ok(())
 }

@@ -33,7 +33,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let devices = arguments
         .device
         .split(',')
-        .map(|wish| Ok(find_device(&config.launcher, Some(wish.trim()))?.id))
+        .map(|wish| Ok(find_device(&config.launcher, Some(wish.trim()), &config.folders.cache)?.id))
         .collect::<Result<Vec<_>>>()?;
     bar.set_length(arguments.actions.into());
     let report = soak::run(&config, &devices, arguments.actions, arguments.seed, || bar.inc(1))?;

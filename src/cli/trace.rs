@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let replay = status.replay.as_ref().context("No sample is NaN or infinite.")?;
     let cut = replay.path.is_cut_short.then(|| "The path is too long to list whole.".to_owned());
-    status.notices.iter().chain(&cut).chain(&replay.pattern_warning).for_each(|notice| eprintln!("warning: {notice}"));
+    status.notices.iter().chain(&cut).chain(&replay.pattern_warning).for_each(|notice| tell!("warning: {notice}"));
     print(if arguments.json { format!("{:#}", to_json(replay, &status)) } else { to_text(replay) })
 }
 

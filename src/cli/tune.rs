@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let config = arguments.options.batch_config(Mode::Once, &bar)?;
     if arguments.forget {
         Preferences::change(&config.folders, |preferences| preferences.tuning.clear())?;
-        eprintln!("Every device is back to its defaults.");
+        tell!("Every device is back to its defaults.");
         return Ok(());
     }
     check_seconds(arguments.seconds)?;
@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     if arguments.keep && !report.keepable().is_empty() {
         report.keep(&config.folders)?;
-        eprintln!("Kept for {}. `kernelscope tune --forget` undoes that.", report.device.label());
+        tell!("Kept for {}. `kernelscope tune --forget` undoes that.", report.device.label());
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ pub fn run(options: &Options) -> Result<()> {
     let launcher = launcher(options.target.cubins.as_deref(), move |line| {
         writer.add(line);
         if is_debugged {
-            eprintln!("{line}");
+            tell!("{line}");
         }
     })?;
     let config = Config { mode: Mode::Window, launcher, folders, debug_worker: options.debug_worker };
@@ -38,5 +38,5 @@ pub fn run(options: &Options) -> Result<()> {
     let preset_path =
         options.input.as_deref().filter(|path| Preset::is_preset(path)).map(std::path::absolute).transpose()?;
     pack.into_iter().for_each(|pack| app.offer_kernels_of(pack));
-    ui::run(app.with_preset_path(preset_path).resuming(resumed))
+    ui::run(app.with_preset_path(preset_path).with_chosen_files(options.chosen_files()).resuming(resumed))
 }

@@ -44,11 +44,17 @@ pub fn run(config: &Config, [a, b]: &[Request; 2], plan: &Plan, on_progress: OnP
     let (mut a, first) = enter(config, a, plan.budget, 0, &mut report, on_progress)?;
     let seconds = first.progress.seconds * f64::from(a.samples) / f64::from(first.progress.sample_limit);
 
-    let camera = a.runner.request.preset.camera.or(a.runner.status().scene.map(|(scene, _)| scene.camera()));
     let mut b = Request { size: Some(first.picture.size()), ..b.clone() };
-    if std::mem::replace(&mut b.preset.camera, camera).is_some_and(|own| Some(own) != camera) {
+    let view_of = |request: &Request| (request.preset.camera, request.preset.scene_camera.clone());
+    let (mut view, own) = (view_of(&a.runner.request), view_of(&b));
+    if own != view && own != (None, None) {
         report.notices.push("B is seen through A's camera.".to_owned());
     }
+    // Another scene has other cameras, so it gets the place of A's.
+    if let Some((scene, _)) = a.runner.status().scene.filter(|_| a.runner.request.preset.scene != b.preset.scene) {
+        view = (Some(scene.viewpoint_of(view.0, view.1.as_deref()).camera), None);
+    }
+    (b.preset.camera, b.preset.scene_camera) = view;
     let budget = if let Budget::Seconds(_) = plan.budget { Budget::Seconds(seconds) } else { plan.budget };
     let (b, _) = enter(config, &b, budget, 1, &mut report, on_progress)?;
 

@@ -4,13 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::cache::Cache;
-use super::{DeviceInfo, EntryFigures, Figures, Nvrtc, Recipe, Toolchain, cpu, cubins, opencl};
+use super::{DeviceInfo, EntryFigures, Figures, Recipe};
 use crate::source::{KernelTree, parse_diagnostics};
-use crate::system;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Binary {
@@ -122,39 +120,27 @@ pub struct CompileJob {
 impl CompileJob {
     /// Names the result: the source, the flags, the target and the compiler's version.
     pub fn key(&self) -> Result<String, CompileError> {
-        let compiler =
-            if self.device.toolchain == Toolchain::SystemCompiler { cpu::compiler::identity()? } else { String::new() };
+        let compiler = self.device.backend.driver().compiler_identity()?;
         let inputs =
             format!("{:?}", (&self.device.name, &self.device.toolchain, compiler, self.all_flags(), &self.source));
         Ok(blake3::hash(inputs.as_bytes()).to_hex()[..24].to_owned())
     }
 
     pub fn run(&self, cache_folder: &Path) -> Result<Build, CompileError> {
-        if let Toolchain::Cubins { folder, architecture } = &self.device.toolchain {
-            let stamp = self.stamp.as_ref().context("The debugging tools need a compiler. Install NVRTC.")?;
-            return Ok(cubins::open(&folder.join(cubins::file_name(self.experimental, *architecture)), stamp)?);
+        let driver = self.device.backend.driver();
+        if let Some(prebuilt) = driver.prebuilt(self) {
+            return Ok(prebuilt?);
         }
         let (id, cache) = (self.key()?, Cache::open(cache_folder)?);
         if let Some(build) = cache.find(&id) {
             return Ok(build);
         }
         let (start, flags) = (Instant::now(), self.all_flags());
-        let output = match &self.device.toolchain {
-            Toolchain::SystemCompiler => cpu::compiler::compile(&self.source, &flags, cache.scratch()?.path()),
-            Toolchain::Nvrtc { library, target, .. } => Nvrtc::load(library)?.compile(&self.source, &flags, *target),
-            Toolchain::OpenCl { .. } => opencl::compile(&self.device, &self.source, &flags),
-            Toolchain::Missing | Toolchain::Cubins { .. } => Err(CompileError::Unavailable(self.device.summary())),
-        }?;
-        let is_a_program = self.device.toolchain == Toolchain::SystemCompiler;
+        let output = driver.compile(self, &flags, &cache)?;
         let figures = Figures {
             binary_bytes: output.binary.len() as u64,
             compile_seconds: start.elapsed().as_secs_f64(),
-            // Each compile has a process of its own.
-            compiler_peak_bytes: if is_a_program {
-                system::peak_memory_of_children()
-            } else {
-                system::own_peak_memory()
-            },
+            compiler_peak_bytes: driver.compiler_peak_memory(),
             architecture: self.device.architecture,
             entries: output.entries.clone(),
         };
@@ -163,20 +149,12 @@ impl CompileJob {
 
     /// The user's come last, so that they win.
     pub fn all_flags(&self) -> Vec<String> {
-        let [always, fast_math, line_information]: [&[&str]; 3] = match self.device.toolchain {
-            Toolchain::Nvrtc { .. } => [
-                &["--std=c++17", "--ptxas-options=-v", "--diag-suppress=177,550"],
-                &["--use_fast_math"],
-                &["-lineinfo"],
-            ],
-            Toolchain::OpenCl { is_nvidia: true, .. } => {
-                [&["-cl-std=CL1.2", "-cl-nv-verbose"], opencl::FAST_MATH_FLAGS, &["-nv-line-info"]]
-            }
-            Toolchain::OpenCl { .. } => [&["-cl-std=CL1.2"], opencl::FAST_MATH_FLAGS, &["-g"]],
-            Toolchain::SystemCompiler => [cpu::flags::FLAGS, cpu::flags::FAST_MATH_FLAGS, &["-g"]],
-            Toolchain::Missing | Toolchain::Cubins { .. } => [&[]; 3],
-        };
-        let wanted = [(always, true), (fast_math, self.fast_math), (line_information, self.line_information)];
+        let flags = self.device.backend.driver().flags(&self.device);
+        let wanted = [
+            (&flags.always[..], true),
+            (flags.fast_math, self.fast_math),
+            (flags.line_information, self.line_information),
+        ];
         let ours = wanted.into_iter().filter(|(_, is_wanted)| *is_wanted).flat_map(|(flags, _)| flags);
         ours.map(|flag| (*flag).to_owned()).chain(self.flags.iter().cloned()).collect()
     }

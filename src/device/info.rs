@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, bail};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::CudaTarget;
+use super::{CudaTarget, Version};
 use crate::settings::{Schema, Settings, Table, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,7 +61,7 @@ pub enum Toolchain {
     SystemCompiler,
     Nvrtc {
         library: PathBuf,
-        version: String,
+        version: Version,
         target: CudaTarget,
     },
     /// No compiler, but the files that `kernelscope build` wrote.
@@ -89,7 +89,11 @@ pub struct DeviceInfo {
     pub is_gpu: bool,
     /// An NVIDIA card's: 90 is `sm_90`.
     pub architecture: Option<i32>,
+    /// The newest CUDA that its driver serves.
+    pub cuda_driver: Option<Version>,
     pub abilities: Abilities,
+    /// Its own warps failed their trial, so the kernels make warps in shared memory.
+    pub emulates_warps: bool,
     pub toolchain: Toolchain,
     /// Why it cannot be used, and the fix.
     pub reason: Option<String>,
@@ -107,7 +111,9 @@ impl DeviceInfo {
             memory_bytes: 0,
             is_gpu: false,
             architecture: None,
+            cuda_driver: None,
             abilities: Abilities::default(),
+            emulates_warps: false,
             toolchain: Toolchain::Missing,
             reason: None,
         }
@@ -139,7 +145,7 @@ impl DeviceInfo {
     pub fn has(&self, ability: &str) -> bool {
         let abilities = [
             ("half", self.abilities.half),
-            ("subgroups", self.abilities.subgroups),
+            ("subgroups", self.abilities.subgroups && !self.emulates_warps),
             ("display", self.abilities.display),
             ("CPU cores", self.backend == Backend::Cpu),
             ("thread blocks", self.backend != Backend::Cpu),
@@ -155,7 +161,11 @@ impl DeviceInfo {
         let architecture = self.architecture.map(|architecture| format!("sm_{architecture}"));
         let broader = [self.backend.to_string().to_lowercase(), if self.is_gpu { "gpu" } else { "cpu" }.to_owned()];
         let kinds: Vec<String> = architecture.into_iter().chain(broader).collect();
-        Settings::on_device(schema, wishes, schema.device_defaults(&kinds, kept.get(&self.id)))
+        let mut wishes = std::borrow::Cow::Borrowed(wishes);
+        if self.emulates_warps {
+            wishes.to_mut().insert("subgroups".to_owned(), false.into());
+        }
+        Settings::on_device(schema, &wishes, schema.device_defaults(&kinds, kept.get(&self.id)))
     }
 
     pub fn label(&self) -> String {

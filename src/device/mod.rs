@@ -6,13 +6,14 @@ mod build;
 mod cache;
 mod cpu;
 mod cuda;
+mod driver;
 mod figures;
 mod info;
 mod opencl;
 mod recipe;
 
 pub use build::{Binary, Build, CompileError, CompileJob};
-pub use cuda::{CudaTarget, Nvrtc, Version, cubins};
+pub use cuda::{CudaTarget, Nvrtc, Version, cubins, nvrtc_package};
 pub use figures::{EntryFigures, Figure, Figures};
 pub use info::{Abilities, Backend, DeviceInfo, Toolchain, assign_ids, choose, plain_name, split_wish};
 pub use recipe::{Entry, Recipe};
@@ -55,20 +56,11 @@ pub trait Device {
 
 /// A back end with no devices gives one entry that says why.
 pub fn list(backend: Backend) -> Vec<DeviceInfo> {
-    let found = match backend {
-        Backend::Cpu => return vec![cpu::info()],
-        Backend::Cuda => cuda::list(),
-        Backend::OpenCl => opencl::list(),
-    };
-    found.unwrap_or_else(|reason| vec![DeviceInfo::absent(backend, reason.to_string())])
+    backend.driver().list().unwrap_or_else(|reason| vec![DeviceInfo::absent(backend, reason.to_string())])
 }
 
 pub fn open(info: &DeviceInfo) -> Result<Box<dyn Device>> {
-    Ok(match info.backend {
-        Backend::Cpu => Box::new(cpu::Cpu::new()),
-        Backend::Cuda => Box::new(cuda::Cuda::open(info)?),
-        Backend::OpenCl => Box::new(opencl::OpenCl::open(info)?),
-    })
+    info.backend.driver().open(info)
 }
 
 fn missing_entry_point(kernel: Kernel) -> anyhow::Error {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Backend, Binary, Build, CompileJob, DeviceInfo, Toolchain, cpu};
+use super::{Binary, Build, CompileJob, DeviceInfo};
 use crate::abi::{self, SceneFeatures};
 use crate::settings::{Schema, Settings, Table, linked_options_header, options_header};
 use crate::source::{self, KernelTree};
@@ -14,6 +14,7 @@ const OPTIONS_HEADER: &str = "generated/options.h";
 pub enum Entry {
     Render,
     Check,
+    Trial,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,19 +69,20 @@ impl Recipe {
     }
 
     pub fn quick(&self, device: &DeviceInfo) -> Option<Self> {
-        quick_flag(device).map(|_| Self { is_quick: true, ..self.clone() })
+        device.backend.driver().flags(device).quick.map(|_| Self { is_quick: true, ..self.clone() })
     }
 
     pub fn job(&self, device: &DeviceInfo) -> CompileJob {
+        let driver = device.backend.driver();
         let switches = [
             ("KS_FAST_MATH", self.fast_math),
             ("KS_QUICK", self.is_quick),
-            ("KS_NVIDIA", device.is_nvidia_opencl()),
-            ("KS_SUBGROUPS", device.abilities.subgroups),
             (if self.split { "KS_WITHOUT_MEGA" } else { "KS_WITHOUT_SPLIT" }, self.features.is_some()),
         ];
         let mut source = format!("#define KS_EXPERIMENTAL {}\n", u8::from(self.experimental));
-        source.extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("#define {name} 1\n")));
+        let defines =
+            switches.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| name).chain(driver.defines(device));
+        source.extend(defines.map(|name| format!("#define {name} 1\n")));
 
         let instrumented = self.is_debug.then(|| self.tree.instrumented());
         if self.is_debug {
@@ -89,11 +91,15 @@ impl Recipe {
         }
         let tree = instrumented.as_ref().unwrap_or(&self.tree);
         let options = options_header(&self.schema, &self.constants, self.features);
-        let entry = if self.entry == Entry::Check { "entry/check.h" } else { "entry/render.h" };
+        let entry = match self.entry {
+            Entry::Render => "entry/render.h",
+            Entry::Check => "entry/check.h",
+            Entry::Trial => "entry/trial.h",
+        };
         source += &source::expand(tree, entry, &[(ABI_HEADER, &abi::header()), (OPTIONS_HEADER, &options)]);
         let stamp = format!("kernelscope source {}", blake3::hash((abi::header() + self.tree.hash()).as_bytes()));
-        if self.features.is_none() && device.backend == Backend::Cuda {
-            source += &format!("extern \"C\" {{ __device__ char ks_stamp[] = \"{stamp}\"; }}\n");
+        if self.features.is_none() {
+            source += &driver.stamping(device, &stamp);
         }
         CompileJob {
             experimental: self.experimental,
@@ -104,11 +110,16 @@ impl Recipe {
                 .flags
                 .iter()
                 .cloned()
-                .chain(quick_flag(device).filter(|_| self.is_quick).map(str::to_owned))
+                .chain(driver.flags(device).quick.filter(|_| self.is_quick).map(str::to_owned))
                 .collect(),
             fast_math: self.fast_math,
             line_information: self.line_information,
         }
+    }
+
+    /// A general build keeps track of only so many media at once.
+    pub fn fits_a_general_build(&self) -> bool {
+        self.features.is_none_or(|features| features.media_capacity() <= abi::MEDIA_CAPACITIES[1])
     }
 
     /// The copy inside the program, if it is made from this very source.
@@ -120,18 +131,10 @@ impl Recipe {
             self.tree.file(OPTIONS_HEADER) == Some(&options_header(&self.schema, &self.constants, None));
         let is_as_built =
             is_tuned_alike && self.fast_math && self.flags.is_empty() && !self.line_information && !self.is_debug;
-        (device.backend == Backend::Cpu && is_current && is_as_built && cpu::linked_copy(self.experimental).is_some())
-            .then(|| Build::ready_made(Binary::Linked { experimental: self.experimental }, "linked"))
-    }
-}
-
-/// For the compilers that can be much quicker.
-fn quick_flag(device: &DeviceInfo) -> Option<&'static str> {
-    match &device.toolchain {
-        Toolchain::SystemCompiler => Some("-Og"),
-        Toolchain::Nvrtc { version, .. } if !matches!(version.as_str(), "12.0" | "12.1" | "12.2") => {
-            Some("--split-compile=0")
-        }
-        _ => None,
+        (device.backend.driver().has_linked_kernels(self.experimental)
+            && is_current
+            && is_as_built
+            && self.fits_a_general_build())
+        .then(|| Build::ready_made(Binary::Linked { experimental: self.experimental }, "linked"))
     }
 }

@@ -7,12 +7,15 @@ use super::file_watch::FileWatch;
 use super::slot::{Loadable, Slot};
 use super::{Mode, Problem, ProblemKind};
 use crate::image::Picture;
-use crate::scene::{Dressing, Environment, Scene, UsedFile};
-use crate::settings::{Asset, Overrides, Preset, Settings, Shaping};
+use crate::scene::{Dressing, Environment, Scene, SceneFile};
+use crate::settings::{Asset, Overrides, Shaping};
+use crate::shot::{FileRole, JobFiles, Shot};
 use crate::worker::Role;
 
 impl Loadable for Scene {
-    fn files(&self) -> &[UsedFile] {
+    const ROLE: FileRole = FileRole::Scene;
+
+    fn files(&self) -> &[SceneFile] {
         &self.files
     }
 
@@ -21,15 +24,18 @@ impl Loadable for Scene {
     }
 }
 
-impl Loadable for Environment {}
+impl Loadable for Environment {
+    const ROLE: FileRole = FileRole::Environment;
+}
 
-impl Loadable for Picture {}
+impl Loadable for Picture {
+    const ROLE: FileRole = FileRole::Photograph;
+}
 
 /// All that there is to render.
 #[derive(Clone)]
 pub struct World {
     pub scene: Arc<Scene>,
-    pub overrides: Overrides,
     pub dressing: Arc<Dressing>,
     pub environment: Arc<Environment>,
 }
@@ -40,7 +46,7 @@ pub struct Assets {
     backdrop: Slot<Picture, ()>,
     pub photograph: Option<Arc<Picture>>,
     watch: Option<FileWatch>,
-    dressed: Option<(Arc<Scene>, Overrides, Arc<Dressing>)>,
+    dressed: Option<(Arc<Scene>, Arc<Overrides>, Arc<Dressing>)>,
     /// The last that loaded, which the panels show while the same file is posed or subdivided again.
     shown: Option<(Asset, Arc<Scene>, Arc<Dressing>)>,
 }
@@ -58,65 +64,58 @@ impl Assets {
         }
     }
 
-    pub fn want(&mut self, preset: &Preset, settings: &Settings, context: &Context) -> Option<World> {
-        let world = self.want_world(preset, settings, context);
-        self.photograph = preset
-            .photograph()
-            .and_then(|asset| self.backdrop.want(asset, &(), Role::ImportBackdrop(asset.clone()), context));
-        if preset.photograph().is_none() {
+    pub fn want(&mut self, shot: &Shot, context: &Context) -> Option<World> {
+        let world = self.want_world(shot, context);
+        let photograph = shot.photograph.as_ref();
+        self.photograph =
+            photograph.and_then(|asset| self.backdrop.want(asset, &(), Role::ImportBackdrop(asset.clone()), context));
+        if photograph.is_none() {
             self.backdrop = Slot::EMPTY;
         }
 
-        let stamps = [self.scene.stamps(), self.environment.stamps(), self.backdrop.stamps()].concat();
-        if context.config.mode != Mode::Once && self.watch.as_ref().is_none_or(|watch| watch.known != stamps) {
-            let inputs = context.inputs.clone();
-            self.watch = Some(FileWatch::start(stamps, move || _ = inputs.send(Input::FilesChanged)));
+        if context.config.mode != Mode::Once {
+            let files: JobFiles =
+                self.scene.files().chain(self.environment.files()).chain(self.backdrop.files()).cloned().collect();
+            if self.watch.as_ref().is_none_or(|watch| watch.known != files) {
+                let inputs = context.inputs.clone();
+                self.watch = Some(FileWatch::start(files, move || _ = inputs.send(Input::FilesChanged)));
+            }
         }
         world
     }
 
-    fn want_world(&mut self, preset: &Preset, settings: &Settings, context: &Context) -> Option<World> {
-        let (mut shaping, compensation) = (Shaping::new(preset, settings), settings.number("mis_compensation"));
+    fn want_world(&mut self, shot: &Shot, context: &Context) -> Option<World> {
+        let (asset, overrides, mut shaping) = (&shot.staging.scene, &shot.staging.overrides, shot.shaping.clone());
+        // The window can go from one environment to another, and back to none, without loading the scene again.
+        shaping.judges_light |= context.config.mode == Mode::Window;
         // A still scene is the same at any time.
-        if let Some((_, loaded)) = self.scene.loaded_for(&preset.scene).filter(|(scene, _)| !scene.is_animated) {
+        if let Some((_, loaded)) = self.scene.loaded_for(asset).filter(|(scene, _)| !scene.is_animated) {
             (shaping.time, shaping.shutter) = (loaded.time, loaded.shutter);
         }
-        let scene =
-            self.scene.want(&preset.scene, &shaping, Role::ImportScene(preset.scene.clone(), shaping.clone()), context);
-        self.shown.take_if(|(asset, ..)| *asset != preset.scene);
-        let overrides = preset.overrides(settings);
+        let scene = self.scene.want(asset, &shaping, Role::ImportScene(asset.clone(), shaping.clone()), context);
+        self.shown.take_if(|(shown, ..)| shown != asset);
         self.dressed.take_if(|(dressed, worn, _)| {
-            scene.as_ref().is_none_or(|scene| !Arc::ptr_eq(scene, dressed)) || *worn != overrides
+            scene.as_ref().is_none_or(|scene| !Arc::ptr_eq(scene, dressed)) || worn != overrides
         });
         if let Some(scene) = scene.filter(|_| self.dressed.is_none()) {
-            let dressing = Arc::new(Dressing::new(&scene, &overrides));
-            self.shown = Some((preset.scene.clone(), scene.clone(), dressing.clone()));
-            self.dressed = Some((scene, overrides, dressing));
+            let dressing = Arc::new(Dressing::new(&scene, overrides));
+            self.shown = Some((asset.clone(), scene.clone(), dressing.clone()));
+            self.dressed = Some((scene, overrides.clone(), dressing));
         }
 
-        // A stated environment loads beside the scene. Otherwise it depends on whether the scene has a light.
-        let automatic = |(_, dressing): (_, Arc<Dressing>)| {
-            if dressing.is_lit { Asset::Nothing } else { Asset::builtin("studio") }
-        };
-        let Some(wanted) = preset.environment.clone().or_else(|| self.dressed_scene().map(automatic)) else {
+        // A stated environment loads beside the scene.
+        let Some(wanted) = shot.environment(self.dressed.as_ref().map(|(.., dressing)| &**dressing)) else {
             self.environment.set_aside();
             return None;
         };
-        let environment = self.environment.want(
-            &wanted,
-            &compensation,
-            Role::ImportEnvironment(wanted.clone(), compensation),
-            context,
-        )?;
-        self.dressed.clone().map(|(scene, overrides, dressing)| World { scene, overrides, dressing, environment })
+        let compensation = shot.settings.number("mis_compensation");
+        let role = Role::ImportEnvironment(wanted.clone(), compensation);
+        let environment = self.environment.want(&wanted, &compensation, role, context)?;
+        self.dressed.clone().map(|(scene, _, dressing)| World { scene, dressing, environment })
     }
 
     pub fn shown_scene(&self) -> Option<(Arc<Scene>, Arc<Dressing>)> {
         self.shown.clone().map(|(_, scene, dressing)| (scene, dressing))
-    }
-
-    fn dressed_scene(&self) -> Option<(Arc<Scene>, Arc<Dressing>)> {
-        self.dressed.as_ref().map(|(scene, _, dressing)| (scene.clone(), dressing.clone()))
     }
 
     pub fn is_loading(&self) -> bool {

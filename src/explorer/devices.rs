@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::engine::Context;
 use super::{Mode, Problem, ProblemKind, Request};
 use crate::device::{self, Backend, DeviceInfo};
-use crate::worker::{Task, listed_devices, listing_task};
+use crate::worker::{Task, Trial, Verdict, listed_devices, listing_task};
 
 const RECONNECT_AFTER: Duration = Duration::from_secs(3);
 
@@ -18,6 +18,8 @@ pub struct Devices {
     listing: BTreeMap<Place, Task<Vec<DeviceInfo>>>,
     listed: BTreeMap<Place, Vec<DeviceInfo>>,
     given_up: Vec<Place>,
+    /// By the devices' ids.
+    trials: BTreeMap<String, Trial>,
     /// The wanted device is on another machine and cannot be used, so that is asked again then.
     reconnect_at: Option<Instant>,
     /// Another machine has answered since this was last taken.
@@ -27,9 +29,9 @@ pub struct Devices {
 #[derive(Default)]
 pub struct Choice {
     pub device: Option<DeviceInfo>,
-    /// A listing that is under way may change it.
+    /// A listing or a trial that is under way may change it.
     pub is_waiting: bool,
-    pub notice: Option<String>,
+    pub notices: Vec<String>,
     pub problem: Option<Problem>,
 }
 
@@ -39,7 +41,12 @@ impl Devices {
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.listing.values().filter_map(Task::deadline).chain(self.reconnect_at).min()
+        self.listing
+            .values()
+            .filter_map(Task::deadline)
+            .chain(self.trials.values().filter_map(Trial::deadline))
+            .chain(self.reconnect_at)
+            .min()
     }
 
     /// It stays listed, with the reason.
@@ -54,6 +61,7 @@ impl Devices {
 
     /// Gives the devices that failed to start another chance.
     pub fn retry(&mut self) {
+        self.trials.retain(|_, trial| trial.poll().is_none_or(|verdict| verdict.device.is_usable()));
         let given_up = std::mem::take(&mut self.given_up);
         self.listed.retain(|place, devices| {
             !given_up.contains(place) && (place.0.is_none() || devices.iter().any(DeviceInfo::is_usable))
@@ -62,6 +70,7 @@ impl Devices {
 
     /// Its machine is asked again.
     pub fn forget(&mut self, device: &DeviceInfo) {
+        self.trials.remove(&device.id);
         self.listed.remove(&(device.host.clone(), device.backend));
     }
 
@@ -108,7 +117,7 @@ impl Devices {
                 Backend::ALL.into_iter().for_each(|backend| _ = self.know(host, backend, context));
             }
         }
-        let Some(mut choice) = self.try_to_choose(request, context) else {
+        let Some(mut choice) = self.choose_a_trusted_one(request, context) else {
             let meanwhile =
                 self.all().into_iter().find(|device| is_window && device.backend == Backend::Cpu && device.is_usable());
             return Choice { device: meanwhile, is_waiting: true, ..Choice::default() };
@@ -117,10 +126,35 @@ impl Devices {
         choice
     }
 
+    /// Nothing while a listing or a trial that matters is under way.
+    fn choose_a_trusted_one(&mut self, request: &Request, context: &Context) -> Option<Choice> {
+        let mut choice = self.try_to_choose(request, context)?;
+        if let Some(device) = &choice.device {
+            let start =
+                || Trial::start(&context.config.launcher, device, &context.config.folders.cache, context.waker());
+            let Verdict { device, notice } = self.trials.entry(device.id.clone()).or_insert_with(start).poll()?;
+            if let Some(reason) = device.reason.clone() {
+                self.give_up_on(&device, reason);
+                return self.choose_a_trusted_one(request, context);
+            }
+            choice.notices.extend(notice);
+            let failed = self.trials.values_mut().filter_map(Trial::poll).filter(|verdict| !verdict.device.is_usable());
+            // A preset that names the failed device has been told already.
+            let told = choice.notices.concat();
+            let untold =
+                failed.filter(|verdict| !verdict.device.reason.as_ref().is_some_and(|reason| told.contains(reason)));
+            choice.notices.extend(
+                untold.filter_map(|verdict| Some(format!("{} Rendering on {}.", verdict.notice?, device.label()))),
+            );
+            choice.device = Some(device);
+        }
+        Some(choice)
+    }
+
     /// Nothing while a listing that matters is under way.
     fn try_to_choose(&mut self, request: &Request, context: &Context) -> Option<Choice> {
         let granted = |device: &DeviceInfo, notice: Option<String>| {
-            Some(Choice { device: Some(device.clone()), notice, ..Choice::default() })
+            Some(Choice { device: Some(device.clone()), notices: Vec::from_iter(notice), ..Choice::default() })
         };
         let refused = |error: anyhow::Error| {
             Some(Choice { problem: Some(Problem::new(ProblemKind::Device, error.to_string())), ..Choice::default() })

@@ -16,7 +16,7 @@ use super::{Action, Activity, Config, KernelStatus, Mode, Problem, ProblemKind, 
 use crate::device::DeviceInfo;
 use crate::image::Picture;
 use crate::render::scene_features;
-use crate::settings::Settings;
+use crate::shot::Shot;
 use crate::source::KernelTree;
 use crate::worker::{self, Event, Message, Worker};
 
@@ -47,7 +47,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn waker(&self) -> impl Fn() + Send + use<> {
+    pub fn waker(&self) -> impl Fn() + Send + Sync + use<> {
         let inputs = self.inputs.clone();
         move || _ = inputs.send(Input::Wake)
     }
@@ -239,14 +239,14 @@ impl Engine {
         if std::mem::take(&mut self.devices.has_connected) {
             self.kernels.retry(None, &self.context);
         }
-        let settings = self.request.settings(self.kernels.schema(), choice.device.as_ref());
-        self.kernel_timeout = Duration::from_secs_f32(settings.number("kernel_timeout").clamp(0.1, 1e6));
-        let world = self.assets.want(&self.request.preset, &settings, &self.context);
-        let notices = notices(&self.request, &settings, choice.device.as_ref(), world.as_ref());
+        let shot = self.request.shot(self.kernels.schema(), choice.device.as_ref());
+        self.kernel_timeout = Duration::from_secs_f32(shot.settings.number("kernel_timeout").clamp(0.1, 1e6));
+        let world = self.assets.want(&shot, &self.context);
+        let notices = notices(&self.request, &shot, choice.device.as_ref(), world.as_ref());
 
         let mut problems: Vec<Problem> = choice.problem.into_iter().chain(self.assets.problems()).collect();
         match &choice.device {
-            Some(device) => problems.extend(self.render(device, world.as_ref(), &settings)),
+            Some(device) => problems.extend(self.render(device, world.as_ref(), &shot)),
             None => self.rendering.drop_worker(),
         }
         problems.extend(self.rendering.refusal.iter().map(|reason| Problem::new(ProblemKind::Render, reason)));
@@ -281,7 +281,7 @@ impl Engine {
             },
             activity,
             problems,
-            notices: choice.notice.into_iter().chain(notices).chain(not_denoised).collect(),
+            notices: choice.notices.into_iter().chain(notices).chain(not_denoised).collect(),
             film: rendering.film,
             progress: rendering.progress,
             history: rendering.history.clone(),
@@ -295,8 +295,8 @@ impl Engine {
         }
     }
 
-    fn render(&mut self, device: &DeviceInfo, world: Option<&World>, settings: &Settings) -> Option<Problem> {
-        let size = self.request.size.unwrap_or(settings.size());
+    fn render(&mut self, device: &DeviceInfo, world: Option<&World>, shot: &Shot) -> Option<Problem> {
+        let size = shot.settings.size();
         let ready = Picture::check_size(size[0].into(), size[1].into())
             .and_then(|()| self.rendering.use_device(device, &self.context));
         let Some(world) = world.filter(|_| ready.is_ok()) else {
@@ -313,7 +313,7 @@ impl Engine {
         );
         let stand_in = || self.rendering.stand_in(world).filter(|_| self.context.config.mode == Mode::Window);
         match selection.runnable.or_else(stand_in) {
-            Some(runnable) => self.rendering.render(&self.request, device, size, world, runnable),
+            Some(runnable) => self.rendering.render(&self.request, device, world, runnable),
             None => self.rendering.hold(),
         }
         selection.problem

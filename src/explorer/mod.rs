@@ -35,6 +35,7 @@ use crate::device::DeviceInfo;
 use crate::files::Folders;
 use crate::render::{Focus, Snapshot};
 use crate::settings::{Preset, Schema, Settings, Table, Value};
+use crate::shot::{JobFiles, Shot};
 use crate::source::KernelTree;
 use crate::worker::Launcher;
 
@@ -118,6 +119,19 @@ impl Request {
             || Settings::resolve(schema, wishes),
             |device| device.settings(schema, wishes, &self.kept_tuning),
         )
+    }
+
+    /// Its width and height are those that will be rendered.
+    pub fn shot(&self, schema: &Arc<Schema>, device: Option<&DeviceInfo>) -> Shot {
+        let size = self.size.into_iter().flat_map(|size| ["width", "height"].into_iter().zip(size.map(Value::from)));
+        Shot::new(&self.preset, self.settings(schema, device).with(size))
+    }
+
+    /// All that it reads, as far as can be told before the scene has loaded.
+    pub fn files(&self) -> JobFiles {
+        let folder = self.kernel_folder.as_deref();
+        let tree = KernelTree::in_folder_or_shipped(folder).unwrap_or_else(|_| KernelTree::shipped());
+        JobFiles::of(&self.preset).with_kernels(folder, &tree)
     }
 
     fn needs_debug_build(&self, settings: &Settings, tree: &KernelTree) -> bool {

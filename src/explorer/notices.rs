@@ -4,22 +4,19 @@ use std::collections::BTreeSet;
 
 use super::Request;
 use super::assets::World;
+use crate::abi::MEDIA_CAPACITIES;
 use crate::device::{DeviceInfo, Toolchain};
-use crate::settings::{Applies, Settings};
+use crate::scene::first_few;
+use crate::settings::Applies;
+use crate::shot::Shot;
 
-pub fn notices(
-    request: &Request,
-    settings: &Settings,
-    device: Option<&DeviceInfo>,
-    world: Option<&World>,
-) -> Vec<String> {
-    let unknown = request
-        .preset
-        .settings
-        .keys()
-        .filter_map(|name| settings.schema().get(name).err())
-        .map(|error| format!("{error} It is kept, and has no effect."));
-    let mut notices: Vec<String> = unknown.chain(settings.refusals().iter().cloned()).collect();
+pub fn notices(request: &Request, shot: &Shot, device: Option<&DeviceInfo>, world: Option<&World>) -> Vec<String> {
+    let settings = &shot.settings;
+    let unknown: Vec<&String> =
+        request.preset.settings.keys().filter(|name| settings.schema().find(name).is_none()).collect();
+    let explain = |name: &String| settings.schema().get(name).err().map(|error| error.to_string()).unwrap_or_default();
+    let mut notices = first_few(unknown.into_iter().map(|name| explain(name) + " It is kept, and has no effect."));
+    notices.extend_from_slice(settings.refusals());
     notices.extend(settings.withheld().iter().map(ToString::to_string));
     if device.is_some_and(|device| matches!(device.toolchain, Toolchain::Cubins { .. })) {
         let compiled_in = settings
@@ -31,6 +28,11 @@ pub fn notices(
         notices.extend(
             listed(&names).map(|names| format!("Prebuilt cubins ignore {names}. Install NVRTC to compile with them.")),
         );
+        let most = MEDIA_CAPACITIES[1];
+        if world.is_some_and(|world| world.dressing.features.media_capacity() > most) {
+            notices
+                .push(format!("Prebuilt cubins count only {most} media and glass solids in one place. Install NVRTC."));
+        }
     }
     if !settings.is_experimental() {
         let names =
@@ -44,6 +46,12 @@ pub fn notices(
     let Some(World { scene, dressing, environment, .. }) = world else { return notices };
     notices.extend(scene.warnings.iter().chain(&dressing.warnings).chain(&environment.warnings).cloned());
 
+    if shot.staging.environment.is_none() && !dressing.is_lit && scene.has_lights() {
+        notices.push(
+            "The scene's own lights leave it nearly black, so the studio lights it too. Choose the environment \"none\" to see it without."
+                .to_owned(),
+        );
+    }
     let has_camera = |name: &&String| scene.cameras.iter().any(|(known, _)| known == *name);
     notices.extend(
         request

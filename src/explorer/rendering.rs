@@ -11,7 +11,8 @@ use super::kernels::Runnable;
 use super::{History, Mode, Request};
 use crate::device::DeviceInfo;
 use crate::render::{Findings, Job, Progress, Recording, Snapshot, scene_features};
-use crate::settings::{Applies, Camera, Overrides, Table};
+use crate::settings::{Affects, Table, Viewpoint};
+use crate::shot::Identity;
 use crate::trace::{Observations, Replay};
 use crate::worker::{Event, Frame, Message, Order, ToolOrder, Worker};
 
@@ -20,14 +21,15 @@ const DRAG_PATIENCE: Duration = Duration::from_millis(250);
 /// The speed curve is thinned to half when it has this many points.
 const MOST_SPEEDS: usize = 1024;
 
-/// All that decides the samples, other than the camera. Any change clears the film.
+/// All that decides the samples. Any change clears the film.
 #[derive(PartialEq)]
 struct Subject {
     kernels: (String, Vec<String>),
-    settings: [Table; 2],
+    constants: Table,
+    shot: Identity,
+    viewpoint: Viewpoint,
     size: [u32; 2],
     painted_site: Option<u32>,
-    overrides: Overrides,
     /// The addresses of the scene and the environment, which `Rendering::world` keeps from being reused.
     world: [usize; 2],
 }
@@ -35,8 +37,8 @@ struct Subject {
 impl Subject {
     /// Whether a drag could lead from one to the other.
     fn is_beside(&self, other: &Self) -> bool {
-        (&self.kernels, &self.settings[0], self.size, self.world)
-            == (&other.kernels, &other.settings[0], other.size, other.world)
+        (&self.kernels, &self.constants, self.size, self.world)
+            == (&other.kernels, &other.constants, other.size, other.world)
     }
 }
 
@@ -48,7 +50,7 @@ pub struct Rendering {
     /// The kernels of each order by its generation, from the one that the worker is on to the latest.
     orders: Vec<(u64, Runnable)>,
     world: Option<World>,
-    subject: Option<(Subject, Camera)>,
+    subject: Option<Subject>,
     generation: u64,
     film_started: Option<Instant>,
     /// A step of a drag is waiting for a frame.
@@ -124,18 +126,12 @@ impl Rendering {
         }
     }
 
-    pub fn render(
-        &mut self,
-        request: &Request,
-        device: &DeviceInfo,
-        size: [u32; 2],
-        world: &World,
-        runnable: Runnable,
-    ) {
+    pub fn render(&mut self, request: &Request, device: &DeviceInfo, world: &World, runnable: Runnable) {
         let (recipe, build) = &*runnable;
         // The build's own constants, in case it is standing in for one with others.
-        let settings = request.with(recipe.constants.clone()).settings(&recipe.schema, Some(device));
-        let camera = world.scene.camera_for(&request.preset);
+        let shot = request.with(recipe.constants.clone()).shot(&recipe.schema, Some(device));
+        let (settings, size) = (&shot.settings, shot.settings.size());
+        let viewpoint = shot.viewpoint(&world.scene).relative_to(world.scene.origin);
         let tools = recipe.is_debug.then(|| ToolOrder {
             sites: recipe.tree.tools().sites.len(),
             painted_site: request.painted.as_ref().and_then(|name| recipe.tree.tools().view_number(name)),
@@ -143,17 +139,15 @@ impl Rendering {
         });
         let subject = Subject {
             kernels: (recipe.tree.hash().to_owned(), recipe.flags.clone()),
-            settings: [settings.constants(), settings.subset(Applies::Render)],
+            constants: settings.constants(),
+            shot: shot.identity(Affects::Samples),
+            viewpoint,
             size,
             painted_site: tools.and_then(|tools| tools.painted_site),
-            overrides: world.overrides.clone(),
             world: [Arc::as_ptr(&world.scene).addr(), Arc::as_ptr(&world.environment).addr()],
         };
 
-        let is_a_small_step = self
-            .subject
-            .as_ref()
-            .is_some_and(|(last, last_camera)| last.is_beside(&subject) && (last, last_camera) != (&subject, &camera));
+        let is_a_small_step = self.subject.as_ref().is_some_and(|last| last.is_beside(&subject) && *last != subject);
         let is_unseen = self.frame.as_ref().is_none_or(|frame| frame.film != self.film);
         self.held_until = self
             .film_started
@@ -163,8 +157,8 @@ impl Rendering {
             return;
         }
 
-        let job = Job::new(&settings, size, camera);
-        let subject = Some((subject, camera));
+        let job = Job::new(settings, size, viewpoint);
+        let subject = Some(subject);
         if self.subject != subject {
             (self.subject, self.world, self.film_started) = (subject, Some(world.clone()), Some(Instant::now()));
             self.film += 1;
@@ -181,7 +175,7 @@ impl Rendering {
             worker.resume_if_new(request.resumes_from.as_ref());
             worker.watch(request.watched_pixel);
         }
-        let (binary, overrides) = (build.binary.clone(), world.overrides.clone());
+        let (binary, overrides) = (build.binary.clone(), shot.staging.overrides.clone());
         self.send(
             Order {
                 generation: self.generation,
@@ -258,7 +252,7 @@ impl Rendering {
     }
 
     fn take_in_findings(&mut self, findings: &Findings) -> Option<()> {
-        let width = self.subject.as_ref()?.0.size[0];
+        let width = self.subject.as_ref()?.size[0];
         let observations = Arc::new(Observations::new(findings, self.taken()?.0.tree.tools(), width));
         let (counts, seconds) = (&mut Arc::make_mut(&mut self.history).counts, self.progress.seconds);
         if counts.last().is_none_or(|(last, _)| seconds > last + seconds / MOST_SPEEDS as f64) {
@@ -274,7 +268,7 @@ impl Rendering {
             *recording?,
             self.taken()?.0.tree.tools(),
             &self.world.as_ref()?.dressing,
-            self.subject.as_ref()?.1,
+            self.subject.as_ref()?.viewpoint.camera,
         );
         if std::mem::replace(&mut self.replayed_film, self.film) != self.film {
             self.earlier_replay = last;

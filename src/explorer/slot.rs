@@ -1,20 +1,21 @@
 //! One thing that a child imports. It is loaded again when its files change, and the old one serves meanwhile.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
 use super::engine::Context;
 use super::{Problem, ProblemKind};
-use crate::files::Stamp;
-use crate::scene::UsedFile;
+use crate::scene::SceneFile;
 use crate::settings::Asset;
+use crate::shot::{FileRole, JobFile, JobFiles};
 use crate::worker::{Role, Task};
 
 pub trait Loadable: DeserializeOwned + Send + 'static {
+    const ROLE: FileRole;
+
     /// Beside the asset's own.
-    fn files(&self) -> &[UsedFile] {
+    fn files(&self) -> &[SceneFile] {
         &[]
     }
 
@@ -33,7 +34,7 @@ struct Entry<T, S> {
     /// What else decides the result.
     shaping: S,
     /// Its files, as they were when they were read.
-    stamps: Vec<(PathBuf, Stamp)>,
+    files: JobFiles,
     state: State<T>,
 }
 
@@ -43,7 +44,7 @@ impl<T, S> Entry<T, S> {
     }
 
     fn is_current(&self) -> bool {
-        self.stamps.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
+        self.files.changed().is_none()
     }
 }
 
@@ -64,21 +65,18 @@ impl<T: Loadable, S: Clone + PartialEq> Slot<T, S> {
         }
         let earlier = self.last_good.as_ref().filter(|entry| is_wanted(entry)).and_then(Entry::loaded).cloned();
         let entry = self.wanted.get_or_insert_with(|| {
-            let own = if let Asset::File(path) = asset { Some(path) } else { None };
             // If this load fails, it may be one of the others that gets mended.
-            let paths =
-                own.into_iter().chain(earlier.iter().flat_map(|earlier| earlier.files()).map(|file| &file.path));
-            let stamps = paths.map(|path| (path.clone(), Stamp::of(path))).collect();
+            let others = earlier.as_ref().map_or(&[][..], |earlier| earlier.files());
+            let files = JobFiles::default().with_asset(Some(asset), T::ROLE).with_scene_files(others).stamped_again();
             let state = State::Loading(Task::start(&context.config.launcher, role, context.waker()));
-            Entry { asset: asset.clone(), shaping: shaping.clone(), stamps, state }
+            Entry { asset: asset.clone(), shaping: shaping.clone(), files, state }
         });
         if let State::Loading(task) = &entry.state
             && let Some(answer) = task.poll()
         {
             entry.state = answer.map_or_else(State::Failed, |mut loaded| {
                 earlier.iter().for_each(|earlier| loaded.succeed(earlier));
-                entry.stamps.truncate(1);
-                entry.stamps.extend(loaded.files().iter().map(|file| (file.path.clone(), file.stamp)));
+                entry.files = std::mem::take(&mut entry.files).with_scene_files(loaded.files());
                 State::Ready(Arc::new(loaded))
             });
         }
@@ -108,8 +106,8 @@ impl<T: Loadable, S: Clone + PartialEq> Slot<T, S> {
         if let State::Failed(reason) = &self.wanted.as_ref()?.state { Some(Problem::new(kind, reason)) } else { None }
     }
 
-    pub fn stamps(&self) -> &[(PathBuf, Stamp)] {
-        self.wanted.as_ref().map_or(&[], |entry| &entry.stamps)
+    pub fn files(&self) -> impl Iterator<Item = &JobFile> {
+        self.wanted.iter().flat_map(|entry| entry.files.iter())
     }
 
     /// Forgets what has changed on disk, and with `retries` also what failed.

@@ -1,16 +1,30 @@
 //! An unfinished render on disk, beside the picture that it will become: a ZIP file of its position as JSON, and its buffers.
 
+use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
+use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use super::Ledger;
+use super::sum::Sum;
+use crate::abi::Buffer;
 use crate::files;
+use crate::image::Picture;
 use crate::render::{Bytes, Snapshot};
 
 const EXTENSION: &str = "checkpoint";
+const ABOUT: &str = "about.json";
+
+/// What a checkpoint says of itself. Those of the first release say nothing.
+#[derive(Serialize, Deserialize)]
+struct About {
+    release: String,
+    size: [u32; 2],
+}
 
 /// By name.
 pub type Buffers<'a> = Vec<(&'a str, &'a [u8])>;
@@ -18,6 +32,9 @@ pub type Buffers<'a> = Vec<(&'a str, &'a [u8])>;
 pub trait Resumable: Sized {
     /// The name of its JSON. A later format will have another.
     const POSITION: &str;
+
+    /// How far it has come.
+    fn samples(&self) -> u32;
 
     /// Its JSON, and its buffers.
     fn store(&self) -> Result<(Vec<u8>, Buffers<'_>)>;
@@ -27,6 +44,10 @@ pub trait Resumable: Sized {
 
 impl Resumable for Snapshot {
     const POSITION: &str = "position-1.json";
+
+    fn samples(&self) -> u32 {
+        self.position.progress.samples
+    }
 
     fn store(&self) -> Result<(Vec<u8>, Buffers<'_>)> {
         let buffers = Self::BUFFERS.iter().zip(&self.contents).map(|(buffer, bytes)| (buffer.name(), &bytes.0[..]));
@@ -44,20 +65,30 @@ pub fn path_for(picture: &Path, job: &str) -> PathBuf {
     picture.with_added_extension(job).with_added_extension(EXTENSION)
 }
 
-/// Of any job.
-pub fn exists_for(picture: &Path) -> bool {
-    let is_one = |path: PathBuf| {
-        files::extension_of(&path) == EXTENSION && path.with_extension("").file_stem() == picture.file_name()
-    };
-    files::folder_of(picture).read_dir().into_iter().flatten().flatten().any(|entry| is_one(entry.path()))
+pub fn is_checkpoint(path: &Path) -> bool {
+    files::extension_of(path) == EXTENSION
 }
 
-pub fn write<T: Resumable>(path: &Path, render: &T) -> Result<()> {
-    let (position, buffers) = render.store()?;
+/// Those of any job.
+pub fn all_for(picture: &Path) -> Vec<PathBuf> {
+    let is_one = |path: &PathBuf| is_checkpoint(path) && path.with_extension("").file_stem() == picture.file_name();
+    files::folder_of(picture)
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_one)
+        .collect()
+}
+
+pub fn write<T: Resumable>(path: &Path, render: &T, size: [u32; 2]) -> Result<()> {
+    let ((position, buffers), about) =
+        (render.store()?, serde_json::to_vec(&About { release: super::release(), size })?);
     files::fill_atomically(path, |file| {
         let mut zip = ZipWriter::new(BufWriter::new(file));
         let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-        for (name, bytes) in [(T::POSITION, &position[..])].into_iter().chain(buffers) {
+        for (name, bytes) in [(ABOUT, &about[..]), (T::POSITION, &position[..])].into_iter().chain(buffers) {
             zip.start_file(name, options)?;
             zip.write_all(bytes)?;
         }
@@ -65,20 +96,62 @@ pub fn write<T: Resumable>(path: &Path, render: &T) -> Result<()> {
     })
 }
 
+struct Archive(ZipArchive<File>, u64);
+
+impl Archive {
+    fn open(path: &Path) -> Result<Self> {
+        Ok(Self(ZipArchive::new(files::open(path)?)?, path.metadata()?.len()))
+    }
+
+    fn entry(&mut self, name: &str) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.0.by_name(name)?.take(self.1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn about(&mut self) -> Option<About> {
+        serde_json::from_slice(&self.entry(ABOUT).ok()?).ok()
+    }
+
+    fn restore<T: Resumable>(&mut self) -> Result<T> {
+        T::restore(&self.entry(T::POSITION)?, |name| self.entry(name))
+    }
+}
+
 pub fn read<T: Resumable>(path: &Path) -> Result<T> {
-    let read = || -> Result<T> {
-        let (file, length) = (std::fs::File::open(path)?, path.metadata()?.len());
-        let mut zip = ZipArchive::new(file)?;
-        let mut entry = |name: &str| -> Result<Vec<u8>> {
-            let mut bytes = Vec::new();
-            zip.by_name(name)?.take(length).read_to_end(&mut bytes)?;
-            Ok(bytes)
+    let read = Archive::open(path).and_then(|mut archive| archive.restore());
+    read.map_err(|cause| anyhow!("Cannot resume from {path:?}: it is damaged ({cause}). Delete it to start over."))
+}
+
+pub fn is_of_another_release(path: &Path) -> bool {
+    Archive::open(path).is_ok_and(|mut archive| archive.about().is_none_or(|about| about.release != super::release()))
+}
+
+/// The picture of the samples that it holds, whichever release took them. `size` is for a checkpoint that does not say.
+pub fn picture(path: &Path, size: Option<[u32; 2]>) -> Result<Picture> {
+    let develop = || {
+        let mut archive = Archive::open(path)?;
+        if archive.0.index_for_name(Ledger::POSITION).is_some() {
+            return archive.restore::<Ledger>()?.sum.picture().context("it holds no samples");
+        }
+        let snapshot: Snapshot = archive.restore()?;
+        let buffer = |wanted: Buffer| {
+            Snapshot::BUFFERS
+                .iter()
+                .zip(&snapshot.contents)
+                .find(|(own, _)| **own == wanted)
+                .map_or(&[][..], |(_, bytes)| &bytes.0)
         };
-        T::restore(&entry(T::POSITION)?, entry)
+        // The list starts with every pixel of the region, and later ones overwrite only its start.
+        let listed: Vec<[u16; 2]> = bytemuck::pod_collect_to_vec(buffer(Buffer::PixelList));
+        let reach = [0, 1].map(|axis: usize| listed.iter().map(|pixel| u32::from(pixel[axis]) + 1).max().unwrap_or(0));
+        let size = archive.about().map(|about| about.size).or(size).unwrap_or(reach);
+        let pixels = snapshot.position.progress.pixels;
+        anyhow::ensure!(
+            u64::from(size[0]) * u64::from(size[1]) == u64::from(pixels),
+            "it has {pixels} pixels. Give their --size"
+        );
+        Sum::of_film(size, buffer(Buffer::Film), buffer(Buffer::FilmAlpha))?.picture().context("it holds no samples")
     };
-    read().map_err(|cause| {
-        anyhow!(
-            "Cannot resume from {path:?}: it is damaged, or from a newer release ({cause}). Delete it to start over."
-        )
-    })
+    develop().map_err(|cause| anyhow!("Cannot make a picture of {path:?}: {cause}."))
 }

@@ -1,83 +1,68 @@
 //! What tells one render from another, for checkpoints and parts.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use crate::explorer::Request;
-use crate::files::{self, Stamp};
-use crate::scene::UsedFile;
-use crate::settings::{Asset, ONLY_FOR_SHOW, Preset, Setting, Settings};
+use crate::files;
+use crate::scene::SceneFile;
+use crate::settings::{Affects, Asset, Settings};
+use crate::shot::{FileRole, JobFiles, Shot};
 use crate::source::KernelTree;
 
-/// Made before the render reads anything.
+/// It is made before the render reads anything.
 pub struct Job {
     pub request: Request,
-    settings: Settings,
+    pub shot: Shot,
+    files: JobFiles,
     tree: Arc<KernelTree>,
-    stamps: Vec<(PathBuf, Stamp)>,
     id: Option<String>,
 }
 
 impl Job {
-    pub fn new(request: &Request, settings: Settings) -> Result<Self> {
+    pub fn new(request: &Request, settings: &Settings) -> Result<Self> {
+        let (files, shot) = (JobFiles::of(&request.preset), request.shot(settings.schema(), None));
         let tree = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
-        let stamps = request.preset.paths().map(|path| (path.to_owned(), Stamp::of(path))).collect();
-        Ok(Self { request: request.clone(), settings, tree, stamps, id: None })
+        Ok(Self { request: request.clone(), shot, files, tree, id: None })
     }
 
     /// Its samples are to be shared out, so it goes without whatever looks at the whole picture.
     pub fn for_sharing(request: &Request, settings: &Settings) -> Result<Self> {
-        let request = request.without_limits().with([("adaptive", false.into())]);
-        Self::new(&request, request.settings(settings.schema(), None))
+        Self::new(&request.without_limits().with([("adaptive", false.into())]), settings)
     }
 
-    /// The same for the same samples, on any machine and in any release: files count by their contents, and defaults not at all.
+    /// It is the same for the same samples on any machine, since files count by their contents. Another release has other ids.
     /// The first call reads every file, and fails if one is no longer what the render has read.
-    pub fn id(&mut self, used: &[UsedFile]) -> Result<String> {
-        let id = self.id.take().map_or_else(|| self.hash(used), Ok)?;
+    pub fn id(&mut self, of_scene: &[SceneFile]) -> Result<String> {
+        let id = self.id.take().map_or_else(|| self.hash(of_scene), Ok)?;
         Ok(self.id.insert(id).clone())
     }
 
-    fn hash(&self, used: &[UsedFile]) -> Result<String> {
-        let Self { request, settings, tree, stamps, .. } = self;
-        for (path, stamp) in used.iter().map(|file| (file.path.clone(), file.stamp)).chain(stamps.clone()) {
-            ensure!(Stamp::of(&path) == stamp, "{path:?} changed while the render started. Start it again.");
+    fn hash(&self, of_scene: &[SceneFile]) -> Result<String> {
+        let files = self.files.clone().with_scene_files(of_scene);
+        if let Some(file) = files.changed() {
+            bail!("{:?} changed while the render started. Start it again.", file.path);
         }
-        let hash_of = |path: &Path| files::hash(path).map(|hash| hash.to_string());
-        let matters = |setting: &&Setting| {
-            !setting.is_knob()
-                && !ONLY_FOR_SHOW.contains(&setting.name.as_str())
-                && settings.table()[&setting.name] != setting.default
-        };
-        let changed = settings
-            .schema()
-            .iter()
-            .filter(matters)
-            .map(|setting| (setting.name.clone(), settings.table()[&setting.name].clone()));
-        let (name, description, backdrop) =
-            (String::new(), String::new(), request.preset.photograph().map(|_| Asset::builtin("any")));
-        let mut preset = Preset {
-            version: 0,
-            name,
-            description,
-            backdrop,
-            device: None,
-            settings: changed.collect(),
-            ..request.preset.clone()
-        };
-        for path in preset.paths_mut().into_iter().flatten() {
-            *path = hash_of(path)?.into();
+        let mut contents = BTreeSet::new();
+        for file in files.iter() {
+            let name = match &file.role {
+                FileRole::OfScene { relative, is_used: true } => relative.to_string_lossy().replace('\\', "/"),
+                role @ (FileRole::Scene | FileRole::Environment) => format!("{role:?}"),
+                _ => continue,
+            };
+            contents.insert((name, files::hash(&file.path)?.to_string()));
         }
-
-        let is_referred_to = |file: &&UsedFile| stamps.iter().all(|(path, _)| *path != file.path);
-        let named =
-            |file: &UsedFile| Some((file.relative.to_string_lossy().replace('\\', "/"), hash_of(&file.path).ok()?));
-        let files: std::collections::BTreeSet<_> = used.iter().filter(is_referred_to).filter_map(named).collect();
-        let edits = (*tree != KernelTree::shipped()).then(|| tree.hash());
+        let mut identity = self.shot.identity(Affects::Amount);
+        for asset in [&mut identity.staging.scene].into_iter().chain(&mut identity.staging.environment) {
+            if let Asset::File(path) = asset {
+                path.clear();
+            }
+        }
+        let Request { compiler_flags, painted, .. } = &self.request;
         let facts =
-            serde_json::json!([toml::to_string(&preset)?, files, edits, request.compiler_flags, request.painted]);
+            serde_json::json!([super::release(), identity, contents, self.tree.hash(), compiler_flags, painted]);
         Ok(blake3::hash(facts.to_string().as_bytes()).to_hex()[..16].to_owned())
     }
 }

@@ -13,11 +13,11 @@ use crate::worker::Frame;
 const TOTALS: &str = "totals";
 
 /// Checkpoints store this, so a new field needs a default.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Ledger {
     /// The samples that are not in the sum, whether or not a device is working on them.
     pub(super) left: Vec<Range<u32>>,
-    sum: Sum,
+    pub(super) sum: Sum,
     pub progress: Progress,
 }
 
@@ -55,6 +55,10 @@ impl Ledger {
 
 impl Resumable for Ledger {
     const POSITION: &str = "ledger-1.json";
+
+    fn samples(&self) -> u32 {
+        self.progress.samples
+    }
 
     fn store(&self) -> Result<(Vec<u8>, Buffers<'_>)> {
         Ok((serde_json::to_vec(self)?, vec![(TOTALS, bytemuck::cast_slice(&self.sum.pixels))]))

@@ -10,13 +10,19 @@ mod team;
 pub use job::Job;
 pub use ledger::Ledger;
 pub use part::{Part, merge};
-pub use team::{Team, render_together};
+pub use team::Team;
 
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
 use crate::settings::{MOST_SAMPLES, Settings};
+use crate::source::KernelTree;
+
+/// Tells apart the releases whose samples may differ, and so must not be mixed. It changes with the shipped kernels.
+pub fn release() -> String {
+    format!("{} ({})", env!("CARGO_PKG_VERSION"), &KernelTree::shipped().hash()[..8])
+}
 
 /// The numbers of the samples that are to be shared out.
 pub fn all_samples(settings: &Settings) -> Result<Range<u32>> {

@@ -13,6 +13,8 @@ use crate::image::{self, Picture};
 use crate::settings::MOST_SAMPLES;
 use crate::worker::{Frame, PASSES};
 
+const RELEASE: &str = "# Release ";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Part {
     /// From 1.
@@ -38,17 +40,18 @@ impl Part {
         end_of(self.number - 1)..end_of(self.number)
     }
 
-    /// The first line of its file's note.
+    /// The first lines of its file's note.
     pub fn heading(self, job: &str) -> String {
-        format!("# Part {}/{} of job {job}\n", self.number, self.count)
+        format!("# Part {}/{} of job {job}\n{RELEASE}{}\n", self.number, self.count, super::release())
     }
 
-    /// With its job.
-    fn of_file(path: &Path) -> Result<(Self, String)> {
+    /// With its job, and its release if it says.
+    fn of_file(path: &Path) -> Result<(Self, String, Option<String>)> {
         let note =
             image::read_note(path).map_err(|cause| anyhow!("Cannot open {path:?}: {cause}."))?.unwrap_or_default();
         let heading = note.lines().next().and_then(|line| line.strip_prefix("# Part ")?.split_once(" of job "));
-        let read = heading.and_then(|(part, job)| Some((part.parse().ok()?, job.to_owned())));
+        let release = note.lines().nth(1).and_then(|line| line.strip_prefix(RELEASE)).map(str::to_owned);
+        let read = heading.and_then(|(part, job)| Some((part.parse().ok()?, job.to_owned(), release)));
         read.with_context(|| format!("{path:?} is not a finished part. `render --part K/N` writes those."))
     }
 }
@@ -56,9 +59,13 @@ impl Part {
 /// They must be all of one job's parts, each once. Also returns the file of part 1.
 pub fn merge(paths: &[PathBuf]) -> Result<(Picture, &Path)> {
     let first = paths.first().context("There are no parts.")?;
-    let ((Part { count, .. }, job), mut found) = (Part::of_file(first)?, BTreeMap::new());
+    let ((Part { count, .. }, job, release), mut found) = (Part::of_file(first)?, BTreeMap::new());
     for path in paths {
-        let (part, own_job) = Part::of_file(path)?;
+        let (part, own_job, own_release) = Part::of_file(path)?;
+        ensure!(
+            own_release == release,
+            "{path:?} and {first:?} were rendered by the kernels of different releases, whose samples do not mix. Render all parts with one."
+        );
         ensure!(
             own_job == job && part.count == count,
             "{path:?} and {first:?} are of different jobs: their scenes, settings, kernels or numbers of parts differ. Render one of them again."

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec3, DVec4};
+use glam::{DVec3, DVec4, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::abi::View;
@@ -22,7 +22,7 @@ pub(super) struct Totals {
     see_through: DVec4,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Sum {
     pub(super) size: [u32; 2],
     has_alpha: bool,
@@ -36,6 +36,25 @@ fn through_catcher([shadowed, unshadowed, covered]: [f64; 3]) -> f64 {
 }
 
 impl Sum {
+    /// From the buffers of a checkpoint in format 1, which are laid out as `kernels/film/pixel.h` and `alpha.h` ship.
+    pub(super) fn of_film(size: [u32; 2], film: &[u8], alpha: &[u8]) -> Result<Self> {
+        let pixels = size[0] as usize * size[1] as usize;
+        let is_as_shipped = film.len() == 80 * pixels && [0, 48 * pixels].contains(&alpha.len());
+        ensure!(is_as_shipped, "edited kernels have laid its film out otherwise. Resume it with those");
+        let totals = |index: usize| {
+            // Each of the first two rows is a sum of light, and a count: of all samples, and of the invalid ones.
+            let [recent, earlier, ..]: [Vec4; 5] = bytemuck::pod_read_unaligned(&film[80 * index..][..80]);
+            let see_through =
+                alpha.get(48 * index..48 * index + 32).map_or([Vec4::ZERO; 2], bytemuck::pod_read_unaligned);
+            Totals {
+                valid_samples: f64::from(recent.w.to_bits()) - f64::from(earlier.w.to_bits()),
+                light: (recent.truncate() + earlier.truncate()).as_dvec3(),
+                see_through: (see_through[0] + see_through[1]).as_dvec4(),
+            }
+        };
+        Ok(Self { size, has_alpha: !alpha.is_empty(), pixels: (0..pixels).map(totals).collect() })
+    }
+
     pub fn add(&mut self, frame: &Frame) -> Result<()> {
         let picture = &frame.picture;
         if self.pixels.is_empty() {

@@ -1,7 +1,8 @@
 //! Several devices on one render. Each claims a run of samples that fits its speed, and then another.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
@@ -17,6 +18,7 @@ const LONGEST_RUN: f64 = 20.0;
 const SHORTEST_RUN: f64 = 0.5;
 const IDLE_POLL: Duration = Duration::from_millis(10);
 
+#[derive(Clone)]
 pub struct Member {
     pub device: String,
     pub samples: u32,
@@ -26,7 +28,8 @@ pub struct Member {
     claimed: Option<Range<u32>>,
 }
 
-pub struct Team {
+/// What the members share.
+pub struct Tally {
     pub ledger: Ledger,
     pub members: Vec<Member>,
     /// Of the member that was ready first: its scene, its build and its notices.
@@ -34,9 +37,14 @@ pub struct Team {
     unclaimed: Vec<Range<u32>>,
     /// When the ledger's time was last brought up to date.
     clock: Instant,
+    is_stopped: bool,
 }
 
-impl Team {
+impl Tally {
+    fn goes_on(&self) -> bool {
+        self.ledger.progress.end.is_none() && !self.is_stopped
+    }
+
     /// `first` is its trial of one sample.
     fn welcome(&mut self, member: usize, first: &Frame, status: Status) {
         self.members[member].speed = 1.0 / first.progress.seconds.max(1e-3);
@@ -72,46 +80,70 @@ impl Team {
     }
 }
 
-fn lock(team: &Mutex<Team>) -> MutexGuard<'_, Team> {
-    team.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(tally: &Mutex<Tally>) -> MutexGuard<'_, Tally> {
+    tally.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Sees the team several times a second, and can end the render.
-type GoesOn<'a> = &'a (dyn Fn(&Team) -> bool + Sync);
+/// Each member works on a thread of its own. Dropping the team stops them.
+pub struct Team {
+    tally: Arc<Mutex<Tally>>,
+    threads: Vec<JoinHandle<()>>,
+}
 
-/// Renders what `ledger` has left.
-pub fn render_together(
-    config: &Config,
-    request: &Request,
-    devices: &[String],
-    ledger: Ledger,
-    goes_on: GoesOn,
-) -> Team {
-    let join =
-        |device: &String| Member { device: device.clone(), samples: 0, failure: None, speed: 0.0, claimed: None };
-    let (members, unclaimed) = (devices.iter().map(join).collect(), ledger.left.clone());
-    let team = Mutex::new(Team { ledger, members, status: None, unclaimed, clock: Instant::now() });
-    let is_wanted = |team: &Team| team.ledger.progress.end.is_none() && goes_on(team);
-    std::thread::scope(|scope| {
-        for (member, device) in devices.iter().enumerate() {
-            let (mut request, team) =
-                (Request { insists_on_device: true, wants_passes: true, ..request.clone() }, &team);
+impl Team {
+    /// It renders what `ledger` has left.
+    pub fn start(config: &Config, request: &Request, devices: &[String], ledger: Ledger) -> Self {
+        let join =
+            |device: &String| Member { device: device.clone(), samples: 0, failure: None, speed: 0.0, claimed: None };
+        let (members, unclaimed) = (devices.iter().map(join).collect(), ledger.left.clone());
+        let tally = Arc::new(Mutex::new(Tally {
+            ledger,
+            members,
+            status: None,
+            unclaimed,
+            clock: Instant::now(),
+            is_stopped: false,
+        }));
+        let start = |(member, device): (usize, &String)| {
+            let mut request = Request { insists_on_device: true, wants_passes: true, ..request.clone() };
             request.preset.device = Some(device.clone());
-            scope.spawn(move || {
-                let Err(failure) = work(Runner::start(config, &request), member, team, &is_wanted) else { return };
-                let team = &mut *lock(team);
-                let (was_needed, member) = (is_wanted(team), &mut team.members[member]);
-                team.unclaimed.extend(member.claimed.take());
+            let (runner, tally) = (Runner::start(config, &request), tally.clone());
+            std::thread::spawn(move || {
+                let Err(failure) = work(runner, member, &tally) else { return };
+                let tally = &mut *lock(&tally);
+                let (was_needed, member) = (tally.goes_on(), &mut tally.members[member]);
+                tally.unclaimed.extend(member.claimed.take());
                 (member.speed, member.failure) = (0.0, was_needed.then(|| format!("{failure:#}")));
-            });
-        }
-    });
-    team.into_inner().unwrap_or_else(PoisonError::into_inner)
+            })
+        };
+        Self { threads: devices.iter().enumerate().map(start).collect(), tally }
+    }
+
+    pub fn tally(&self) -> MutexGuard<'_, Tally> {
+        lock(&self.tally)
+    }
+
+    /// The runs that are under way are given up.
+    pub fn stop(&self) {
+        self.tally().is_stopped = true;
+    }
+
+    /// Whether every member has finished, failed or stopped.
+    pub fn has_ended(&self) -> bool {
+        self.threads.iter().all(JoinHandle::is_finished)
+    }
 }
 
-fn work(mut runner: Runner, member: usize, team: &Mutex<Team>, goes_on: GoesOn) -> Result<()> {
+impl Drop for Team {
+    fn drop(&mut self) {
+        self.stop();
+        self.threads.drain(..).for_each(|thread| _ = thread.join());
+    }
+}
+
+fn work(mut runner: Runner, member: usize, team: &Mutex<Tally>) -> Result<()> {
     let mut pulse = || {
-        ensure!(goes_on(&lock(team)), "The render has ended.");
+        ensure!(lock(team).goes_on(), "The render has ended.");
         Ok(())
     };
     // It claims nothing until it has compiled, so that a slow start holds nobody up.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec3};
 use rayon::prelude::*;
 
 use super::Picture;
@@ -18,10 +18,10 @@ pub fn lay_onto(photograph: &Picture, pixels: &mut [[u8; 4]], size: [u32; 2]) {
         |(index, pixel)| {
             let corner = UVec2::new(index as u32 % size[0], index as u32 / size[0]).as_vec2() - own / 2.0;
             let tap = |tap: u32| {
-                blend_at(
-                    photograph,
+                photograph.blend_at(
                     (corner + (UVec2::new(tap % taps, tap / taps).as_vec2() + 0.5) / taps as f32) * scale
-                        + theirs / 2.0,
+                        + theirs / 2.0
+                        - 0.5,
                 )
             };
             let behind = (0..taps * taps).map(tap).sum::<Vec3>() / (taps * taps) as f32;
@@ -30,14 +30,6 @@ pub fn lay_onto(photograph: &Picture, pixels: &mut [[u8; 4]], size: [u32; 2]) {
             *pixel = [r, g, b, 255];
         },
     );
-}
-
-fn blend_at(picture: &Picture, place: Vec2) -> Vec3 {
-    let last = UVec2::from(picture.size()) - 1;
-    let place = (place - 0.5).clamp(Vec2::ZERO, last.as_vec2());
-    let (low, high, share) = (place.as_uvec2(), (place.as_uvec2() + 1).min(last), place.fract());
-    let row = |y: u32| picture.at(low.x, y).lerp(picture.at(high.x, y), share.x);
-    row(low.y).lerp(row(high.y), share.y)
 }
 
 pub fn load(path: &Path) -> Result<Picture> {

@@ -8,6 +8,7 @@ use glam::Vec3;
 use libloading::Library;
 
 use super::Picture;
+use crate::foreign::call;
 
 type Handle = *mut c_void;
 type GoesOn<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -22,13 +23,6 @@ const LIBRARY: &str = if cfg!(windows) {
 } else {
     "libOpenImageDenoise.so.2"
 };
-
-/// Calls a function of the library, whose C signature is given with its arguments.
-macro_rules! call {
-    ($library:expr, $name:ident($($argument:expr => $kind:ty),*) $(-> $result:ty)?) => {
-        $library.get::<unsafe extern "C" fn($($kind),*) $(-> $result)?>(stringify!($name))?($($argument),*)
-    };
-}
 
 fn library() -> Result<&'static Library> {
     static LOADED: OnceLock<Option<Library>> = OnceLock::new();
@@ -70,26 +64,26 @@ fn filter(inputs: [&[Vec3]; 3], [width, height]: [u32; 2], goes_on: GoesOn) -> R
         .zip(inputs.map(<[Vec3]>::as_ptr).into_iter().chain([output.as_mut_ptr().cast_const()]));
     // SAFETY: the signatures are those of oidn.h, and each image holds width x height pixels until the filter is released.
     unsafe {
-        let device = call!(library, oidnNewDevice(CPU_DEVICE => c_int) -> Handle);
-        call!(library, oidnCommitDevice(device => Handle));
-        let filter = call!(library, oidnNewFilter(device => Handle, c"RT".as_ptr() => *const c_char) -> Handle);
+        let device = call!(library, oidnNewDevice(CPU_DEVICE => c_int) -> Handle)?;
+        call!(library, oidnCommitDevice(device => Handle))?;
+        let filter = call!(library, oidnNewFilter(device => Handle, c"RT".as_ptr() => *const c_char) -> Handle)?;
         for (name, pixels) in images {
             call!(library, oidnSetSharedFilterImage(filter => Handle, name.as_ptr() => *const c_char, pixels => *const Vec3,
-                THREE_FLOATS => c_int, width as usize => usize, height as usize => usize, 0 => usize, 0 => usize, 0 => usize));
+                THREE_FLOATS => c_int, width as usize => usize, height as usize => usize, 0 => usize, 0 => usize, 0 => usize))?;
         }
-        call!(library, oidnSetFilterBool(filter => Handle, c"hdr".as_ptr() => *const c_char, true => bool));
+        call!(library, oidnSetFilterBool(filter => Handle, c"hdr".as_ptr() => *const c_char, true => bool))?;
         call!(library, oidnSetFilterProgressMonitorFunction(filter => Handle,
-            ask => unsafe extern "C" fn(*const GoesOn, f64) -> bool, &raw const goes_on => *const GoesOn));
-        call!(library, oidnCommitFilter(filter => Handle));
-        call!(library, oidnExecuteFilter(filter => Handle));
+            ask => unsafe extern "C" fn(*const GoesOn, f64) -> bool, &raw const goes_on => *const GoesOn))?;
+        call!(library, oidnCommitFilter(filter => Handle))?;
+        call!(library, oidnExecuteFilter(filter => Handle))?;
 
         let mut message = std::ptr::null();
         let status =
-            call!(library, oidnGetDeviceError(device => Handle, &raw mut message => *mut *const c_char) -> c_int);
+            call!(library, oidnGetDeviceError(device => Handle, &raw mut message => *mut *const c_char) -> c_int)?;
         let reason =
             if message.is_null() { String::new() } else { CStr::from_ptr(message).to_string_lossy().into_owned() };
-        call!(library, oidnReleaseFilter(filter => Handle));
-        call!(library, oidnReleaseDevice(device => Handle));
+        call!(library, oidnReleaseFilter(filter => Handle))?;
+        call!(library, oidnReleaseDevice(device => Handle))?;
         match status {
             0 => Ok(Some(output)),
             CANCELLED => Ok(None),

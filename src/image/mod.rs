@@ -2,6 +2,7 @@
 
 mod agreement;
 pub mod backdrop;
+mod cube_map;
 pub mod denoise;
 pub mod display;
 mod exr;
@@ -10,6 +11,7 @@ pub mod levels;
 pub mod metrics;
 mod pfm;
 mod png;
+mod primaries;
 mod transform;
 
 pub use self::exr::decode_layers;
@@ -61,6 +63,32 @@ impl Picture {
         } else {
             Arc::new(Self::opaque(self.width, self.height, laid.collect()))
         }
+    }
+
+    /// The part of this size that starts at a corner.
+    pub fn crop(&self, [left, top]: [u32; 2], [width, height]: [u32; 2]) -> Self {
+        let indices =
+            (top..top + height).flat_map(|y| (left..left + width).map(move |x| (y * self.width + x) as usize));
+        let alpha = indices.clone().filter_map(|index| self.alpha.get(index).copied()).collect();
+        Self { width, height, pixels: indices.map(|index| self.pixels[index]).collect(), alpha }
+    }
+
+    /// Puts back what [`Self::crop`] gave.
+    pub fn paste(&mut self, part: &Self, [left, top]: [u32; 2]) {
+        for (from, &pixel) in part.pixels.iter().enumerate() {
+            let to = ((top + from as u32 / part.width) * self.width + left + from as u32 % part.width) as usize;
+            self.pixels[to] = pixel;
+            self.alpha.get_mut(to).into_iter().for_each(|alpha| *alpha = part.alpha_at(from));
+        }
+    }
+
+    /// Between the pixels' centres, which lie at whole numbers.
+    pub fn blend_at(&self, place: glam::Vec2) -> Vec3 {
+        let last = glam::UVec2::from(self.size()) - 1;
+        let place = place.clamp(glam::Vec2::ZERO, last.as_vec2());
+        let (low, high, share) = (place.as_uvec2(), (place.as_uvec2() + 1).min(last), place.fract());
+        let row = |y: u32| self.at(low.x, y).lerp(self.at(high.x, y), share.x);
+        row(low.y).lerp(row(high.y), share.y)
     }
 
     pub fn alpha_at(&self, index: usize) -> f32 {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Progress;
 use crate::abi::Kernel;
-use crate::settings::{Camera, Settings};
+use crate::settings::{Settings, Viewpoint};
 
 /// Samples between convergence checks, as in Cycles.
 const CHECK_INTERVAL: u32 = 16;
@@ -14,7 +14,8 @@ const CHECK_INTERVAL: u32 = 16;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
     pub size: [u32; 2],
-    pub camera: Camera,
+    /// It counts from the scene's origin.
+    pub viewpoint: Viewpoint,
     /// The settings, as kernels read them.
     pub options: Vec<u32>,
     /// By the entry points' names.
@@ -43,12 +44,12 @@ pub struct Split {
 }
 
 impl Job {
-    pub fn new(settings: &Settings, size: [u32; 2], camera: Camera) -> Self {
+    pub fn new(settings: &Settings, size: [u32; 2], viewpoint: Viewpoint) -> Self {
         let block_sizes =
             Kernel::of_a_render().map(|kernel| (kernel.name().to_owned(), settings.block_size(kernel))).collect();
         Self {
             size,
-            camera,
+            viewpoint,
             options: settings.words(),
             block_sizes,
             half_images: settings.flag("half_images"),

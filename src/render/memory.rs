@@ -6,16 +6,19 @@ use bytesize::ByteSize;
 
 use crate::abi::Buffer;
 use crate::device::{Device, Limits};
+use crate::scene::TooLarge;
 
 /// A known pattern behind what kernels may write, which shows when they write further.
 const GUARD: [u8; 4096] = [0xa5; 4096];
 
-#[derive(Debug, thiserror::Error)]
-#[error("This render needs {} {place}, and the device has {}. Lower the size, or use a smaller scene or another device.", ByteSize(*needed), ByteSize(*available))]
-pub struct OutOfMemory {
-    pub needed: u64,
-    pub available: u64,
-    place: &'static str,
+fn out_of_memory(needed: u64, available: u64, place: &str) -> TooLarge {
+    let [needs, has] = [needed, available].map(ByteSize);
+    let way_out = "Lower the size, or use a smaller scene or another device.";
+    TooLarge {
+        needed,
+        available,
+        message: format!("This render needs {needs} {place}, and the device has {has}. {way_out}"),
+    }
 }
 
 pub struct Memory {
@@ -80,7 +83,7 @@ impl Memory {
         for (needed, available, place) in
             [(total, self.limits.memory_bytes, "in all"), (largest, self.limits.largest_buffer_bytes, "in one buffer")]
         {
-            anyhow::ensure!(needed <= available, OutOfMemory { needed, available, place });
+            anyhow::ensure!(needed <= available, out_of_memory(needed, available, place));
         }
         Ok(total)
     }
@@ -97,9 +100,9 @@ impl Memory {
 
         self.sizes[buffer as usize] = 0;
         // Other programs can have taken what the device reported as free.
-        self.device.allocate(buffer, bytes).map_err(|cause| {
-            cause.context(OutOfMemory { needed, available: needed - bytes as u64, place: "in all" })
-        })?;
+        self.device
+            .allocate(buffer, bytes)
+            .map_err(|cause| cause.context(out_of_memory(needed, needed - bytes as u64, "in all")))?;
         self.sizes[buffer as usize] = bytes;
         Ok(())
     }

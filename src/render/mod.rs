@@ -3,6 +3,7 @@
 mod findings;
 mod job;
 mod memory;
+mod own_light;
 mod pacing;
 mod probes;
 mod progress;
@@ -11,10 +12,11 @@ mod replay;
 mod snapshot;
 mod split;
 mod stage;
+pub mod trial;
 
 pub use findings::Findings;
 pub use job::{Job, Schedule, Split};
-pub use memory::OutOfMemory;
+pub use own_light::is_lit_by_itself;
 pub use progress::{Check, End, Progress, StageWork, millions};
 pub use renderer::Renderer;
 pub use replay::{Focus, PATTERN_DRAWS, PATTERN_SAMPLES, Recording, brightest_first, brightness};

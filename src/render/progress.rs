@@ -41,7 +41,6 @@ pub struct Progress {
     pub most_samples: u32,
     pub pixels: u32,
     /// Those in the region.
-    #[serde(default)]
     pub rendered_pixels: u32,
     /// At the latest check, if there has been one.
     pub active_pixels: Option<u32>,
@@ -58,7 +57,7 @@ pub struct Progress {
     pub seconds: f64,
     /// In seconds. With the split kernel, all the launches of one batch of samples count as one.
     pub longest_launch: f64,
-    /// Of late.
+    /// The speed over the last few launches.
     pub samples_per_second: f64,
     pub end: Option<End>,
 }

@@ -92,7 +92,7 @@ impl Renderer {
         (self.pass, self.next_job) = (None, None);
         self.checks.clear();
         self.wake_all()?;
-        self.list_pixels(false)?;
+        self.list_pixels()?;
         self.progress.rendered_pixels = self.progress.awake_pixels;
         Ok(())
     }
@@ -172,7 +172,10 @@ impl Renderer {
 
         self.wake_all()?;
         let is_due = self.schedule.first_check().is_some_and(|first| first <= self.progress.most_samples);
-        let least_samples = self.list_pixels(is_due)?;
+        if is_due {
+            self.check_convergence()?;
+        }
+        let least_samples = self.list_pixels()?;
         if is_new_threshold && self.progress.awake_pixels > 0 {
             self.progress.samples = self.progress.samples.min(least_samples);
         }
@@ -200,7 +203,8 @@ impl Renderer {
         if self.pass.is_none() {
             self.progress.samples += samples;
             if next_check == Some(self.progress.samples) {
-                self.list_pixels(true)?;
+                self.check_convergence()?;
+                self.list_pixels()?;
                 self.pacing.keep_share(f64::from(self.progress.awake_pixels) / f64::from(listed));
             } else {
                 self.count_splits()?;
@@ -241,18 +245,19 @@ impl Renderer {
         self.stage.memory.device.fill(Buffer::PixelFlags, 1, 0..bytes)
     }
 
+    /// Counts the active pixels, and lets all but those and their neighbours sleep.
+    fn check_convergence(&mut self) -> Result<()> {
+        let (pixels, kernels) = (self.progress.pixels, [Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY]);
+        let counters =
+            self.stage.counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, pixels)))?;
+        self.progress.active_pixels = Some(counters.active_pixels);
+        self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
+        Ok(())
+    }
+
     /// Returns the fewest samples that an awake pixel has.
-    fn list_pixels(&mut self, checks_first: bool) -> Result<u32> {
-        let pixels = self.progress.pixels;
-        let counters = self.stage.counting(|stage| {
-            let check = [Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY];
-            check.into_iter().filter(|_| checks_first).try_for_each(|kernel| stage.launch(kernel, pixels))?;
-            stage.list_pixels()
-        })?;
-        if checks_first {
-            self.progress.active_pixels = Some(counters.active_pixels);
-            self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
-        }
+    fn list_pixels(&mut self) -> Result<u32> {
+        let counters = self.stage.counting(Stage::list_pixels)?;
         self.progress.awake_pixels = counters.queued.min(self.progress.pixels);
         self.count_splits()?;
         Ok(counters.least_samples)

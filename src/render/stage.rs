@@ -26,7 +26,8 @@ pub struct Stage {
     pub(super) params: KernelParams,
     pub(super) layout: Layout,
     /// The scene features for which the loaded kernels have filled the tables.
-    tables_for: Option<u32>,
+    tables_for: Option<SceneFeatures>,
+    features: SceneFeatures,
     block_sizes: BTreeMap<String, u32>,
     medium_bounds: Vec<[Vec3; 2]>,
     /// While a debug build is loaded.
@@ -40,6 +41,7 @@ impl Stage {
             params: KernelParams { item_step: 1, replayed_pixel: NONE, painted_site: NONE, ..KernelParams::default() },
             layout: Layout::default(),
             tables_for: None,
+            features: SceneFeatures::empty(),
             block_sizes: BTreeMap::new(),
             medium_bounds: Vec::new(),
             findings: None,
@@ -62,6 +64,24 @@ impl Stage {
     /// Takes the scene's largest parts away, so that a worker does not hold them twice. It can still be dressed.
     /// If memory is short, it is left whole.
     pub fn set_geometry(&mut self, scene: &mut Scene) -> Result<()> {
+        self.make_room_for(scene)?;
+        self.memory.upload(Buffer::Faces, &take(&mut scene.faces))?;
+        self.memory.upload(Buffer::Vertices, &take(&mut scene.vertices))?;
+        self.memory.upload(Buffer::Texels, &take(&mut scene.texels))?;
+        self.write_tree(&take(&mut scene.nodes), &scene.triangles, [0, 0])
+    }
+
+    /// The same, for a scene that is needed again.
+    pub(super) fn copy_geometry(&mut self, scene: &Scene) -> Result<()> {
+        self.make_room_for(scene)?;
+        self.memory.upload(Buffer::Faces, &scene.faces)?;
+        self.memory.upload(Buffer::Vertices, &scene.vertices)?;
+        self.memory.upload(Buffer::Texels, &scene.texels)?;
+        self.write_tree(&scene.nodes, &scene.triangles, [0, 0])
+    }
+
+    /// It also uploads the scene's small buffers.
+    fn make_room_for(&mut self, scene: &Scene) -> Result<()> {
         let node_bytes = if self.memory.limits.has_plain_nodes { size_of::<PlainNode>() } else { size_of::<BvhNode>() };
         let sizes = [
             (Buffer::Nodes, (scene.nodes.len() + MOST_ADDED_TRIANGLES) * node_bytes),
@@ -75,13 +95,8 @@ impl Stage {
         sizes.into_iter().try_for_each(|(buffer, size)| self.memory.resize(buffer, size))?;
         self.memory.upload(Buffer::Instances, &scene.instances)?;
         self.memory.upload(Buffer::Poses, &scene.poses)?;
-        self.memory.upload(Buffer::Textures, &scene.textures)?;
-
-        self.memory.upload(Buffer::Faces, &take(&mut scene.faces))?;
-        self.memory.upload(Buffer::Vertices, &take(&mut scene.vertices))?;
-        self.memory.upload(Buffer::Texels, &take(&mut scene.texels))?;
         self.params.added_root = scene.nodes.len() as u32;
-        self.write_tree(&take(&mut scene.nodes), &scene.triangles, [0, 0])
+        self.memory.upload(Buffer::Textures, &scene.textures)
     }
 
     /// Its indices count from 0, and it goes behind that many nodes and triangles.
@@ -130,7 +145,8 @@ impl Stage {
     }
 
     fn set_features(&mut self, which: SceneFeatures, to: SceneFeatures) {
-        self.params.scene_features = self.params.scene_features & !which.bits() | to.bits();
+        self.features = self.features.difference(which) | to;
+        self.params.scene_features = [self.features.bits() as u32, (self.features.bits() >> 32) as u32];
     }
 
     /// Hands the job to the kernels, and makes the tables fit them and the scene.
@@ -140,13 +156,9 @@ impl Stage {
         // A CPU's launch is smaller than a square, so mixing them would only cost it its caches.
         let spans_squares = self.memory.limits.resident_threads >= LIST_SQUARE_SIZE.pow(2);
         self.params.list_step = if spans_squares { golden_step(self.params.list_squares) } else { 1 };
-        self.params.camera = job.camera.for_kernels();
-        // The rays of an orthographic camera start all over its plane, and those of a lens all over that.
-        let may_hold_camera = |[low, high]: &[Vec3; 2]| {
-            job.camera.orthographic_height.is_some()
-                || job.camera.aperture > 0.0
-                || (job.camera.position.cmpge(*low) & job.camera.position.cmple(*high)).all()
-        };
+        self.params.camera = job.viewpoint.for_kernels();
+        let may_hold_camera =
+            |&bounds: &[Vec3; 2]| job.viewpoint.may_start_in(bounds, job.size[0] as f32 / job.size[1] as f32);
         self.params.camera_may_be_in_medium = self.medium_bounds.iter().any(may_hold_camera).into();
         self.block_sizes.clone_from(&job.block_sizes);
         self.params.options[..job.options.len()].copy_from_slice(&job.options);
@@ -154,11 +166,11 @@ impl Stage {
         self.params.first_check = job.schedule.first_check().unwrap_or(0);
         self.params.threshold = job.schedule.threshold().unwrap_or(0.0);
 
-        if self.tables_for != Some(self.params.scene_features) {
+        if self.tables_for != Some(self.features) {
             self.params.items = self.layout.table_entries;
             self.memory.reserve(Buffer::Tables, self.params.items as usize * size_of::<f32>())?;
             self.launch(Kernel::FillTables, self.params.items)?;
-            self.tables_for = Some(self.params.scene_features);
+            self.tables_for = Some(self.features);
         }
         Ok(())
     }
@@ -222,7 +234,7 @@ impl Stage {
     }
 
     pub(super) fn scene_has(&self, feature: SceneFeatures) -> bool {
-        self.params.scene_features & feature.bits() != 0
+        self.features.intersects(feature)
     }
 
     pub(super) fn launch(&mut self, kernel: Kernel, threads: u32) -> Result<()> {

@@ -26,16 +26,18 @@ pub(super) fn additions<'a>(scene: &Scene, overrides: &'a Overrides) -> Vec<Addi
     let ground = overrides.ground.iter().map(|ground| {
         let [low, high] = scene.bounds;
         // A little lower, so that it does not coincide with a flat underside.
-        let middle = low.midpoint(high).with_y(ground.height.unwrap_or(low.y - 2e-4 * scene.radius()));
+        let middle = low
+            .midpoint(high)
+            .with_y(ground.height.map_or(low.y - 2e-4 * scene.radius(), |height| (height - scene.origin.y) as f32));
         let corners = [(-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -1.0)]
             .map(|(x, z)| middle + vec3(x, 0.0, z) * GROUND_REACH * scene.radius());
         Addition { name: GROUND, corners, material: Material::lambert(Vec3::splat(0.3)), is_seen_by_the_camera: true }
     });
     let lights = overrides.lights.iter().map(|(name, light)| {
-        let radiance = PI * light.brightness * light.position.distance_squared(light.target) / light.size.powi(2);
+        let radiance = PI * light.brightness * light.distance().powi(2) / light.size.powi(2);
         Addition {
             name,
-            corners: light.corners(),
+            corners: light.corners().map(|corner| (corner - scene.origin).as_vec3()),
             material: Material::lamp(light.color * radiance),
             is_seen_by_the_camera: light.visible,
         }

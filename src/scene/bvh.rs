@@ -7,7 +7,7 @@ use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::ploc::PlocBuilder;
 use obvhs::{BvhBuildParams, splits};
 
-use super::model::bounds_of;
+use super::model::{bounds_of, boxes_meet};
 use crate::abi::{BvhNode, PRIMITIVE_INSTANCE, Triangle};
 
 /// Past this many primitives, waiting for a better tree costs more than it saves.
@@ -72,6 +72,33 @@ impl BvhNode {
 
     pub(super) fn is_inner(&self, child: usize) -> bool {
         self.exponents_and_inner_mask >> (24 + child) & 1 != 0
+    }
+
+    /// It is wider than any rounding.
+    pub(super) fn child_box(&self, child: usize) -> [Vec3; 2] {
+        let exponents = self.exponents_and_inner_mask.to_le_bytes();
+        let cell = Vec3::from_array([0, 1, 2].map(|axis| f32::from_bits(u32::from(exponents[axis]) << 23)));
+        let planes: [[u8; 16]; 3] = bytemuck::cast([self.planes_x, self.planes_y, self.planes_z]);
+        let plane = |at: usize| self.corner + cell * Vec3::from_array(planes.map(|axis| f32::from(axis[at])));
+        let margin = cell / 128.0 + self.corner.abs() * 4e-7;
+        [plane(child) - margin, plane(8 + child) + margin]
+    }
+}
+
+/// Visits the primitives of each leaf below `root` that meets a box.
+pub(super) fn for_each_in_box(nodes: &[BvhNode], root: u32, bounds: [Vec3; 2], visit: &mut impl FnMut(u32)) {
+    let node = &nodes[root as usize];
+    let mut next_child = node.first_child;
+    for (child, slot) in node.slots().map(u32::from).into_iter().enumerate().filter(|(_, slot)| *slot != 0) {
+        let is_met = boxes_meet(bounds, node.child_box(child));
+        if node.is_inner(child) {
+            next_child += 1;
+            if is_met {
+                for_each_in_box(nodes, next_child - 1, bounds, visit);
+            }
+        } else if is_met {
+            (0..(slot >> 5).count_ones()).for_each(|index| visit(node.first_primitive + (slot & 31) + index));
+        }
     }
 }
 

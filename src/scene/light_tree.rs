@@ -13,6 +13,8 @@ pub struct Source {
     pub normal: Vec3,
     pub power: f32,
     pub double_sided: bool,
+    /// No ray can hit it, so light that the tree gives no chance is lost.
+    pub is_a_lamp: bool,
 }
 
 impl Source {
@@ -63,7 +65,15 @@ fn cluster(sources: &[Source], double_sided: bool) -> LightCluster {
         .map(|corner| corner.distance_squared(center))
         .fold(0.0, f32::max)
         .sqrt();
-    LightCluster { center, radius, mean_normal: mean(&|source| source.normal * side(source)), power: power as f32 }
+    let mut mean_normal = mean(&|source| source.normal * side(source));
+    // The kernel takes a cluster with a unit normal to be flat, and dark behind its centre. But a member that lies further
+    // back lights that place. A shorter normal leaves some light for all directions.
+    if sources.len() > 1 {
+        let depth = sources.iter().map(|source| (center - source.center()).dot(mean_normal)).fold(0.0, f32::max);
+        let longest = if sources.iter().any(|source| source.is_a_lamp) { 0.99 } else { 1.0 };
+        mean_normal = mean_normal.clamp_length_max(longest - 0.7 * (depth / radius.max(f32::MIN_POSITIVE)).min(1.0));
+    }
+    LightCluster { center, radius, mean_normal, power: power as f32 }
 }
 
 fn split_in_four(sources: &mut [Source]) -> Vec<&mut [Source]> {

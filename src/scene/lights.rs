@@ -1,20 +1,15 @@
 //! The emissive faces and the lamps of a dressed scene, as lights to sample.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use glam::Vec3;
 
 use super::light_tree::{self, Source};
-use super::{Dressing, Scene};
+use super::{Dressing, Scene, limits};
 use crate::abi::{self, Emitter, Lamp, LightNode, NONE, Part};
 use crate::image::luminance;
 
-const MAX_EMITTERS: u64 = 20_000_000;
 /// "Sample all lights" visits each group at every camera hit. With more emissive objects, neighbours share one.
 const MAX_GROUPS: usize = 64;
-
-#[derive(Debug, thiserror::Error)]
-#[error("The scene has {0} emissive triangles, and the limit is {MAX_EMITTERS}. Give the lamps simpler meshes.")]
-pub struct TooManyEmitters(u64);
 
 #[derive(Default)]
 pub struct Lights {
@@ -33,7 +28,7 @@ impl Lights {
             |part: &Part| part.visibility & abi::RAY_ANY != 0 && dressing.materials[part.material as usize].emits();
         let emissive: Vec<usize> = (0..lights.parts.len()).filter(|&index| emits(&lights.parts[index])).collect();
         let count: u64 = emissive.iter().map(|&index| u64::from(dressing.part_faces[index])).sum();
-        ensure!(count <= MAX_EMITTERS, TooManyEmitters(count));
+        limits::emitters(count)?;
 
         let (mut sources, mut object_starts) = (Vec::new(), Vec::new());
         for object_parts in emissive.chunk_by(|&a, &b| dressing.parts[a].object == dressing.parts[b].object) {
@@ -100,6 +95,7 @@ impl Lights {
             normal: emitter.normal,
             power: luminance(material.emission) * emitter.area,
             double_sided,
+            is_a_lamp: false,
         }));
 
         if instance.is_some_and(|instance| instance.first_pose != NONE) {
@@ -116,17 +112,22 @@ impl Lights {
 /// and a spot is a panel.
 fn lamp_source(scene: &Scene, lamp: &Lamp, emitter: u32) -> Source {
     let far = 100.0 * scene.radius();
-    let is_spot = lamp.cone_scale > 0.0;
+    // A cone that is wider than a half space shines behind its panel too.
+    let is_spot = lamp.cone_scale > 0.0 && lamp.cone_offset <= 1e-4;
     let (position, gain) = match lamp.is_distant {
         0 => (lamp.position, if is_spot { 1.0 } else { 4.0 }),
         _ => (scene.bounds[0].midpoint(scene.bounds[1]) - lamp.direction * far, 4.0 * far * far),
     };
+    // A sun's direction is the same everywhere, so its stand-in is as wide as the scene.
+    let spread =
+        if lamp.is_distant != 0 { lamp.direction.any_orthonormal_vector() * 2.0 * scene.radius() } else { Vec3::ZERO };
     Source {
         emitter,
-        corners: [position; 3],
+        corners: [position - spread, position, position + spread],
         normal: if is_spot { lamp.direction } else { Vec3::ZERO },
         power: luminance(lamp.intensity) * gain,
         double_sided: false,
+        is_a_lamp: true,
     }
 }
 

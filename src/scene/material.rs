@@ -5,6 +5,9 @@ use glam::Vec3;
 use crate::abi::{ALPHA_BLEND, ALPHA_OPAQUE, Material, NONE, SceneFeatures};
 use crate::settings::{Look, MaterialOverride};
 
+/// It stands for an index of refraction without bound, at which a surface reflects just its specular colour.
+pub(super) const INFINITE_INDEX: f32 = 1e4;
+
 impl Material {
     /// A non-metal with the usual clear coat.
     pub fn plastic(base_color: Vec3, roughness: f32) -> Self {
@@ -100,7 +103,10 @@ impl Material {
                 ..if self.subsurface > 0.0 { self } else { self.with_subsurface(radius) }
             };
         }
+        // Glass that is made of a matte material still reflects.
+        let added_glass = with.transmission.map_or(0.0, |share| (share - self.transmission).max(0.0));
         Self {
+            specular: self.specular + (1.0 - self.specular) * added_glass,
             roughness: with.roughness.unwrap_or(self.roughness),
             metallic: with.metallic.unwrap_or(self.metallic),
             transmission: with.transmission.unwrap_or(self.transmission),
@@ -153,6 +159,11 @@ impl Material {
         self.has_medium() && self.ior == 1.0 && is_clear && textures == [NONE; 3] && !self.emits()
     }
 
+    /// Whether light bends on its way in, if the mesh has an inside.
+    pub(super) fn is_solid_glass(&self) -> bool {
+        self.transmission > 0.0 && self.thin == 0 && !self.only_bounds_a_medium()
+    }
+
     pub(super) fn emits(&self) -> bool {
         self.emission.max_element() > 0.0
     }
@@ -167,7 +178,9 @@ impl Material {
         ];
         let (has_coat, has_sheen) = (self.coat > 0.0, self.sheen_color.max_element() > 0.0);
         let has_glass = self.transmission > 0.0 && !self.only_bounds_a_medium();
-        let uses = [
+        let has_own_specular = (self.specular, self.specular_color) != (1.0, Vec3::ONE)
+            || [self.specular_texture, self.specular_color_texture] != [NONE; 2];
+        SceneFeatures::where_used([
             (SceneFeatures::BLENDING, self.alpha_mode == ALPHA_BLEND),
             (SceneFeatures::MEDIA, self.has_medium()),
             (SceneFeatures::SCATTERING, self.has_medium() && self.scattering.max_element() > 0.0),
@@ -178,6 +191,7 @@ impl Material {
             (SceneFeatures::EMISSION_TEXTURES, self.emits() && self.emission_texture != NONE),
             (SceneFeatures::GLOSSY, self.metallic > 0.0 || self.specular > 0.0),
             (SceneFeatures::GLASS, has_glass),
+            (SceneFeatures::GLASS_SPECULAR, has_glass && has_own_specular),
             (SceneFeatures::ROUGH_GLASS, has_glass && (self.roughness > 0.0 || self.gloss_texture != NONE)),
             (SceneFeatures::COAT | SceneFeatures::GLOSSY, has_coat),
             (SceneFeatures::SHEEN | SceneFeatures::GLOSSY, has_sheen),
@@ -186,7 +200,6 @@ impl Material {
             (SceneFeatures::UNLIT | SceneFeatures::LOBE_VISIBILITY, self.unlit != 0),
             (SceneFeatures::SUBSURFACE, self.subsurface > 0.0),
             (SceneFeatures::EMITTERS, self.emits()),
-        ];
-        uses.into_iter().filter_map(|(feature, is_used)| is_used.then_some(feature)).collect()
+        ])
     }
 }

@@ -6,6 +6,7 @@
 mod additions;
 pub mod builtin;
 mod bvh;
+mod coincidence;
 mod dressing;
 mod environment;
 mod gltf;
@@ -16,26 +17,30 @@ mod material;
 mod model;
 mod motion;
 mod obj;
+mod origin;
 mod pack;
 mod plain_nodes;
 mod ply;
 mod primitive;
 pub mod shapes;
+mod solids;
 mod sources;
 mod stl;
 mod subdivision;
+mod tessellation;
 mod textures;
 
 pub use additions::{GROUND, MOST_ADDED_TRIANGLES};
 pub use dressing::Dressing;
 pub use environment::Environment;
-pub use lights::{Lights, TooManyEmitters};
-pub use model::{Model, Object};
+pub use lights::Lights;
+pub use limits::TooLarge;
+pub use model::{Model, ModelCamera, Object};
 pub use motion::{Animated, Track};
 pub use pack::{ObjectInfo, Scene};
 pub use plain_nodes::plain_nodes;
 pub use primitive::Primitive;
-pub use sources::{CONFINED_FOLDER, UsedFile};
+pub use sources::{CONFINED_FOLDER, SceneFile};
 
 use std::path::Path;
 
@@ -61,13 +66,13 @@ fn import_file(path: &Path) -> Result<Model> {
     // SAFETY: if the file is written meanwhile, this child may fail. It is then loaded again.
     let bytes = || unsafe { Mmap::map(&files::open(path)?) }.context("it is not a plain file");
     let model = match files::extension_of(path).as_str() {
-        "gltf" | "glb" => gltf::import(bytes()?, &sources),
+        "gltf" | "glb" => gltf::import(&bytes()?, &sources),
         "obj" => obj::import(&bytes()?, &name, &sources),
         "ply" => ply::import(&bytes()?, &name, &sources),
         "stl" => stl::import(&bytes()?, &name),
         _ => bail!("scenes are .gltf, .glb, .obj, .ply or .stl files, and presets are .toml. Export it as glTF"),
     }?;
-    Ok(Model { files: sources.into_used(), ..model })
+    Ok(Model { files: sources.into_files(), warnings: first_few(model.warnings), ..model })
 }
 
 /// Imports a scene and packs it.
@@ -79,4 +84,13 @@ pub fn load(asset: &Asset, shaping: &Shaping) -> Result<Scene> {
     }
     let packed = model.subdivide(&shaping.subdivision, crate::system::free_memory()).and_then(|()| Scene::pack(model));
     packed.map_err(|cause| anyhow!("Cannot open the scene {:?}: {cause}.", asset.to_string()))
+}
+
+/// A file can have thousands of faults of one kind, which nobody reads.
+pub fn first_few(warnings: impl IntoIterator<Item = String, IntoIter: ExactSizeIterator>) -> Vec<String> {
+    const SHOWN: usize = 20;
+    let mut warnings = warnings.into_iter();
+    let mut shown: Vec<String> = warnings.by_ref().take(SHOWN).collect();
+    shown.extend((warnings.len() > 0).then(|| format!("There are {} more warnings like these.", warnings.len())));
+    shown
 }

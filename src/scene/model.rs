@@ -1,10 +1,10 @@
 //! A scene as importers and generators describe it.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::primitive::MAX_COORDINATE;
-use super::{Animated, Primitive, Track, UsedFile};
+use super::{Animated, Primitive, SceneFile, Track};
 use crate::abi::{Lamp, Material, Texture};
 use crate::settings::Camera;
 
@@ -19,8 +19,20 @@ pub struct Object {
     pub poses: Vec<Affine3A>,
 }
 
+#[derive(Clone)]
+pub struct ModelCamera {
+    pub name: String,
+    pub view: Animated<Camera>,
+    /// The nearest and the furthest that it sees.
+    pub depth_range: [f32; 2],
+    /// Through the exposure, if it moves then.
+    pub poses: Vec<Camera>,
+}
+
 #[derive(Clone, Default)]
 pub struct Model {
+    /// The point of the file's own space from which all positions here count.
+    pub origin: DVec3,
     pub meshes: Vec<Vec<Primitive>>,
     pub objects: Vec<Object>,
     pub materials: Vec<(String, Material)>,
@@ -28,11 +40,11 @@ pub struct Model {
     pub texels: Vec<u32>,
     /// The view of a scene that has no cameras, if it is not to be framed.
     pub camera: Option<Camera>,
-    pub cameras: Vec<(String, Animated<Camera>)>,
+    pub cameras: Vec<ModelCamera>,
     pub lamps: Vec<Animated<Lamp>>,
     /// For the meshes that change their shape.
     pub mesh_tracks: Vec<(usize, Track<Vec<Primitive>>)>,
-    pub files: Vec<UsedFile>,
+    pub files: Vec<SceneFile>,
     pub warnings: Vec<String>,
 }
 
@@ -50,11 +62,16 @@ impl Model {
         let places =
             self.objects.iter_mut().flat_map(|object| object.poses.iter_mut().chain([&mut object.world_from_object]));
         places.for_each(|place| *place = Affine3A::from_mat3(turn) * *place);
-        let cameras = self.cameras.iter_mut().map(|(_, camera)| &mut camera.at_rest).chain(&mut self.camera);
         let of_lamps = self.lamps.iter_mut().flat_map(|lamp| [&mut lamp.at_rest.position, &mut lamp.at_rest.direction]);
-        let vectors =
-            cameras.flat_map(|camera| [&mut camera.position, &mut camera.target, &mut camera.up]).chain(of_lamps);
-        vectors.for_each(|vector| *vector = turn * *vector);
+        of_lamps.for_each(|vector| *vector = turn * *vector);
+        let turned = move |camera: Camera| {
+            let [position, target] = [camera.position, camera.target].map(|point| turn.as_dmat3() * point);
+            Camera { position, target, up: turn * camera.up, ..camera }
+        };
+        for camera in &mut self.cameras {
+            (camera.view, camera.poses) = (camera.view.map(turned), camera.poses.iter().copied().map(turned).collect());
+        }
+        (self.camera, self.origin) = (self.camera.map(turned), turn.as_dmat3() * self.origin);
     }
 
     pub fn add_material(&mut self, name: &str, material: Material) -> usize {
@@ -97,8 +114,9 @@ impl Model {
         self.objects.par_iter().map(bound).collect()
     }
 
+    /// In the file's own coordinates.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
-        union_of(&self.object_bounds())
+        union_of(&self.object_bounds()).map(|bounds| bounds.map(|corner| corner + self.origin.as_vec3()))
     }
 
     /// Warns of each loss that matters. Returns the bounds of the objects that are left.
@@ -142,4 +160,10 @@ pub(super) fn bounds_of(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
 pub(super) fn union_of(boxes: &[[Vec3; 2]]) -> Option<[Vec3; 2]> {
     Some(bounds_of(boxes.iter().flatten().copied().filter(|corner| corner.is_finite())))
         .filter(|[low, _]| low.is_finite())
+}
+
+/// Boxes that only touch count, within rounding.
+pub(super) fn boxes_meet([low, high]: [Vec3; 2], other: [Vec3; 2]) -> bool {
+    let margin = 2e-6 * low.abs().max(high.abs()).max_element();
+    (low - margin).cmple(other[1]).all() && (high + margin).cmpge(other[0]).all()
 }

@@ -41,25 +41,29 @@ impl Model {
     }
 
     pub fn is_animated(&self) -> bool {
-        self.cameras.iter().any(|(_, camera)| camera.track.is_some())
+        self.cameras.iter().any(|camera| camera.view.track.is_some())
             || self.lamps.iter().any(|lamp| lamp.track.is_some())
             || self.objects.iter().any(|object| object.track.is_some())
             || !self.mesh_tracks.is_empty()
     }
 
-    /// For an exposure of `shutter` seconds around `time`. Cameras, lamps and shapes stand still, as they are at `time`.
+    /// For an exposure of `shutter` seconds around `time`. Lamps and shapes stand still, as they are at `time`.
     pub fn pose(&mut self, time: f32, shutter: f32) {
-        for (_, camera) in &mut self.cameras {
-            camera.at_rest =
-                Some(camera.at(Some(time))).filter(|posed| posed.validate().is_ok()).unwrap_or(camera.at_rest);
+        let steps = || (0..=MOTION_STEPS).map(move |step| time + shutter * (step as f32 / MOTION_STEPS as f32 - 0.5));
+        for camera in &mut self.cameras {
+            let view = &camera.view;
+            let at =
+                |time: f32| Some(view.at(Some(time))).filter(|posed| posed.validate().is_ok()).unwrap_or(view.at_rest);
+            let (middle, poses): (_, Vec<_>) = (at(time), steps().map(at).collect());
+            camera.poses = if poses.iter().any(|pose| *pose != middle) { poses } else { Vec::new() };
+            camera.view.at_rest = middle;
         }
         self.lamps.iter_mut().for_each(|lamp| lamp.at_rest = lamp.at(Some(time)));
         self.mesh_tracks.iter().for_each(|(mesh, track)| self.meshes[*mesh] = track(time));
 
         self.objects.par_iter_mut().for_each(|object| {
             let Some(track) = &object.track else { return };
-            let at_step = |step: u32| track(time + shutter * (step as f32 / MOTION_STEPS as f32 - 0.5));
-            let (middle, poses): (_, Vec<Affine3A>) = (track(time), (0..=MOTION_STEPS).map(at_step).collect());
+            let (middle, poses): (_, Vec<Affine3A>) = (track(time), steps().map(&**track).collect());
             let moves = poses.iter().any(|pose| *pose != middle);
             // A moving object is an instance, which rays enter through the inverse.
             let is_traceable = middle.inverse().is_finite() && poses.iter().all(Affine3A::is_finite);

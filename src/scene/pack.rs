@@ -1,18 +1,19 @@
 //! Packs a model's geometry into the kernels' buffers.
 
 use anyhow::{Result, ensure};
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::bvh::Tree;
-use super::model::{Model, Object, bounds_of, union_of};
-use super::{MOST_ADDED_TRIANGLES, Primitive, UsedFile, limits};
+use super::model::{Model, ModelCamera, Object, bounds_of, union_of};
+use super::solids::MeshSolids;
+use super::{MOST_ADDED_TRIANGLES, Primitive, SceneFile, limits};
 use crate::abi::{
     self, BvhNode, Face, Instance, Lamp, Material, NONE, Part, SceneFeatures, Texture, Transform, Triangle, Vertex,
 };
 use crate::pod_bytes;
-use crate::settings::{Camera, Preset};
+use crate::settings::{Camera, Viewpoint};
 
 /// Copying a repeated mesh into the world's tree makes rays faster. This bounds what the copies add.
 const MOST_COPIED_TRIANGLES: u64 = 200_000;
@@ -26,6 +27,8 @@ pub struct ObjectInfo {
     pub is_closed: bool,
     /// All through the exposure.
     pub bounds: [Vec3; 2],
+    /// The most of its own shells that a point can be in.
+    pub(super) depth: u32,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -65,33 +68,43 @@ pub struct Scene {
     pub objects: Vec<ObjectInfo>,
     /// With each instance counted.
     pub triangle_count: u64,
+    /// The point of the file's own space from which the geometry, the lamps and all bounds count. Cameras do not.
+    pub origin: DVec3,
     pub bounds: [Vec3; 2],
+    /// Whether its own lights show it. Nothing if that has not been looked at.
+    pub is_lit: Option<bool>,
     /// If not, it is the same at any time.
     pub is_animated: bool,
-    pub cameras: Vec<(String, Camera)>,
+    pub cameras: Vec<(String, Viewpoint)>,
+    /// The cameras at several times of their animation, or just once.
+    pub camera_stops: Vec<Viewpoint>,
     /// For when there are none.
     view: Option<Camera>,
     /// Those that the scene's own file refers to.
-    pub files: Vec<UsedFile>,
+    pub files: Vec<SceneFile>,
     pub warnings: Vec<String>,
 }
 
 impl Scene {
     /// The file's first camera, or one that frames everything.
     pub fn camera(&self) -> Camera {
-        self.cameras.first().map(|(_, camera)| *camera).or(self.view).unwrap_or_else(|| Camera::framing(self.bounds))
+        self.viewpoint_of(None, None).camera
     }
 
-    /// Before the preset's own camera takes its place.
-    pub fn camera_named(&self, name: Option<&str>) -> Camera {
-        self.cameras
-            .iter()
-            .find(|(known, _)| Some(known.as_str()) == name)
-            .map_or_else(|| self.camera(), |(_, camera)| *camera)
+    /// A preset's `own` camera, or else the one of the file that has that name, or else its first, or a framed view.
+    pub fn viewpoint_of(&self, own: Option<Camera>, name: Option<&str>) -> Viewpoint {
+        let named = self.cameras.iter().find(|(known, _)| Some(known.as_str()) == name).or(self.cameras.first());
+        let stated = own.map(Viewpoint::from).or(named.map(|(_, viewpoint)| *viewpoint));
+        stated.unwrap_or_else(|| self.view.unwrap_or_else(|| self.framing()).into())
     }
 
-    pub fn camera_for(&self, preset: &Preset) -> Camera {
-        preset.camera.unwrap_or_else(|| self.camera_named(preset.scene_camera.as_deref()))
+    pub fn framing(&self) -> Camera {
+        Camera::framing(self.bounds).moved_by(self.origin)
+    }
+
+    /// In the file's own coordinates, for a point that counts from the origin.
+    pub fn in_file(&self, point: Vec3) -> DVec3 {
+        self.origin + point.as_dvec3()
     }
 
     /// A file that was exported again may have other bounds, and framing those would move the view.
@@ -103,21 +116,18 @@ impl Scene {
         Camera::radius_of(self.bounds)
     }
 
-    /// Many files carry lamps that are meant for another viewer's units, and would leave the picture black.
-    pub(super) fn is_lit_by_its_lamps(&self) -> bool {
-        let nearby = (0.1 * self.radius()).powi(2);
-        self.lamps.iter().any(|lamp| lamp.intensity.max_element() > if lamp.is_distant != 0 { 0.1 } else { nearby })
+    pub fn has_lights(&self) -> bool {
+        !self.lamps.is_empty() || self.parts.iter().any(|part| self.materials[part.material as usize].emits())
     }
 
     pub fn pack(mut model: Model) -> Result<Self> {
         let mut scene =
             Self { triangle_count: model.triangle_count(), is_animated: model.is_animated(), ..Self::default() };
-        let is_closed: Vec<bool> = model
-            .meshes
-            .par_iter()
-            .map(|mesh| mesh.iter().map(Primitive::open_edges_hash).fold(0, u64::wrapping_add) == 0)
-            .collect();
         let bounds = model.drop_what_cannot_be_traced();
+        let lets_light_in = |primitive: &Primitive| model.materials[primitive.material].1.transmission > 0.0;
+        let solids: Vec<MeshSolids> =
+            model.meshes.par_iter().map(|mesh| MeshSolids::of(mesh, mesh.iter().any(lets_light_in))).collect();
+        model.cut_up_huge_triangles(&bounds);
         let is_instanced = choose_instanced_meshes(&model)?;
 
         scene.bounds = union_of(&bounds).unwrap_or_default();
@@ -125,11 +135,15 @@ impl Scene {
         let describe = |(object, [low, high]): (&Object, &[Vec3; 2])| ObjectInfo {
             name: object.name.clone(),
             size: (high - low).max_element(),
-            is_closed: is_closed[object.mesh],
+            is_closed: solids[object.mesh].is_closed,
+            depth: solids[object.mesh].depth,
             bounds: swept_bounds(&model, object).unwrap_or([*low, *high]),
         };
         scene.objects = model.objects.iter().zip(&bounds).map(describe).collect();
-        scene.add_geometry(&model, &is_instanced)?;
+        scene.add_geometry(&model, &is_instanced, &solids)?;
+        scene.find_coincident_emitters();
+        scene.origin = model.origin;
+        model.cameras.iter().for_each(|camera| scene.add_camera(camera));
         scene.faces.extend([bytemuck::cast::<_, Face>([scene.vertices.len() as u32; 3]); MOST_ADDED_TRIANGLES]);
         scene.vertices.push(Vertex { color: u32::MAX, ..Vertex::default() });
         let shines = |lamp: &Lamp| lamp.intensity.max_element() > 0.0 && (lamp.intensity + lamp.position).is_finite();
@@ -138,7 +152,6 @@ impl Scene {
         Ok(Self {
             textures: model.textures,
             texels: model.texels,
-            cameras: model.cameras.into_iter().map(|(name, camera)| (name, camera.at_rest)).collect(),
             view: model.camera,
             files: model.files,
             warnings: model.warnings,
@@ -146,7 +159,32 @@ impl Scene {
         })
     }
 
-    fn add_geometry(&mut self, model: &Model, is_instanced: &[bool]) -> Result<()> {
+    fn add_camera(&mut self, ModelCamera { name, view, depth_range: [near, far], poses }: &ModelCamera) {
+        /// The times, in seconds, at which an animated camera is asked what it sees.
+        const STOPS: [f32; 6] = [0.0, 1.0, 2.0, 4.0, 8.0, 16.0];
+        // A far plane that cuts nothing is dropped, so that it neither costs time nor cuts an added ground off.
+        let reach =
+            (view.at_rest.position.as_vec3() - self.bounds[0].midpoint(self.bounds[1])).length() + self.radius();
+        let depth_range = [near.max(0.0), if *near < *far && *far < reach { *far } else { f32::MAX }];
+        let origin = self.origin;
+        let standing = |camera: Camera| Viewpoint { depth_range, ..camera.moved_by(origin).into() };
+        let first_pose = if poses.is_empty() { NONE } else { self.poses.len() as u32 };
+        self.cameras.push((name.clone(), Viewpoint { first_pose, ..standing(view.at_rest) }));
+        let stops =
+            STOPS.iter().take(if view.track.is_some() { STOPS.len() } else { 1 }).map(|&time| view.at(Some(time)));
+        self.camera_stops.extend(stops.filter(|camera| camera.validate().is_ok()).map(standing));
+
+        self.poses.extend(poses.iter().map(|pose| {
+            let abi::Camera { right, up, forward, position, .. } = pose.for_kernels();
+            Transform::from(Affine3A::from_cols(right.into(), up.into(), forward.into(), position.into()))
+        }));
+        self.features.set(SceneFeatures::MOTION, !self.poses.is_empty());
+        if depth_range[1] < f32::MAX {
+            self.features |= SceneFeatures::FAR_PLANE;
+        }
+    }
+
+    fn add_geometry(&mut self, model: &Model, is_instanced: &[bool], solids: &[MeshSolids]) -> Result<()> {
         // List 0 is the world's. Each instanced mesh has a list, and the first face of each of its primitives.
         let mut lists: Vec<Vec<Triangle>> = vec![Vec::new()];
         let mut shared: Vec<Option<(usize, Vec<u32>)>> = vec![None; model.meshes.len()];
@@ -190,7 +228,7 @@ impl Scene {
             } else {
                 self.add_mesh(mesh, transform, first_part, &mut lists[0])
             };
-            for (primitive, first_face) in mesh.iter().zip(first_faces) {
+            for ((primitive, first_face), solid) in mesh.iter().zip(first_faces).zip(&solids[object.mesh].solids) {
                 let smooth = (!primitive.normals.is_empty()).into();
                 self.parts.push(Part {
                     material: primitive.material as u32,
@@ -199,6 +237,8 @@ impl Scene {
                     first_emitter: NONE,
                     smooth,
                     instance: instance.unwrap_or(NONE),
+                    solid: first_part + solid.first as u32,
+                    volume: solid.volume * transform.matrix3.determinant().abs(),
                     ..Part::default()
                 });
                 self.part_faces.push(primitive.triangles.len() as u32);

@@ -1,6 +1,6 @@
 //! Unpacks the compressed tree for a CPU, which has the memory for floats and lacks the time to decode bytes.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3A;
 
 use crate::abi::{BvhNode, PlainNode, Triangle};
 
@@ -31,7 +31,7 @@ pub fn plain_nodes(nodes: &[BvhNode], triangles: &[Triangle], behind: [u32; 2]) 
                 held.iter().flat_map(Triangle::corners).fold(EMPTY, |all, corner| union(all, [corner.into(); 2]))
             };
             // A triangle that was split reaches beyond its box.
-            let stored = stored_box(node, child);
+            let stored = node.child_box(child).map(Vec3A::from);
             let [low, high] = if slot == 0 { EMPTY } else { [contents[0].max(stored[0]), contents[1].min(stored[1])] };
             bounds[index] = union(bounds[index], [low, high]);
             for axis in 0..3 {
@@ -43,14 +43,4 @@ pub fn plain_nodes(nodes: &[BvhNode], triangles: &[Triangle], behind: [u32; 2]) 
             PlainNode { planes, slots, exponents_and_inner_mask, first_child, first_primitive, padding: [0; 5] };
     }
     plain
-}
-
-/// Wider than any rounding.
-fn stored_box(node: &BvhNode, child: usize) -> Bounds {
-    let exponents = node.exponents_and_inner_mask.to_le_bytes();
-    let cell = Vec3::from_array([0, 1, 2].map(|axis| f32::from_bits(u32::from(exponents[axis]) << 23)));
-    let planes: [[u8; 16]; 3] = bytemuck::cast([node.planes_x, node.planes_y, node.planes_z]);
-    let plane = |at: usize| node.corner + cell * Vec3::from_array(planes.map(|axis| f32::from(axis[at])));
-    let margin = cell / 128.0 + node.corner.abs() * 4e-7;
-    [(plane(child) - margin).into(), (plane(8 + child) + margin).into()]
 }

@@ -41,8 +41,32 @@ impl Primitive {
         encoded.map(|level| fast_srgb8::srgb8_to_f32((level * 255.0).round() as u8)).extend(1.0)
     }
 
+    /// Some programs write colours as floats from 0 to 255. This is the value that stands for white among these.
+    pub(super) fn white_level(mut levels: impl Iterator<Item = f32>) -> f32 {
+        if levels.any(|level| level >= 2.0) { 255.0 } else { 1.0 }
+    }
+
+    /// The triangles of a strip, all wound alike.
+    pub(super) fn strip(indices: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+        indices.windows(3).enumerate().map(|(i, v)| if i % 2 == 0 { [v[0], v[1], v[2]] } else { [v[0], v[2], v[1]] })
+    }
+
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
         triangle.map(|index| self.positions[index as usize])
+    }
+
+    /// Returns the index of a new vertex that is half way between two others in every attribute.
+    pub(super) fn add_vertex_between(&mut self, a: u32, b: u32) -> u32 {
+        fn add<T: Copy>(values: &mut Vec<T>, [a, b]: [u32; 2], between: fn(T, T) -> T) {
+            if !values.is_empty() {
+                values.push(between(values[a as usize], values[b as usize]));
+            }
+        }
+        add(&mut self.positions, [a, b], Vec3::midpoint);
+        add(&mut self.normals, [a, b], Vec3::midpoint);
+        add(&mut self.colors, [a, b], Vec4::midpoint);
+        self.uvs.iter_mut().for_each(|uvs| add(uvs, [a, b], Vec2::midpoint));
+        self.positions.len() as u32 - 1
     }
 
     pub(super) fn used_positions(&self) -> impl Iterator<Item = Vec3> {

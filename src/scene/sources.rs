@@ -1,88 +1,129 @@
-//! The files that a scene refers to. They are listed as they are read, for reloading and for packing.
+//! Finds the files that a scene refers to, and lists them as they are read.
 
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, ensure};
+use memmap2::Mmap;
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Stamp};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct UsedFile {
+pub struct SceneFile {
     pub path: PathBuf,
-    /// From before it was read.
+    /// The stamp is taken before the file is read.
     pub stamp: Stamp,
     /// Where a copy of the scene would find it, from its own folder.
     pub relative: PathBuf,
+    /// It was decoded, and is a part of the picture. A scene can name any file, so only these are passed on.
+    pub is_used: bool,
 }
 
 /// A scene in a folder of this name came from someone else, and reads nothing outside it.
 pub const CONFINED_FOLDER: &str = "pack-contents";
+/// Where exporters and model shops put textures, from the scene's folder.
+const TEXTURE_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "../textures"];
+
+/// A folder's entries, by their names in lower case.
+type Listing = HashMap<String, Vec<OsString>>;
 
 pub struct Sources<'a> {
     folder: &'a Path,
     bound: Option<PathBuf>,
-    used: Mutex<Vec<UsedFile>>,
+    listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
+    read: Mutex<BTreeMap<PathBuf, SceneFile>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a> Sources<'a> {
     pub fn beside(scene: &'a Path) -> Self {
         let bound = scene.ancestors().find(|folder| folder.ends_with(CONFINED_FOLDER));
         let bound = bound.map(|folder| folder.canonicalize().unwrap_or_else(|_| folder.to_owned()));
-        Self { folder: files::folder_of(scene), bound, used: Mutex::default() }
+        Self { folder: files::folder_of(scene), bound, listings: Mutex::default(), read: Mutex::default() }
     }
 
-    pub fn has(&self, reference: &str) -> bool {
-        self.find(&as_path(reference)).is_some()
+    /// The place, from the scene's folder, of the file that `reference` means. It is written in a file that lies in `base`.
+    /// If there is no such file, this is where it is expected.
+    ///
+    /// Exporters write paths of the author's machine, in any letter case. The file that matches most of the path's end wins.
+    pub fn locate(&self, base: &Path, reference: &str) -> PathBuf {
+        let given = reference.trim().trim_matches('"').replace('\\', "/");
+        let parts: Vec<&str> = given.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        let as_written = base.join(if given.starts_with('/') { PathBuf::from(&given) } else { parts.iter().collect() });
+        if self.has(&as_written) {
+            return as_written;
+        }
+        let usual = TEXTURE_FOLDERS.iter().filter_map(|folder| self.follow(PathBuf::new(), folder.split('/')));
+        let starts: Vec<PathBuf> = [base.to_owned(), PathBuf::new()].into_iter().chain(usual).collect();
+        let ends = (0..parts.len()).flat_map(|skipped| starts.iter().map(move |start| (start, skipped)));
+        let mut places =
+            ends.filter_map(|(start, skipped)| self.follow(start.clone(), parts[skipped..].iter().copied()));
+        let expected = || if self.bound.is_some() { parts.last().unwrap_or(&"").into() } else { as_written };
+        places.find(|place| self.has(place)).unwrap_or_else(expected)
     }
 
-    /// Exporters write paths of the author's machine, so a file is also looked for by its name alone, in any letter case.
-    fn find(&self, given: &Path) -> Option<PathBuf> {
-        let name = given.file_name()?;
-        let namesake_in = |folder: &Path| {
-            let mut entries = self.folder.join(folder).read_dir().ok()?.flatten();
-            entries
-                .find(|entry| entry.file_name().eq_ignore_ascii_case(name))
-                .map(|entry| folder.join(entry.file_name()))
+    pub fn has(&self, place: &Path) -> bool {
+        let path = self.folder.join(place);
+        path.is_file()
+            && self.bound.as_ref().is_none_or(|bound| path.canonicalize().is_ok_and(|path| path.starts_with(bound)))
+    }
+
+    /// Goes down from `place` by these names. An entry that is spelt exactly so comes before one in another letter case.
+    fn follow<'n>(&self, place: PathBuf, mut names: impl Iterator<Item = &'n str>) -> Option<PathBuf> {
+        names.try_fold(place, |place, name| {
+            if name == ".." {
+                return Some(place.join(name));
+            }
+            let listing = self.list(&place);
+            let namesakes = listing.get(&name.to_lowercase())?;
+            Some(place.join(namesakes.iter().find(|entry| spelt(entry) == name).or(namesakes.iter().min())?))
+        })
+    }
+
+    fn list(&self, place: &Path) -> Arc<Listing> {
+        let read = || {
+            let mut listing = Listing::new();
+            for entry in self.folder.join(place).read_dir().into_iter().flatten().flatten() {
+                listing.entry(spelt(&entry.file_name()).to_lowercase()).or_default().push(entry.file_name());
+            }
+            Arc::new(listing)
         };
-        let folders = [files::folder_of(given), last_folder(given), Path::new(""), Path::new("textures")];
-        let mut places = [given.to_owned()].into_iter().chain(folders.into_iter().filter_map(namesake_in));
-        places.find(|place| self.folder.join(place).is_file() && self.allows(place))
+        lock(&self.listings).entry(place.to_owned()).or_insert_with(read).clone()
     }
 
-    fn allows(&self, place: &Path) -> bool {
-        let is_inside = |bound| self.folder.join(place).canonicalize().is_ok_and(|path| path.starts_with(bound));
-        self.bound.as_ref().is_none_or(is_inside)
-    }
-
-    pub fn read(&self, reference: &str) -> Result<Vec<u8>> {
-        let given = as_path(reference);
-        let name = PathBuf::from(given.file_name().unwrap_or_default());
-        let place = self.find(&given).unwrap_or(if self.bound.is_some() { name.clone() } else { given });
-        let path = self.folder.join(&place);
-        let used = UsedFile {
-            stamp: Stamp::of(&path),
-            path: path.clone(),
-            relative: if place.is_relative() { place } else { last_folder(&place).join(name) },
+    /// The file is mapped, so that its header can be judged before the rest is read.
+    pub fn read(&self, place: &Path) -> Result<Mmap> {
+        let path = self.folder.join(place);
+        let last_folder = Path::new(files::folder_of(place).file_name().unwrap_or_default());
+        let relative = if place.is_relative() {
+            place.to_owned()
+        } else {
+            last_folder.join(place.file_name().unwrap_or_default())
         };
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).push(used);
-        ensure!(path.is_file(), "{path:?} is missing. Keep it beside the scene, or export a .glb");
-        Ok(fs_err::read(path)?)
+        let file = SceneFile { stamp: Stamp::of(&path), path: path.clone(), relative, is_used: false };
+        lock(&self.read).entry(place.to_owned()).or_insert(file);
+        ensure!(self.has(place), "{path:?} is missing. Keep it beside the scene, or export a .glb");
+        // SAFETY: if the file is written meanwhile, this child may fail. The scene is then loaded again.
+        Ok(unsafe { Mmap::map(fs_err::File::open(path)?.file()) }?)
     }
 
-    pub fn into_used(self) -> Vec<UsedFile> {
-        let mut used = self.used.into_inner().unwrap_or_else(PoisonError::into_inner);
-        used.sort_by(|one, other| one.relative.cmp(&other.relative));
-        used.dedup();
-        used
+    /// Call this once a file that was read has turned out to be what the scene needs.
+    pub fn mark_used(&self, place: &Path) {
+        lock(&self.read).entry(place.to_owned()).and_modify(|file| file.is_used = true);
+    }
+
+    pub fn into_files(self) -> Vec<SceneFile> {
+        std::mem::take(&mut *lock(&self.read)).into_values().collect()
     }
 }
 
-fn as_path(reference: &str) -> PathBuf {
-    reference.trim().trim_matches('"').replace('\\', "/").into()
-}
-
-fn last_folder(path: &Path) -> &Path {
-    Path::new(files::folder_of(path).file_name().unwrap_or_default())
+/// A file's name as the text of a scene gives it.
+fn spelt(name: &OsStr) -> String {
+    files::spell_out(name.as_encoded_bytes()).into_owned()
 }

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use anyhow::{Context, Result};
 use glam::Vec3;
 
-use super::{Model, Primitive, limits};
+use super::{Model, Primitive, limits, origin};
 use crate::files;
 
 pub fn import(bytes: &[u8], name: &str) -> Result<Model> {
@@ -22,13 +22,15 @@ pub fn import(bytes: &[u8], name: &str) -> Result<Model> {
         shape.triangles.push([0, 1, 2].map(|corner| shape.positions.len() as u32 + corner));
         shape.positions.extend(triangle.context(damaged)?.vertices.map(|corner| Vec3::from(corner.0)));
     }
-    Ok(Model::of_shape(name, shape))
+    let origin = origin::for_points(shape.positions.iter().map(|position| position.as_dvec3()));
+    shape.positions.iter_mut().for_each(|position| *position -= origin.as_vec3());
+    Ok(Model { origin, ..Model::of_shape(name, shape) })
 }
 
 /// The library reads one solid, and refuses the normals of faces with no area. No normal is used.
 fn tidy_text(bytes: &[u8]) -> Option<Vec<u8>> {
     let text = files::decode_text(bytes).to_ascii_lowercase();
-    let lines: Vec<&str> = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<&str> = files::lines(&text).map(str::trim).filter(|line| !line.is_empty()).collect();
     let (_, rest) = lines.split_first().filter(|(first, _)| first.starts_with("solid"))?;
     let is_whole = rest.last()?.starts_with("endsolid");
     let facets = rest.iter().filter(|line| !line.starts_with("solid") && !line.starts_with("endsolid"));

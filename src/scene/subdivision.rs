@@ -115,26 +115,17 @@ fn refine(mesh: &mut [Primitive]) {
 fn split_triangles(primitive: &mut Primitive, edges: &FxHashMap<[Point; 2], Edge>) {
     let coarse = std::mem::take(&mut primitive.triangles);
     let mut middles: FxHashMap<[u32; 2], u32> = FxHashMap::default();
-    let mut add_middle = |[a, b]: [usize; 2]| {
-        let (from, to) = (primitive.positions[a], primitive.positions[b]);
-        let edge = &edges[&edge_key(from, to)];
-        primitive.positions.push(if edge.faces == 2 {
-            (from + to) * 0.375 + edge.opposite_sum * 0.125
-        } else {
-            from.midpoint(to)
-        });
-        for uvs in primitive.uvs.iter_mut().filter(|uvs| !uvs.is_empty()) {
-            uvs.push(uvs[a].midpoint(uvs[b]));
+    let mut add_middle = |[a, b]: [u32; 2]| {
+        let (from, to) = (primitive.positions[a as usize], primitive.positions[b as usize]);
+        let (edge, middle) = (&edges[&edge_key(from, to)], primitive.add_vertex_between(a, b));
+        if edge.faces == 2 {
+            primitive.positions[middle as usize] = (from + to) * 0.375 + edge.opposite_sum * 0.125;
         }
-        if !primitive.colors.is_empty() {
-            primitive.colors.push(primitive.colors[a].midpoint(primitive.colors[b]));
-        }
-        primitive.positions.len() as u32 - 1
+        middle
     };
     let split = |[a, b, c]: [u32; 3]| {
-        let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(from, to)| {
-            *middles.entry([from.min(to), from.max(to)]).or_insert_with(|| add_middle([from as usize, to as usize]))
-        });
+        let [ab, bc, ca] = [(a, b), (b, c), (c, a)]
+            .map(|(from, to)| *middles.entry([from.min(to), from.max(to)]).or_insert_with(|| add_middle([from, to])));
         [[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]
     };
     primitive.triangles = coarse.into_iter().flat_map(split).collect();

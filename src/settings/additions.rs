@@ -1,7 +1,7 @@
 //! What a preset can add to its scene.
 
 use anyhow::{Result, ensure};
-use glam::{EulerRot, Quat, Vec3, vec3};
+use glam::{DVec3, EulerRot, Quat, Vec3, vec3};
 use serde::{Deserialize, Serialize};
 
 use super::Camera;
@@ -10,15 +10,15 @@ use super::Camera;
 #[serde(deny_unknown_fields)]
 pub struct Ground {
     /// If absent, the scene stands on it.
-    pub height: Option<f32>,
+    pub height: Option<f64>,
 }
 
 /// A square that shines towards its target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AreaLight {
-    pub position: Vec3,
-    pub target: Vec3,
+    pub position: DVec3,
+    pub target: DVec3,
     /// Its side.
     pub size: f32,
     /// At 1, a white surface at the target reads about 1, however large or far the light is.
@@ -59,7 +59,8 @@ impl AreaLight {
         ]
     }
 
-    fn angles_of(offset: Vec3) -> [f32; 2] {
+    fn angles_of(offset: DVec3) -> [f32; 2] {
+        let offset = offset.as_vec3();
         [offset.x.atan2(offset.z), offset.y.atan2(offset.x.hypot(offset.z))].map(f32::to_degrees)
     }
 
@@ -68,19 +69,24 @@ impl AreaLight {
         Self::angles_of(self.position - self.target)
     }
 
+    /// From its target.
+    pub fn distance(&self) -> f32 {
+        self.position.distance(self.target) as f32
+    }
+
     pub fn move_to(&mut self, [around, above]: [f32; 2], distance: f32) {
-        self.position = self.target + turn_by([around, above]) * Vec3::Z * distance;
+        self.position = self.target + (turn_by([around, above]) * Vec3::Z * distance).as_dvec3();
     }
 
     /// Anticlockwise, seen from the target.
-    pub fn corners(&self) -> [Vec3; 4] {
+    pub fn corners(&self) -> [DVec3; 4] {
         let turn = turn_by(self.angles());
         [(1.0, -1.0), (-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)]
-            .map(|(x, y)| self.position + turn * vec3(x, y, 0.0) * (self.size / 2.0))
+            .map(|(x, y)| self.position + (turn * vec3(x, y, 0.0) * (self.size / 2.0)).as_dvec3())
     }
 
     pub fn validate(&self, name: &str) -> Result<()> {
-        let distance = self.position.distance(self.target);
+        let distance = self.distance();
         ensure!(distance > 0.0 && distance < 1e12, "the position and target of {name:?} must be finite, and differ");
         ensure!(
             (1e-5..=1e3).contains(&(self.size / distance)),

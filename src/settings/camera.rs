@@ -1,17 +1,18 @@
 //! The camera as users store and move it.
 
 use anyhow::{Result, ensure};
-use glam::{Quat, Vec2, Vec3};
+use glam::{DVec3, Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::abi;
 
+/// Its points are in double precision, since a scene may lie at map coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Camera {
-    pub position: Vec3,
+    pub position: DVec3,
     /// The point that it looks at and orbits around.
-    pub target: Vec3,
+    pub target: DVec3,
     #[serde(default = "default_up")]
     pub up: Vec3,
     /// Vertical, in degrees. It stays fixed when the picture's shape changes.
@@ -23,7 +24,46 @@ pub struct Camera {
     #[serde(default)]
     pub aperture: f32,
     /// A point that is sharp. If absent, the target is.
-    pub focus: Option<Vec3>,
+    pub focus: Option<DVec3>,
+}
+
+/// A camera, with what only one from a scene's file has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Viewpoint {
+    pub camera: Camera,
+    /// The nearest and the furthest that it sees.
+    pub depth_range: [f32; 2],
+    /// If it moves while the shutter is open, where its poses start among the scene's. Otherwise NONE.
+    pub first_pose: u32,
+}
+
+impl From<Camera> for Viewpoint {
+    fn from(camera: Camera) -> Self {
+        Self { camera, depth_range: [0.0, f32::MAX], first_pose: abi::NONE }
+    }
+}
+
+impl Viewpoint {
+    /// As the kernels see it, whose coordinates count from the scene's origin.
+    pub fn relative_to(self, origin: DVec3) -> Self {
+        Self { camera: self.camera.moved_by(-origin), ..self }
+    }
+
+    pub fn for_kernels(&self) -> abi::Camera {
+        let ([near_plane, far_plane], first_pose) = (self.depth_range, self.first_pose);
+        abi::Camera { near_plane, visible_depth: far_plane - near_plane, first_pose, ..self.camera.for_kernels() }
+    }
+
+    /// Whether any of its rays may start within a box, in a picture that is `aspect` times as wide as it is high.
+    pub fn may_start_in(&self, [low, high]: [Vec3; 2], aspect: f32) -> bool {
+        let axes = self.for_kernels();
+        // The pixel filter reaches a little past the picture's edge.
+        let half_height = 2.0 * (axes.half_height + axes.half_slope * axes.near_plane);
+        let reach = axes.right.abs() * (half_height * aspect + axes.lens_radius)
+            + axes.up.abs() * (half_height + axes.lens_radius);
+        let middle = axes.position + axes.forward * axes.near_plane;
+        self.first_pose != abi::NONE || ((middle + reach).cmpge(low) & (middle - reach).cmple(high)).all()
+    }
 }
 
 fn default_up() -> Vec3 {
@@ -35,10 +75,10 @@ fn default_field_of_view() -> f32 {
 }
 
 impl Camera {
-    pub fn looking(position: Vec3, target: Vec3, field_of_view: f32) -> Self {
+    pub fn looking(position: impl Into<DVec3>, target: impl Into<DVec3>, field_of_view: f32) -> Self {
         Self {
-            position,
-            target,
+            position: position.into(),
+            target: target.into(),
             up: default_up(),
             field_of_view,
             orthographic_height: None,
@@ -59,9 +99,23 @@ impl Camera {
         Self::looking(center + Vec3::new(0.45, 0.35, 1.0).normalize() * distance, center, default_field_of_view())
     }
 
+    pub fn moved_by(self, step: DVec3) -> Self {
+        Self {
+            position: self.position + step,
+            target: self.target + step,
+            focus: self.focus.map(|focus| focus + step),
+            ..self
+        }
+    }
+
+    /// From its target.
+    pub fn distance(&self) -> f32 {
+        self.position.distance(self.target) as f32
+    }
+
     pub fn validate(&self) -> Result<()> {
         ensure!(
-            self.position.is_finite() && (self.target - self.position).try_normalize().is_some(),
+            self.position.as_vec3().is_finite() && (self.target - self.position).as_vec3().try_normalize().is_some(),
             "the camera's position and target must be finite, and differ"
         );
         ensure!(
@@ -73,18 +127,18 @@ impl Camera {
             "the camera's orthographic_height must be above 0"
         );
         ensure!(
-            (0.0..1e12).contains(&self.aperture) && self.focus.is_none_or(Vec3::is_finite),
+            (0.0..1e12).contains(&self.aperture) && self.focus.is_none_or(DVec3::is_finite),
             "the camera's aperture must be 0 or more, and its focus finite"
         );
         Ok(())
     }
 
     pub fn for_kernels(&self) -> abi::Camera {
-        let forward = (self.target - self.position).normalize();
+        let forward = (self.target - self.position).normalize().as_vec3();
         // Straight up or down, any roll will do.
         let right = forward.cross(self.up).normalize_or(forward.any_orthonormal_vector());
         abi::Camera {
-            position: self.position,
+            position: self.position.as_vec3(),
             forward,
             right,
             up: right.cross(forward),
@@ -98,15 +152,18 @@ impl Camera {
             // The camera may have moved past it.
             focus_distance: self
                 .focus
-                .map(|focus| (focus - self.position).dot(forward))
+                .map(|focus| (focus - self.position).as_vec3().dot(forward))
                 .filter(|&ahead| ahead > 0.0)
-                .unwrap_or(self.position.distance(self.target)),
+                .unwrap_or(self.distance()),
+            near_plane: 0.0,
+            visible_depth: f32::MAX,
+            first_pose: abi::NONE,
         }
     }
 
     /// Where a point is in the picture: x and y from its middle in half heights, with y up, over w. Behind, z is negative.
-    pub fn project(&self, point: Vec3) -> glam::Vec4 {
-        let (axes, offset) = (self.for_kernels(), point - self.position);
+    pub fn project(&self, point: DVec3) -> glam::Vec4 {
+        let (axes, offset) = (self.for_kernels(), (point - self.position).as_vec3());
         let depth = offset.dot(axes.forward);
         glam::vec4(offset.dot(axes.right), offset.dot(axes.up), depth, axes.half_height + axes.half_slope * depth)
     }
@@ -115,14 +172,14 @@ impl Camera {
     pub fn orbit(&mut self, by: Vec2) {
         let axes = self.for_kernels();
         let turn = Quat::from_rotation_y(-by.x) * Quat::from_axis_angle(axes.right, -by.y);
-        self.position = self.target + turn * (self.position - self.target);
+        self.position = self.target + turn.as_dquat() * (self.position - self.target);
         self.up = turn * axes.up;
     }
 
     /// How far a point must move to follow a drag, measured in picture heights with y down.
-    pub fn step_for(&self, drag: Vec2, point: Vec3) -> Vec3 {
+    pub fn step_for(&self, drag: Vec2, point: DVec3) -> DVec3 {
         let axes = self.for_kernels();
-        (axes.right * drag.x - axes.up * drag.y) * 2.0 * self.project(point).w
+        ((axes.right * drag.x - axes.up * drag.y) * 2.0 * self.project(point).w).as_dvec3()
     }
 
     /// Slides so that the target follows a drag.
@@ -137,7 +194,7 @@ impl Camera {
         let mut zoomed = *self;
         match &mut zoomed.orthographic_height {
             Some(height) => *height /= factor,
-            None => zoomed.position = self.target + (self.position - self.target) / factor,
+            None => zoomed.position = self.target + (self.position - self.target) / f64::from(factor),
         }
         if zoomed.validate().is_ok() {
             *self = zoomed;

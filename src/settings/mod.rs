@@ -3,7 +3,6 @@
 mod additions;
 mod asset;
 mod camera;
-mod changes;
 mod header;
 mod overrides;
 mod preferences;
@@ -17,13 +16,13 @@ mod work;
 
 pub use additions::{AreaLight, Ground};
 pub use asset::Asset;
-pub use camera::Camera;
+pub use camera::{Camera, Viewpoint};
 pub use header::{linked_options_header, options_header};
 pub use overrides::{Look, MaterialOverride, ObjectOverride, Overrides, RayKind};
 pub use preferences::Preferences;
 pub use preset::Preset;
 pub use reference::reference_page;
-pub use schema::{AUTO, Applies, Kind, Schema, Setting, Tier, value_text};
+pub use schema::{AUTO, Affects, Applies, Kind, Schema, Setting, Tier, value_text};
 pub use shaping::Shaping;
 pub use toml::{Table, Value};
 pub use values::Settings;
@@ -32,9 +31,6 @@ pub use work::{KeptWork, Work};
 /// The upper end of the setting `samples`.
 pub const MOST_SAMPLES: u32 = 1 << 20;
 
-/// They change no sample.
-pub const ONLY_FOR_SHOW: [&str; 6] =
-    ["exposure", "view_transform", "denoise", "passes", "kernel_timeout", "debug_build"];
 /// The edges of the part of the picture that is rendered.
 pub const REGION: [&str; 4] = ["region_left", "region_top", "region_right", "region_bottom"];
 

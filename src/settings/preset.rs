@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use super::{AUTO, AreaLight, Asset, Camera, Ground, MaterialOverride, ObjectOverride, Overrides, Settings, line_of};
+use super::{AUTO, AreaLight, Asset, Camera, Ground, MaterialOverride, ObjectOverride, Settings, line_of};
 use crate::files;
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
@@ -25,7 +25,7 @@ pub struct Preset {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub description: String,
     pub scene: Asset,
-    /// If absent: the built-in studio sky for a scene with no light, and black for any other.
+    /// If absent: the built-in studio sky for a scene that its own lights leave black, and black for any other.
     pub environment: Option<Asset>,
     /// An id or a back end. Where it is missing, the best usable device stands in.
     pub device: Option<String>,
@@ -98,7 +98,13 @@ impl Preset {
 
     pub(super) fn parse(text: &str) -> Result<Self> {
         let located = |error: toml::de::Error| {
-            anyhow!("line {}: {}. Correct that line", line_of(text, error.span()), error.message().trim())
+            let line = line_of(text, error.span());
+            // In double quotes, TOML takes a backslash for the start of an escape.
+            let is_a_windows_path = error.message().contains("escape") || error.message().contains("unicode");
+            if is_a_windows_path && text.lines().nth(line - 1).is_some_and(|line| line.contains('\\')) {
+                return windows_path(line);
+            }
+            anyhow!("line {line}: {}. Correct that line", error.message().trim())
         };
         // A newer version may hold fields that are errors to this one.
         if let Some(version) = Self::newer_format(text) {
@@ -108,6 +114,10 @@ impl Preset {
         ensure!(version.is_some(), "it has no `version = {VERSION}` line. Put one at the top, with no quotes");
 
         let preset: Self = toml::from_str(text).map_err(located)?;
+        // A path such as "textures\new.hdr" is valid TOML, with a line break in it.
+        if preset.paths().any(|path| path.to_string_lossy().contains(char::is_control)) {
+            return Err(windows_path(1 + text.lines().position(|line| line.contains('\\')).unwrap_or(0)));
+        }
         ensure!(
             preset.lights.len() <= AreaLight::MOST,
             "it has more than {} lights. Put them in the scene",
@@ -132,21 +142,10 @@ impl Preset {
         stored.settings.extend(settings.schema().knobs().map(|knob| (knob.name.clone(), AUTO.into())));
         // What was asked for is kept, also where these kernels or this feature set do not grant it.
         for (name, wish) in &self.settings {
-            let tidied = settings.schema().get(name).and_then(|setting| setting.accept(wish));
-            stored.settings.insert(name.clone(), tidied.unwrap_or_else(|_| wish.clone()));
+            let tidied = settings.schema().find(name).and_then(|setting| setting.accept(wish).ok());
+            stored.settings.insert(name.clone(), tidied.unwrap_or_else(|| wish.clone()));
         }
         stored
-    }
-
-    pub fn overrides(&self, settings: &Settings) -> Overrides {
-        Overrides {
-            materials: self.materials.clone(),
-            objects: self.objects.clone(),
-            lights: self.lights.clone(),
-            ground: self.ground,
-            is_transparent: settings.flag("transparent") || self.photograph().is_some(),
-            has_lens: self.camera.is_some_and(|camera| camera.aperture > 0.0),
-        }
     }
 
     /// An override that ends up changing nothing is dropped.
@@ -181,4 +180,10 @@ impl Preset {
         [Some(&mut self.scene), self.environment.as_mut(), self.backdrop.as_mut()]
             .map(|asset| if let Some(Asset::File(path)) = asset { Some(path) } else { None })
     }
+}
+
+fn windows_path(line: usize) -> anyhow::Error {
+    anyhow!(
+        "line {line}: a backslash starts an escape within double quotes. Write the path with / or in 'single quotes'"
+    )
 }

@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{Preset, Settings};
-use crate::{files, image};
+use crate::files::{self, real_path};
+use crate::image;
 
 impl Preset {
     /// A preset's file, a picture that carries one, a shipped preset's name, or else a scene.
@@ -20,19 +21,20 @@ impl Preset {
         }
         let text = argument.to_string_lossy().into_owned();
         if !argument.is_file() && argument.extension().is_none() && !text.contains(':') {
-            let mut shipped = Self::shipped();
-            return shipped.remove(&text.to_lowercase()).ok_or_else(|| {
-                let names: Vec<&str> = shipped.keys().map(String::as_str).collect();
-                anyhow!(
-                    "{text:?} is neither a file nor a shipped preset ({}).{}",
-                    names.join(", "),
-                    super::suggestion(&text, names.clone())
-                )
+            return Self::shipped().remove(&text.to_lowercase()).ok_or_else(|| {
+                let names = Vec::from_iter(Self::shipped().into_keys()).join(", ");
+                anyhow!("{text:?} is neither a file nor a shipped preset ({names}).{}", Self::suggestion(&text, []))
             });
         }
         let mut preset = Self::for_scene(text.into());
         preset.make_paths_absolute();
         Ok(preset)
+    }
+
+    /// The shipped preset's name, or the one of `others`, that a word may have been meant for.
+    pub fn suggestion<'a>(word: &str, others: impl IntoIterator<Item = &'a str>) -> String {
+        let names: Vec<String> = others.into_iter().map(str::to_owned).chain(Self::shipped().into_keys()).collect();
+        super::suggestion(word, names.iter().map(String::as_str))
     }
 
     pub fn load(path: &Path) -> Result<Self> {
@@ -133,13 +135,4 @@ impl Preset {
     fn map_paths(&mut self, change: impl Fn(&Path) -> PathBuf) {
         self.paths_mut().into_iter().flatten().for_each(|path| *path = change(path));
     }
-}
-
-/// Absolute and without `..`, where the file's folder exists. A link to the file itself keeps its name.
-fn real_path(path: &Path) -> PathBuf {
-    let real = match path.file_name().filter(|_| !path.is_dir()) {
-        Some(name) => dunce::canonicalize(files::folder_of(path)).map(|folder| folder.join(name)),
-        None => dunce::canonicalize(path),
-    };
-    real.unwrap_or_else(|_| path.to_owned())
 }

@@ -79,6 +79,22 @@ pub enum Applies {
     Host,
 }
 
+/// What a setting has a say in, from the most to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Affects {
+    /// What is pictured. A reference picture holds for as long as these stay.
+    Subject,
+    /// The value of each sample. A film holds for as long as these stay too.
+    Samples,
+    /// How many samples are taken. With those above, these tell one job from another.
+    Amount,
+    /// How soon they come.
+    Speed,
+    /// How the result is shown or watched over.
+    Display,
+}
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Setting {
@@ -108,6 +124,7 @@ pub struct Setting {
     pub tier: Tier,
     #[serde(default)]
     pub applies: Applies,
+    affects: Option<Affects>,
     /// The values that other settings must have for this one to matter.
     #[serde(default)]
     pub needs: Table,
@@ -208,6 +225,11 @@ impl Schema {
         self.settings.values()
     }
 
+    pub fn find(&self, name: &str) -> Option<&Setting> {
+        self.settings.get(name)
+    }
+
+    /// The same, with an error that suggests another name.
     pub fn get(&self, name: &str) -> Result<&Setting> {
         self.settings.get(name).ok_or_else(|| {
             anyhow!("There is no setting {name:?}.{}", suggestion(name, self.settings.keys().map(String::as_str)))
@@ -242,6 +264,16 @@ impl Setting {
 
     pub fn is_knob(&self) -> bool {
         !self.sweep.is_empty()
+    }
+
+    /// A kernel folder that does not say has what the shipped setting of that name has.
+    pub fn affects(&self) -> Affects {
+        let shipped = || Schema::shipped().settings.get(&self.name)?.affects;
+        self.affects.or_else(shipped).unwrap_or(match self.applies {
+            _ if self.is_knob() => Affects::Speed,
+            Applies::Schedule => Affects::Amount,
+            _ => Affects::Samples,
+        })
     }
 
     fn accept_value(&self, value: &Value) -> Result<Value> {

@@ -12,6 +12,8 @@ pub struct Shaping {
     pub time: f32,
     pub shutter: f32,
     pub is_z_up: bool,
+    /// The preset states no environment, so the import also judges whether the scene's own lights are enough.
+    pub judges_light: bool,
     /// By the objects' names.
     pub subdivision: BTreeMap<String, u32>,
 }
@@ -23,6 +25,7 @@ impl Shaping {
         Self {
             time: seconds("frame"),
             shutter: seconds("shutter"),
+            judges_light: preset.environment.is_none(),
             is_z_up: settings.choice("up_axis") == "z",
             subdivision: levels.filter(|&(_, level)| level > 0 && settings.is_experimental()).collect(),
         }

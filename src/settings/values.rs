@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::{AUTO, Applies, Schema, Setting, value_text};
+use super::{AUTO, Affects, Applies, Schema, Setting, value_text};
 use crate::abi::{Kernel, PLAIN_BLOCK_SIZE};
 use crate::image::Transform;
 use crate::image::display::Display;
@@ -82,6 +82,12 @@ impl Settings {
         }
     }
 
+    /// The same, with values that the program has chosen itself, and so are not checked.
+    pub fn with(mut self, values: impl IntoIterator<Item = (impl Into<String>, Value)>) -> Self {
+        self.values.extend(values.into_iter().map(|(name, value)| (name.into(), value)));
+        self
+    }
+
     /// What is wrong with each value that its setting does not take.
     pub fn refusals(&self) -> &[String] {
         &self.refusals
@@ -151,12 +157,18 @@ impl Settings {
     }
 
     /// The values of the settings that apply in one way.
-    pub fn subset(&self, applies: Applies) -> Table {
+    fn subset(&self, applies: Applies) -> Table {
         self.schema
             .iter()
             .filter(|setting| setting.applies == applies)
             .map(|setting| (setting.name.clone(), self.values[&setting.name].clone()))
             .collect()
+    }
+
+    /// The values of the settings that affect this much, or more.
+    pub fn affecting(&self, least: Affects) -> Table {
+        let wanted = self.schema.iter().filter(|setting| setting.affects() <= least);
+        wanted.map(|setting| (setting.name.clone(), self.values[&setting.name].clone())).collect()
     }
 
     /// Those that a specialised build is compiled with.

@@ -17,7 +17,7 @@ static TOOL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"define\s+\w+|\bDEBUG_(?<kind>COUNT|VIEW|MEAN|PROBE|END|ASSERT)\s*(?<open>\()\s*(?:"(?<name>[^"]*)")?"#)
 });
 static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^(?:KS_(?:INLINE|FUNC|PLAIN_FUNC|INTERSECT)|static|inline)\s[^(;{]*?(\w+)\s*\(([^)]*)\)\s*[{;]")
+    pattern(r"(?m)^(?:KS_(?:INLINE|FUNC|PLAIN_FUNC|INTERSECT|RARE)|static|inline)\s[^(;{]*?(\w+)\s*\(([^)]*)\)\s*[{;]")
 });
 static CALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\w+)\s*\((\s*(?:void\s*)?\))?"));
 static ENUM: LazyLock<Regex> = LazyLock::new(|| pattern(r"enum\s*\{([\w\s,]*)\}"));

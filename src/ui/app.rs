@@ -18,7 +18,9 @@ use super::presets::Browser;
 use super::self_tests::SelfTests;
 use super::session::Session;
 use super::viewport::{SizeMode, Viewport};
-use super::{Log, pack_kernels, replay_panel, settings_panel, status_bar, theme, thumbnails, top_bar, view_bar};
+use super::{
+    Log, pack_files, pack_kernels, replay_panel, settings_panel, status_bar, theme, thumbnails, top_bar, view_bar,
+};
 use crate::bundle::Unpacked;
 use crate::explorer::{Action, Config, Request, Status};
 use crate::render::Focus;
@@ -95,6 +97,12 @@ impl App {
     }
 
     /// For the pack that the request came from.
+    /// Those that were named on the command line.
+    pub fn with_chosen_files(mut self, files: Vec<PathBuf>) -> Self {
+        self.session.chosen_files = files;
+        self
+    }
+
     pub fn offer_kernels_of(&mut self, pack: Unpacked) {
         self.session.offer_kernels_of(pack);
     }
@@ -238,6 +246,7 @@ impl App {
         self.dialogs.show(&context, session);
         self.browser.show(&context, session);
         pack_kernels::ask(&context, session);
+        pack_files::ask(&context, session);
         commands::show_shortcuts(&context, &mut self.shown.shortcuts);
         for command in asked {
             self.run(command, &context);

@@ -22,9 +22,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         });
     }
 
-    let (mut camera, own) = (before, scene.camera_named(preset.scene_camera.as_deref()));
-    let distance = before.position.distance(before.target);
-    let point = |ui: &mut Ui, point: &mut glam::Vec3| widgets::point(ui, point, distance / 300.0);
+    let (mut camera, own) = (before, scene.viewpoint_of(None, preset.scene_camera.as_deref()).camera);
+    let distance = before.distance();
+    let point = |ui: &mut Ui, point: &mut glam::DVec3| widgets::point(ui, point, distance / 300.0);
     widgets::value_row(ui, "Position", "Where the camera is.", &mut camera.position, own.position, point);
     widgets::value_row(ui, "Target", "What it looks at and orbits around.", &mut camera.target, own.target, point);
     let mut is_parallel = before.orthographic_height.is_some();

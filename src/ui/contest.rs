@@ -8,7 +8,8 @@ use super::theme;
 use super::timed::{self, Timed};
 use super::widgets::{self, paragraph};
 use crate::compare::{self, Budget, Curve, Plan, Report, SIDES};
-use crate::settings::{ONLY_FOR_SHOW, Preset, Settings, value_text};
+use crate::settings::{Affects, Settings, value_text};
+use crate::shot::Identity;
 use crate::source::KernelTree;
 
 pub struct Contest {
@@ -51,14 +52,18 @@ fn versions(session: &Session) -> [Version; 2] {
 
 #[derive(PartialEq)]
 struct Question {
-    subject: Preset,
+    subject: Identity,
     versions: [Version; 2],
 }
 
 impl Question {
     fn new(session: &Session) -> Self {
         let mut versions = versions(session);
-        versions.iter_mut().for_each(|version| version.settings.retain(|name, _| !ONLY_FOR_SHOW.contains(&name)));
+        versions.iter_mut().for_each(|version| {
+            version.settings.retain(|name, _| {
+                session.status.schema.find(name).is_none_or(|setting| setting.affects() <= Affects::Speed)
+            })
+        });
         Self { subject: session.subject(), versions }
     }
 }

@@ -11,11 +11,13 @@ use crate::bundle::{self, Unpacked};
 use crate::explorer::{Action, Activity, Problem, ProblemKind};
 use crate::image::{self, Format};
 use crate::settings::{Asset, KeptWork, Preferences, Preset, REGION, Work};
+use crate::shot::JobFiles;
 use crate::source::KernelTree;
 
 impl Session {
     /// By its extension. A picture is a preset if it carries one, and otherwise an environment or a photograph.
     pub fn open(&mut self, path: &Path) {
+        self.chosen_files.push(path.to_owned());
         let asset = Asset::File(path.to_owned());
         let opened = if Preset::is_preset(path) {
             Preset::load(path).map(|preset| self.open_preset(preset, Some(path.to_owned())))
@@ -49,9 +51,6 @@ impl Session {
             (self.request.focus, self.reference, self.selection) = Default::default();
         }
         let before = self.work();
-        if !before.is_of_the_same_file(&work) {
-            self.leave_pack_kernels();
-        }
         self.take_up(work);
         self.before_opening.get_or_insert(before);
         self.act(Action::Reopen);
@@ -102,30 +101,13 @@ impl Session {
         self.open_preset(work.preset, None);
     }
 
-    /// A file with no camera and no lamp is a model rather than a set, and a part that glows is not meant to light it.
-    pub(super) fn light_a_bare_model(&mut self) {
-        let Some((scene, dressing)) = self.status.scene.as_ref().filter(|_| self.is_current()) else { return };
-        let preset = &self.request.preset;
-        let is_as_opened = self.preset_path.is_none()
-            && preset.camera.is_none()
-            && preset.environment.is_none()
-            && !self.work().is_unsaved();
-        if is_as_opened
-            && matches!(preset.scene, Asset::File(_))
-            && dressing.is_lit
-            && scene.cameras.is_empty()
-            && scene.lamps.is_empty()
-        {
-            self.request.preset.environment = Some(Asset::builtin("studio"));
-            self.origin.environment = Some(Asset::builtin("studio"));
-        }
-    }
-
     /// An edit that is taken back if a file turns out to be bad.
     pub fn change_files(&mut self, change: impl FnOnce(&mut Preset)) {
         let mut work = self.work();
         change(&mut work.preset);
         work.preset.make_paths_absolute();
+        let is_new = |path: &&Path| self.request.preset.paths().all(|old| old != *path);
+        self.chosen_files.extend(work.preset.paths().filter(is_new).map(Path::to_owned).collect::<Vec<_>>());
         self.open_work(work);
     }
 
@@ -150,7 +132,7 @@ impl Session {
     }
 
     /// They belong to their pack, and give way to the user's own again.
-    fn leave_pack_kernels(&mut self) {
+    pub(super) fn leave_pack_kernels(&mut self) {
         let packs = bundle::home(&self.config.folders);
         if self.request.kernel_folder.as_ref().is_some_and(|folder| folder.starts_with(packs)) {
             self.request.kernel_folder = self.own_kernel_folder.take();
@@ -177,7 +159,7 @@ impl Session {
     }
 
     /// A view that only frames the scene is pinned down. A camera of the scene's own is still followed.
-    fn as_shown(&self) -> Preset {
+    pub(super) fn as_shown(&self) -> Preset {
         let has_cameras = self.status.scene.as_ref().is_some_and(|(scene, _)| !scene.cameras.is_empty());
         let camera = if has_cameras { self.request.preset.camera } else { self.camera() };
         Preset {
@@ -196,7 +178,7 @@ impl Session {
                 preset.description.clear();
             }
         }
-        let saved = preset.save(path, &self.settings).map(|()| {
+        let saved = self.files().check_outputs(&[path]).and_then(|()| preset.save(path, &self.settings)).map(|()| {
             (self.request.preset.name, self.request.preset.description) = (preset.name, preset.description);
             self.take_up(Work::new(self.request.preset.clone(), Some(path.to_owned())));
             self.list_among_own(path);
@@ -215,23 +197,17 @@ impl Session {
         self.report_failure(listed);
     }
 
-    pub fn save_pack(&mut self, path: &Path) {
-        let Some((scene, _)) = self.status.scene.clone() else {
-            return self.report(Err(anyhow!("The scene has not loaded yet.")));
-        };
-        let (path, preset, settings, kernels) =
-            (path.to_owned(), self.as_shown(), self.settings.clone(), self.current_version().tree);
-        self.report(Ok("Packing…".to_owned()));
-        let edits = if kernels == KernelTree::shipped() { "" } else { ", with the kernel edits," };
-        let pack = move || match bundle::write(&path, &preset, &settings, &scene.files, &kernels)?.join(", ").as_str() {
-            "" => Ok(format!("Packed everything{edits} into {}", path.display())),
-            missing => Err(anyhow!("Packed {path:?}, without what is missing here too: {missing}.")),
-        };
-        self.in_background(pack, Self::report);
+    /// All that the open work reads.
+    pub(super) fn files(&self) -> JobFiles {
+        let of_scene = self.status.scene.as_ref().map_or(&[][..], |(scene, _)| &scene.files);
+        self.request.files().with_scene_files(of_scene)
     }
 
     /// The picture that is showing.
     pub fn save_picture(&mut self, path: &Path) {
+        if let Err(refusal) = self.files().check_outputs(&[path]) {
+            return self.report(Err(refusal));
+        }
         self.picture_to_save = Some(path.to_owned());
         self.request.wants_passes =
             self.settings.flag("passes") && Format::of(path).is_ok_and(|format| format == Format::Exr);

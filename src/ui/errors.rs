@@ -75,7 +75,7 @@ impl Errors {
     }
 
     fn controls(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
-        let Some(camera) = session.reference.as_ref().map(|reference| reference.subject.camera) else {
+        let Some(camera) = session.reference.as_ref().map(|reference| reference.subject.staging.camera) else {
             if self.rendering.button(
                 ui,
                 session,

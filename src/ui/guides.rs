@@ -1,7 +1,7 @@
 //! What is drawn over the picture for editing: the region, the selected object's box, the lights and the focus.
 
 use eframe::egui::{Align2, CursorIcon, Painter, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::magnifier::Place;
 use super::overlay::{label, on_screen};
@@ -57,20 +57,25 @@ struct View<'a> {
 }
 
 impl View<'_> {
-    fn line(&self, ends: [Vec3; 2], stroke: Stroke) {
+    fn line(&self, ends: [DVec3; 2], stroke: Stroke) {
         on_screen(&self.camera, self.place, ends)
             .into_iter()
             .for_each(|ends| _ = self.painter.line_segment(ends, stroke));
     }
 
     fn selected_boxes(&self, session: &Session) {
-        let objects = session.status.scene.iter().flat_map(|(_, dressing)| &dressing.objects);
-        for object in objects.filter(|object| object.name == session.selection.object).take(MOST_BOXES) {
+        let Some((scene, dressing)) = &session.status.scene else { return };
+        for object in dressing.objects.iter().filter(|object| object.name == session.selection.object).take(MOST_BOXES)
+        {
             let corner = |index: usize| {
-                Vec3::new(object.bounds[index & 1].x, object.bounds[index >> 1 & 1].y, object.bounds[index >> 2].z)
+                scene.in_file(Vec3::new(
+                    object.bounds[index & 1].x,
+                    object.bounds[index >> 1 & 1].y,
+                    object.bounds[index >> 2].z,
+                ))
             };
             for (from, to) in (0..8).flat_map(|index| [1, 2, 4].map(|axis| (corner(index), corner(index ^ axis)))) {
-                self.line([from, from.lerp(to, BRACKET)], Stroke::new(1.5, theme::ACCENT));
+                self.line([from, from.lerp(to, BRACKET.into())], Stroke::new(1.5, theme::ACCENT));
             }
         }
     }

@@ -35,12 +35,7 @@ impl History {
         let goes_on = is_scrolling && self.last_scrolled.is_some_and(|last| last.elapsed() < SAME_GESTURE);
         self.last_scrolled = is_scrolling.then(Instant::now);
         self.follow_save(&work);
-        // The environment that a bare model is given is no edit.
-        let last = &self.steps[self.at];
-        let is_given_light = !work.is_unsaved()
-            && !last.is_unsaved()
-            && Preset { environment: None, ..work.preset.clone() } == last.preset;
-        if goes_on || is_given_light || work.preset == last.preset {
+        if goes_on || work.preset == self.steps[self.at].preset {
             self.steps[self.at] = work;
             return;
         }

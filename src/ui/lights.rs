@@ -62,7 +62,7 @@ pub fn controls(ui: &mut Ui, session: &mut Session) {
     let mut number = |label: &str, help: &str, value: &mut f32, usual: f32, scale: Scale| {
         widgets::value_row(ui, label, help, value, usual, |ui, value| widgets::slider(ui, value, scale));
     };
-    let place_of = |light: &AreaLight| (light.angles(), light.position.distance(light.target));
+    let place_of = |light: &AreaLight| (light.angles(), light.distance());
     let (([mut around, mut above], mut distance), (usual_angles, usual_distance)) =
         (place_of(&before), place_of(&usual));
     number(

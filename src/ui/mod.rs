@@ -25,6 +25,7 @@ mod material;
 mod messages;
 mod objects;
 mod overlay;
+mod pack_files;
 mod pack_kernels;
 mod plots;
 mod pointer;

@@ -1,7 +1,7 @@
 //! What is drawn over the picture: the replayed paths, and the values of magnified pixels.
 
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Stroke, StrokeKind, vec2};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::magnifier::Place;
 use super::theme;
@@ -116,8 +116,8 @@ impl Pen<'_> {
 }
 
 /// The part that is in front of the camera.
-pub fn on_screen(camera: &Camera, place: Place, ends: [Vec3; 2]) -> Option<[Pos2; 2]> {
-    let [a, b] = ends.map(|end| camera.project(end));
+pub fn on_screen(camera: &Camera, place: Place, ends: [impl Into<DVec3>; 2]) -> Option<[Pos2; 2]> {
+    let [a, b] = ends.map(|end| camera.project(end.into()));
     let near = a.z.max(b.z) * 0.01;
     let clipped = [(a, b), (b, a)]
         .map(|(end, other)| if end.z < near { end.lerp(other, (near - end.z) / (other.z - end.z)) } else { end });

@@ -92,12 +92,15 @@ fn answer(session: &mut Session) -> Option<()> {
         session.status.pixel.clone().filter(|(read, values)| *read == at && values[View::Samples as usize].x > 0.0)?;
     session.pointer.asked = None;
 
-    let (_, dressing) = session.status.scene.clone()?;
+    let (scene, dressing) = session.status.scene.clone()?;
     let [object, material] = dressing.names_of_part((values[View::Object as usize].y as usize).checked_sub(1)?)?;
     if intent == Intent::Focus {
-        let (camera, focus) = (session.camera()?, values[View::Position as usize]);
-        let aperture =
-            if camera.aperture > 0.0 { camera.aperture } else { FIRST_APERTURE * camera.position.distance(focus) };
+        let (camera, focus) = (session.camera()?, scene.in_file(values[View::Position as usize]));
+        let aperture = if camera.aperture > 0.0 {
+            camera.aperture
+        } else {
+            FIRST_APERTURE * camera.position.distance(focus) as f32
+        };
         session.request.preset.camera = Some(Camera { focus: Some(focus), aperture, ..camera });
     } else {
         session.selection.select(object, material);

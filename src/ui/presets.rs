@@ -166,7 +166,7 @@ fn show_card(ui: &mut Ui, card: &Card) -> Option<Choice> {
 pub fn show_changes(ui: &mut Ui, session: &mut Session) {
     let is_unsaved = session.work().is_unsaved();
     let changes = if is_unsaved {
-        session.request.preset.changes_since(&session.origin, &session.status.schema)
+        crate::shot::changes_between(&session.origin, &session.request.preset, &session.status.schema)
     } else {
         Vec::new()
     };

@@ -49,8 +49,9 @@ pub fn ground_and_backdrop(ui: &mut Ui, session: &mut Session, asked: &mut Vec<C
     }
     preset.ground = has_ground.then(|| preset.ground.unwrap_or_default());
     if let Some(Ground { height }) = &mut preset.ground {
-        let (lowest, mut level) = (scene.bounds[0].y, height.unwrap_or(scene.bounds[0].y));
-        let field = |ui: &mut Ui, level: &mut f32| {
+        let lowest = scene.in_file(scene.bounds[0]).y;
+        let mut level = height.unwrap_or(lowest);
+        let field = |ui: &mut Ui, level: &mut f64| {
             ui.add(
                 widgets::number_field(level)
                     .range(-1e9..=1e9)

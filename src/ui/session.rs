@@ -10,6 +10,7 @@ use eframe::egui::Context;
 
 use super::editor;
 use super::objects::Selection;
+use super::pack_files::PendingPack;
 use super::pointer::Pointer;
 use super::settings_panel::Tab;
 use super::widgets::TextWindow;
@@ -17,7 +18,8 @@ use crate::bundle::Unpacked;
 use crate::device::DeviceInfo;
 use crate::explorer::{Action, Config, Explorer, Request, Status};
 use crate::image::{self, Picture};
-use crate::settings::{Camera, KeptWork, Preferences, Preset, REGION, Setting, Settings, Table, Value, Work};
+use crate::settings::{Affects, Camera, KeptWork, Preferences, Preset, Settings, Table, Value, Work};
+use crate::shot::{Identity, Shot};
 use crate::source::KernelTree;
 
 /// The outcome of something that the user did.
@@ -41,7 +43,7 @@ pub struct Version {
 #[derive(Clone)]
 pub struct Reference {
     pub picture: Arc<Picture>,
-    pub subject: Preset,
+    pub subject: Identity,
 }
 
 /// What another thread has finished.
@@ -67,6 +69,9 @@ pub struct Session {
     pub picture_to_save: Option<PathBuf>,
     /// It waits for an answer about its kernels.
     pub unpacked: Option<Unpacked>,
+    /// Those that the user has opened or dropped, as against those that a preset or a scene names.
+    pub chosen_files: Vec<PathBuf>,
+    pub pack_to_confirm: Option<PendingPack>,
     /// While a pack's kernels are in use.
     pub own_kernel_folder: Option<PathBuf>,
     pub selection: Selection,
@@ -119,6 +124,8 @@ impl Session {
             aside: Vec::new(),
             picture_to_save: None,
             unpacked: None,
+            chosen_files: Vec::new(),
+            pack_to_confirm: None,
             own_kernel_folder: None,
             selection: Selection::default(),
             pointer: Pointer::default(),
@@ -142,7 +149,6 @@ impl Session {
             outcome(self);
         }
         self.finish_opening();
-        self.light_a_bare_model();
         self.settings = self.request.settings(&self.status.schema, self.status.device.as_ref());
         self.save_waiting_picture();
     }
@@ -182,6 +188,10 @@ impl Session {
     }
 
     pub fn take_up(&mut self, work: Work) {
+        // Saving under another name changes the file, and nothing else.
+        if !work.is_of_the_same_file(&self.work()) && (work.is_unsaved() || work.preset != self.request.preset) {
+            self.leave_pack_kernels();
+        }
         self.aside.extract_if(.., |kept| kept.work == work).for_each(|kept| kept.discard());
         (self.preset_path, self.request.preset, self.origin) = (work.path, work.preset, work.origin);
     }
@@ -200,12 +210,7 @@ impl Session {
     pub fn request_for(&self, version: &Version) -> Request {
         let device = version.device.as_ref().map(|device| device.id.clone());
         Request {
-            preset: Preset {
-                settings: version.settings.clone(),
-                device,
-                camera: self.camera(),
-                ..self.request.preset.clone()
-            },
+            preset: Preset { settings: version.settings.clone(), device, ..self.as_shown() },
             insists_on_device: true,
             wants_passes: false,
             size: Some(self.size()),
@@ -221,16 +226,9 @@ impl Session {
     }
 
     /// What is pictured, apart from how it is rendered.
-    pub fn subject(&self) -> Preset {
-        let is_pictured = |setting: &&Setting| {
-            ["World", "Animation"].contains(&setting.group.as_str())
-                || setting.name == "transparent"
-                || REGION.contains(&setting.name.as_str())
-        };
-        let value = |setting: &Setting| (setting.name.clone(), self.settings.table()[&setting.name].clone());
-        let settings = self.settings.schema().iter().filter(is_pictured).map(value).collect();
-        let (name, description) = Default::default();
-        Preset { name, description, settings, device: None, camera: self.camera(), ..self.request.preset.clone() }
+    pub fn subject(&self) -> Identity {
+        Shot::new(&Preset { camera: self.camera(), ..self.request.preset.clone() }, self.settings.clone())
+            .identity(Affects::Subject)
     }
 
     pub fn valid_reference(&self) -> Option<&Arc<Picture>> {
@@ -278,7 +276,9 @@ impl Session {
         self.status
             .scene
             .as_ref()
-            .map(|(scene, _)| scene.camera_for(&self.request.preset))
+            .map(|(scene, _)| {
+                scene.viewpoint_of(self.request.preset.camera, self.request.preset.scene_camera.as_deref()).camera
+            })
             .or(self.request.preset.camera)
     }
 

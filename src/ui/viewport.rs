@@ -121,7 +121,7 @@ impl Viewport {
             overlay::chosen_pixel(painter, place, at);
         }
         if let Some(replay) = &session.status.replay {
-            let reach = replay.camera.position.distance(replay.camera.target) / 3.0;
+            let reach = replay.camera.distance() / 3.0;
             overlay::paths(painter, place, replay, reach, session.hovered_vertex);
         }
     }

@@ -218,7 +218,7 @@ pub fn color(ui: &mut Ui, color: &mut Vec3) -> Response {
     response
 }
 
-pub fn point(ui: &mut Ui, point: &mut Vec3, speed: f32) -> Response {
+pub fn point(ui: &mut Ui, point: &mut glam::DVec3, speed: f32) -> Response {
     ui.spacing_mut().button_padding.x = 2.0;
     let width = (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0;
     let [x, y, z] = [0, 1, 2].map(|axis| {

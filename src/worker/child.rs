@@ -112,6 +112,8 @@ impl Child {
         // In a group of its own, it is spared the user's Ctrl-C, and can take its compiler along when it ends.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(unix)]
+        ignore_requests_to_end(&mut command);
         #[cfg(windows)]
         std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
         let process = Arc::new(
@@ -173,6 +175,20 @@ impl Drop for Child {
         let process = self.process.clone();
         thread::spawn(move || end(&process));
     }
+}
+
+/// Slurm and systemd signal every process of a job. The parent then needs its worker to hand over the samples, and ends it afterwards.
+#[cfg(unix)]
+fn ignore_requests_to_end(command: &mut std::process::Command) {
+    let ignore = || {
+        // SAFETY: it only changes how this process takes three signals.
+        [libc::SIGTERM, libc::SIGINT, libc::SIGHUP]
+            .into_iter()
+            .for_each(|signal| _ = unsafe { libc::signal(signal, libc::SIG_IGN) });
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, ignore) };
 }
 
 fn end(process: &SharedChild) -> Option<ExitStatus> {

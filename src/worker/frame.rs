@@ -86,7 +86,6 @@ impl Frame {
         settings: &Settings,
         backdrop: Option<&Picture>,
     ) -> Result<()> {
-        crate::files::check_distinct(&[path], preset.paths())?;
         let mut preset = preset.clone();
         preset.settings.extend(
             ["width", "height"].into_iter().zip(self.picture.size()).map(|(name, side)| (name.to_owned(), side.into())),

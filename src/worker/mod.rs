@@ -10,6 +10,7 @@ mod serve;
 mod ssh;
 mod supervisor;
 mod task;
+mod trial;
 
 pub use checking::CheckRun;
 pub use child::{Child, Exit, Launcher, Message};
@@ -18,3 +19,4 @@ pub use protocol::{Command, Event, Order, Role, SceneSummary, ToolOrder};
 pub use serve::serve;
 pub use supervisor::Worker;
 pub use task::{Task, find_device, list_devices, listed_devices, listing_task, unreachable};
+pub use trial::{Trial, Verdict};

@@ -14,7 +14,7 @@ use crate::abi::View;
 use crate::check;
 use crate::device::{Backend, Binary, CompileJob, DeviceInfo};
 use crate::render::{Check, Findings, Focus, Job, Progress, Recording, Snapshot};
-use crate::scene::{Environment, Scene, UsedFile};
+use crate::scene::{Environment, Scene, SceneFile};
 use crate::settings::{Asset, Overrides, Shaping};
 
 /// The first message to a child. All but the last two have one answer, a `Result<_, String>` of the type named.
@@ -32,6 +32,8 @@ pub enum Role {
     ImportBackdrop(Asset),
     /// `Result<Build, CompileError>`
     Compile { job: CompileJob, cache: PathBuf },
+    /// `()`
+    Trial { device: DeviceInfo, cache: PathBuf },
     /// Answers with each [`check::Outcome`].
     Check(check::Plan),
     /// Takes [`Command`]s and answers with [`Event`]s.
@@ -44,6 +46,7 @@ impl Role {
         match self {
             Self::List { host, .. } => host.as_deref(),
             Self::Compile { job: CompileJob { device, .. }, .. }
+            | Self::Trial { device, .. }
             | Self::Check(check::Plan { device, .. })
             | Self::Render { device, .. } => device.host.as_deref(),
             _ => None,
@@ -67,7 +70,7 @@ pub struct SceneSummary {
     pub objects: usize,
     pub materials: Vec<String>,
     pub cameras: Vec<String>,
-    pub files: Vec<UsedFile>,
+    pub files: Vec<SceneFile>,
     pub warnings: Vec<String>,
 }
 
@@ -89,7 +92,7 @@ pub struct Order {
     /// Counts restarts: the film is kept for as long as this stays the same.
     pub film: u64,
     pub binary: Binary,
-    pub overrides: Overrides,
+    pub overrides: Arc<Overrides>,
     pub job: Job,
     pub view: View,
     pub is_paused: bool,

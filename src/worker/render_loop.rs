@@ -15,8 +15,8 @@ use crate::device::{self, Binary, DeviceInfo};
 use crate::image::Picture;
 use crate::image::denoise::denoise;
 use crate::image::display::Display;
-use crate::render::{Job, OutOfMemory, Renderer, Schedule, Snapshot};
-use crate::scene::{Dressing, Environment, Scene, TooManyEmitters};
+use crate::render::{Job, Renderer, Schedule, Snapshot};
+use crate::scene::{Dressing, Environment, Scene, TooLarge};
 use crate::settings::Overrides;
 
 /// A new order waits for the launch under way, so an interactive worker keeps them short.
@@ -73,7 +73,7 @@ struct Loaded {
     has_geometry: bool,
     /// Whether it is there as half floats.
     environment: Option<bool>,
-    overrides: Option<Overrides>,
+    overrides: Option<Arc<Overrides>>,
     /// The film's number, and its job.
     film: Option<(u64, Job)>,
 }
@@ -156,7 +156,7 @@ impl<'a> RenderLoop<'a> {
         match (if is_new { self.prepare(&order) } else { Ok(()) }).and_then(|()| self.work(&order)) {
             Ok(true) => self.send(Event::Idle { generation }),
             Ok(false) => return Ok(Some(order)),
-            Err(error) if !error.is::<OutOfMemory>() && !error.is::<TooManyEmitters>() => return Err(error),
+            Err(error) if !error.is::<TooLarge>() => return Err(error),
             Err(refusal) => {
                 self.loaded.film = None;
                 self.send(Event::Refused { generation, reason: refusal.to_string() });
@@ -371,13 +371,26 @@ impl<'a> RenderLoop<'a> {
 
     /// The outer error is the device's. There is no picture if another order came first.
     fn denoise(&mut self, noisy: &Picture, order: &Order) -> Result<Result<Option<Picture>>> {
+        // The black around a region would bleed into it.
+        let samples = self.renderer.picture(View::Samples)?;
+        let is_rendered = |samples: &glam::Vec3| samples.x > 0.0;
+        let ends = [samples.pixels.iter().position(is_rendered), samples.pixels.iter().rposition(is_rendered)];
+        let [first, last] =
+            ends.map(|index| index.unwrap_or(0) as u32).map(|index| [index % noisy.width, index / noisy.width]);
+        let size = [0, 1].map(|axis| last[axis].saturating_sub(first[axis]) + 1);
         let (albedo, normal) = (self.renderer.picture(View::Albedo)?, self.renderer.picture(View::Normal)?);
+        let [region, albedo, normal] = [noisy, &albedo, &normal].map(|whole| whole.crop(first, size));
         let goes_on = || {
             // It may take longer than a kernel is allowed to.
             self.events.try_send(Event::Launching).ok();
             LATEST_ORDER.load(Ordering::Relaxed) == order.generation
         };
-        Ok(denoise(noisy, &albedo, &normal, &goes_on))
+        let put_back = |clean: Picture| {
+            let mut whole = noisy.clone();
+            whole.paste(&clean, first);
+            whole
+        };
+        Ok(denoise(&region, &albedo, &normal, &goes_on).map(|clean| clean.map(put_back)))
     }
 
     fn report_pixel(&mut self) -> Result<()> {

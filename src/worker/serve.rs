@@ -17,9 +17,9 @@ use crate::check::Plan;
 use crate::device::CompileJob;
 use crate::files::Folders;
 use crate::image::backdrop;
-use crate::scene::{self, Environment};
-use crate::settings::Asset;
-use crate::{check, device};
+use crate::scene::{self, Environment, Scene};
+use crate::settings::{Asset, Shaping};
+use crate::{check, device, render};
 
 /// How long a debugged worker may take to end in good order.
 const DEBUG_GRACE: Duration = Duration::from_secs(30);
@@ -62,7 +62,7 @@ pub fn serve() -> Result<()> {
             devices.iter_mut().for_each(|card| device::cubins::offer_to(card, cubins.as_deref()));
             answer(&mut output, Ok(devices))
         }
-        Role::ImportScene(asset, shaping) => answer(&mut output, scene::load(&asset, &shaping)),
+        Role::ImportScene(asset, shaping) => answer(&mut output, load_scene(&asset, &shaping)),
         Role::InspectScene(asset) => answer(&mut output, inspect(&asset)),
         Role::ImportEnvironment(asset, compensation) => answer(&mut output, Environment::load(&asset, compensation)),
         Role::ImportBackdrop(Asset::File(path)) => answer(&mut output, backdrop::load(&path)),
@@ -70,6 +70,7 @@ pub fn serve() -> Result<()> {
             answer::<()>(&mut output, Err(anyhow!("The backdrop {other} is not a picture's file.")))
         }
         Role::Compile { job, cache } => answer(&mut output, Ok(job.run(&cache))),
+        Role::Trial { device, cache } => answer(&mut output, render::trial::run(&device, &cache)),
         Role::Check(plan) => check::run(&plan, |outcome| Ok(protocol::send(&mut output, &outcome)?)),
         Role::Render { device, is_interactive, .. } => {
             render_loop::run(&device, is_interactive, is_debugged, &commands, output)
@@ -82,12 +83,13 @@ fn at_home(mut role: Role) -> Result<Role> {
     if role.host().is_none() {
         return Ok(role);
     }
-    if let Role::Compile { cache, .. } | Role::Check(Plan { cache, .. }) = &mut role {
+    if let Role::Compile { cache, .. } | Role::Trial { cache, .. } | Role::Check(Plan { cache, .. }) = &mut role {
         *cache = Folders::for_user()?.cache;
     }
     match &mut role {
         Role::List { cubins, .. } => *cubins = None,
         Role::Compile { job: CompileJob { device, .. }, .. }
+        | Role::Trial { device, .. }
         | Role::Check(Plan { device, .. })
         | Role::Render { device, .. } => *device = device.clone().on_host(None),
         _ => {}
@@ -99,6 +101,16 @@ fn answer<T: Serialize>(output: &mut File, answer: Result<T>) -> Result<()> {
     Ok(protocol::send(output, &answer.map_err(|error| format!("{error:#}")))?)
 }
 
+fn load_scene(asset: &Asset, shaping: &Shaping) -> Result<Scene> {
+    let mut scene = scene::load(asset, shaping)?;
+    if shaping.judges_light {
+        // The built-in scenes are lit on purpose. With no kernels to judge by, a scene is taken at its word.
+        let needs_a_look = scene.has_lights() && matches!(asset, Asset::File(_));
+        scene.is_lit = Some(!needs_a_look || render::is_lit_by_itself(&scene).unwrap_or(true));
+    }
+    Ok(scene)
+}
+
 fn inspect(asset: &Asset) -> Result<SceneSummary> {
     let mut model = scene::import(asset)?;
     let (triangles, bounds, objects) = (model.triangle_count(), model.bounds(), model.objects.len());
@@ -108,7 +120,7 @@ fn inspect(asset: &Asset) -> Result<SceneSummary> {
         bounds,
         objects,
         materials: model.materials.into_iter().map(|(name, _)| name).collect(),
-        cameras: model.cameras.into_iter().map(|(name, _)| name).collect(),
+        cameras: model.cameras.into_iter().map(|camera| camera.name).collect(),
         files: model.files,
         warnings: model.warnings,
     })

@@ -1,11 +1,12 @@
 //! A child that gives one answer.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
 use serde::de::DeserializeOwned;
 
-use super::{Child, Exit, Launcher, Message, Role};
+use super::{Child, Exit, Launcher, Message, Role, Trial};
 use crate::device::{self, Backend, DeviceInfo};
 
 /// Drivers can take seconds to wake a card.
@@ -33,6 +34,7 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
                 format!("Reading {:?} failed", asset.to_string()),
                 "The file is damaged or too large. Export it again.",
             ),
+            Role::Trial { .. } => ("it crashed".to_owned(), ""),
             _ => ("The compiler crashed".to_owned(), "Undo the last edit, or update the driver."),
         };
         let (failed, host) = (reply.clone(), role.host().map(str::to_owned));
@@ -42,13 +44,18 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
                 Message::Exit(exit) if host.is_some() && (!exit.has_greeted || exit.has_lost_its_link()) => {
                     Err(unreachable(host.as_deref(), &exit))
                 }
-                Message::Exit(exit) => Err(format!("{on_crash} ({exit}). {way_out}")),
+                Message::Exit(exit) => Err(format!("{on_crash} ({exit}). {way_out}").trim_end().to_owned()),
             };
             reply.send(answer).ok();
             wake();
         });
         let child = child.map_err(|error| failed.send(Err(format!("{error:#}")))).ok();
         Self { _child: child, answer, started: Instant::now(), limit: None }
+    }
+
+    /// After `time` its answer is `reason`.
+    pub fn within(self, time: Duration, reason: String) -> Self {
+        Self { limit: Some((self.started + time, reason)), ..self }
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -85,14 +92,8 @@ pub fn listing_task(
 ) -> Task<Vec<DeviceInfo>> {
     let reason =
         format!("The {backend} driver did not answer in {} s. Update it, or install it again.", LISTING_TIME.as_secs());
-    Task {
-        limit: Some((Instant::now() + LISTING_TIME, reason)),
-        ..Task::start(
-            launcher,
-            Role::List { host: host.map(str::to_owned), backend, cubins: launcher.cubins.clone() },
-            wake,
-        )
-    }
+    let role = Role::List { host: host.map(str::to_owned), backend, cubins: launcher.cubins.clone() };
+    Task::start(launcher, role, wake).within(LISTING_TIME, reason)
 }
 
 /// What a listing's answer means.
@@ -120,8 +121,19 @@ pub fn list_devices(launcher: &Launcher, host: Option<&str>, backends: &[Backend
     tasks.into_iter().flat_map(devices).collect()
 }
 
-/// The device that `wish` names, or the best here.
-pub fn find_device(launcher: &Launcher, wish: Option<&str>) -> anyhow::Result<DeviceInfo> {
+/// The device that `wish` names, or the best here, among those that pass their trial. The log hears of any that do not.
+pub fn find_device(launcher: &Launcher, wish: Option<&str>, cache: &Path) -> anyhow::Result<DeviceInfo> {
     let host = wish.and_then(|wish| device::split_wish(wish).1);
-    device::choose(&list_devices(launcher, host, &Backend::to_search_for(wish)), wish).cloned()
+    let mut devices = list_devices(launcher, host, &Backend::to_search_for(wish));
+    loop {
+        let verdict = Trial::start(launcher, device::choose(&devices, wish)?, cache, || ()).wait();
+        verdict.notice.iter().for_each(|notice| (launcher.log)(&format!("warning: {notice}")));
+        if verdict.device.is_usable() {
+            return Ok(verdict.device);
+        }
+        devices
+            .iter_mut()
+            .filter(|listed| listed.id == verdict.device.id)
+            .for_each(|listed| *listed = verdict.device.clone());
+    }
 }

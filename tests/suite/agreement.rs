@@ -61,7 +61,7 @@ fn render_each_change(device: &DeviceInfo, sandbox: &Sandbox) -> Vec<Picture> {
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
     renderer.stage.set_environment(&Environment::new(builtin::sky("studio").unwrap(), 1.0), false).unwrap();
     let render = |change: &str| {
-        renderer.start(&Job::new(&with(change), [48, 32], scene.camera())).unwrap();
+        renderer.start(&Job::new(&with(change), [48, 32], scene.camera().into())).unwrap();
         renderer.finish().unwrap();
         renderer.picture(View::Combined).unwrap()
     };

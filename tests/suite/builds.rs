@@ -126,9 +126,9 @@ fn kernels_from_another_release_are_refused_by_name() {
 fn every_input_is_in_the_cache_key() {
     let sandbox = Sandbox::new();
     sandbox.export_kernels();
-    let nvrtc = |version: &str, architecture: i32| Toolchain::Nvrtc {
+    let nvrtc = |version: Version, architecture: i32| Toolchain::Nvrtc {
         library: "nvrtc".into(),
-        version: version.to_owned(),
+        version,
         target: CudaTarget::Cubin(architecture),
     };
     let driver = |driver: &str| Toolchain::OpenCl { driver: driver.to_owned(), is_nvidia: false };
@@ -136,14 +136,14 @@ fn every_input_is_in_the_cache_key() {
         plain_job(&tree_of(&sandbox), wishes, &DeviceInfo { toolchain, ..DeviceInfo::new(Backend::Cuda, "Card") })
     };
 
-    let first = job(nvrtc("13.0", 90), "");
-    assert_eq!(first.key().unwrap(), job(nvrtc("13.0", 90), "max_bounces = 3").key().unwrap());
+    let first = job(nvrtc(Version(13, 0), 90), "");
+    assert_eq!(first.key().unwrap(), job(nvrtc(Version(13, 0), 90), "max_bounces = 3").key().unwrap());
     let mut jobs = vec![
-        job(nvrtc("13.1", 90), ""),
-        job(nvrtc("13.0", 89), ""),
+        job(nvrtc(Version(13, 1), 90), ""),
+        job(nvrtc(Version(13, 0), 89), ""),
         job(driver("1"), ""),
         job(driver("2"), ""),
-        job(nvrtc("13.0", 90), "sampler = 'random'"),
+        job(nvrtc(Version(13, 0), 90), "sampler = 'random'"),
     ];
     jobs.extend([
         CompileJob { flags: vec!["-DX".to_owned()], ..first.clone() },
@@ -151,7 +151,7 @@ fn every_input_is_in_the_cache_key() {
         first,
     ]);
     sandbox.write("kernels/util/hash.h", sandbox.read("kernels/util/hash.h").replace("0x21f0aaadu", "0x21f0aaafu"));
-    jobs.push(job(nvrtc("13.0", 90), ""));
+    jobs.push(job(nvrtc(Version(13, 0), 90), ""));
     assert_eq!(jobs.iter().map(|job| job.key().unwrap()).collect::<std::collections::HashSet<_>>().len(), jobs.len());
 }
 

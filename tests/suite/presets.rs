@@ -1,5 +1,6 @@
 use glam::{Vec3, vec3};
 use kernelscope::settings::{Asset, Camera, Look, MaterialOverride, ObjectOverride, Preset, Schema, Settings};
+use kernelscope::shot::Shot;
 
 use crate::support::*;
 
@@ -57,10 +58,8 @@ fn a_preset_moves_with_its_files() {
     );
     let loaded = Preset::load(&path).unwrap();
     assert!(Schema::shipped().iter().all(|setting| loaded.settings.contains_key(&setting.name)));
-    assert_eq!(
-        (loaded.camera, loaded.overrides(&settings("")), resolved(&loaded)),
-        (preset.camera, preset.overrides(&settings("")), resolved(&preset))
-    );
+    let kept = |preset: &Preset| (preset.camera, Shot::new(preset, settings("")).staging.overrides, resolved(preset));
+    assert_eq!(kept(&loaded), kept(&preset));
 
     std::fs::rename(sandbox.path("job"), elsewhere.path("moved")).unwrap();
     assert_eq!(elsewhere.render("moved/presets/mine.toml").at(3, 3), vec3(1.0, 2.0, 3.0));
@@ -90,7 +89,7 @@ fn a_preset_in_format_1_opens_with_the_same_values() {
 fn a_preset_in_format_2_opens_with_the_same_values() {
     let preset = Preset::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/frozen/preset-2.toml").as_ref()).unwrap();
     assert!(resolved(&preset).refusals().is_empty() && resolved(&preset).flag("denoise"));
-    assert_eq!(preset.camera.map(|camera| (camera.aperture, camera.focus)), Some((0.1, Some(Vec3::X))));
+    assert_eq!(preset.camera.map(|camera| (camera.aperture, camera.focus)), Some((0.1, Some(glam::DVec3::X))));
     assert_eq!((preset.lights["Key light"].brightness, preset.ground.unwrap().height), (0.9, Some(-1.0)));
     assert_eq!((preset.materials["Gold"].look, preset.materials["Gold"].thin), (Some(Look::Marble), Some(true)));
     let again = Preset::from_pasted(&preset.text(&resolved(&preset)).unwrap()).unwrap();

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 use kernelscope::abi::{Buffer, Kernel, KernelParams, View};
 use kernelscope::device::{self, Backend, Binary, Device, Limits};
-use kernelscope::render::{Job, OutOfMemory, Renderer};
+use kernelscope::render::{Job, Renderer};
+use kernelscope::scene::TooLarge;
 use kernelscope::scene::{Dressing, Environment, Scene, builtin};
 
 use crate::support::*;
@@ -77,7 +78,11 @@ fn start(renderer: &mut Renderer, scene: &str, size: [u32; 2], wishes: &str) -> 
     renderer.stage.set_geometry(&mut scene)?;
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default()))?;
     renderer.stage.set_environment(&Environment::default(), false)?;
-    renderer.start(&Job::new(&settings(&format!("feature_set = 'experimental'\n{wishes}")), size, scene.camera()))
+    renderer.start(&Job::new(
+        &settings(&format!("feature_set = 'experimental'\n{wishes}")),
+        size,
+        scene.camera().into(),
+    ))
 }
 
 #[test]
@@ -113,7 +118,7 @@ fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
         [([30 << 20, 1 << 40], "30.0 MiB", "in all"), ([1 << 40, 16 << 20], "16.0 MiB", "in one buffer")]
     {
         let (mut renderer, _) = pretend(with_memory(memory), Duration::ZERO, Duration::from_millis(50));
-        let error = start(&mut renderer, "alcove", [1920, 1080], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
+        let error = start(&mut renderer, "alcove", [1920, 1080], "").unwrap_err().downcast::<TooLarge>().unwrap();
         assert!(error.needed > 1920 * 1080 * if place == "in all" { 64 } else { 16 } && error.needed > error.available);
         let needed = bytesize::ByteSize(error.needed).to_string();
         assert_mentions(&error.to_string(), &[&needed, available, place, "Lower the size"]);
@@ -127,7 +132,7 @@ fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
 #[test]
 fn a_scene_that_does_not_fit_gives_the_sizes_and_a_smaller_one_then_renders() {
     let (mut renderer, _) = pretend(with_memory([4 << 20, 1 << 40]), Duration::ZERO, Duration::from_millis(50));
-    let error = start(&mut renderer, "carvings", [4, 4], "").unwrap_err().downcast::<OutOfMemory>().unwrap();
+    let error = start(&mut renderer, "carvings", [4, 4], "").unwrap_err().downcast::<TooLarge>().unwrap();
     assert!(error.needed > error.available && error.available == 4 << 20);
     start(&mut renderer, "alcove", [4, 4], "samples = 1").unwrap();
     renderer.finish().unwrap();

@@ -25,7 +25,9 @@ static RENDERS: LazyLock<Vec<Arc<Picture>>> = LazyLock::new(|| {
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
     renderer.stage.set_environment(&Environment::default(), false).unwrap();
     let render = |seed: u32| {
-        renderer.start(&Job::new(&settings(&format!("samples = 8\nseed = {seed}")), SIZE, scene.camera())).unwrap();
+        renderer
+            .start(&Job::new(&settings(&format!("samples = 8\nseed = {seed}")), SIZE, scene.camera().into()))
+            .unwrap();
         renderer.finish().unwrap();
         Arc::new(renderer.picture(View::Combined).unwrap())
     };

@@ -9,7 +9,7 @@ use crate::cli::inspect;
 use crate::explorer::Status;
 use crate::farm::Job;
 use crate::farm::checkpoint::{self, Resumable};
-use crate::scene::UsedFile;
+use crate::scene::SceneFile;
 
 pub struct Checkpoints {
     pub job: Job,
@@ -36,35 +36,44 @@ impl Checkpoints {
         }
     }
 
-    fn path(&mut self, used: &[UsedFile]) -> Result<PathBuf> {
+    fn path(&mut self, used: &[SceneFile]) -> Result<PathBuf> {
         Ok(checkpoint::path_for(&self.picture, &(self.job.id(used)? + &self.share)))
     }
 
-    /// `samples` tells how far it has come.
-    pub fn resume<T: Resumable>(&mut self, samples: fn(&T) -> u32) -> Result<Option<T>> {
+    pub fn resume<T: Resumable>(&mut self) -> Result<Option<T>> {
         // Telling the job takes a reading of the scene.
-        if !checkpoint::exists_for(&self.picture) {
+        let others = checkpoint::all_for(&self.picture);
+        if others.is_empty() {
             return Ok(None);
         }
         let path = self.path(&inspect::summarise(self.job.request.preset.scene.clone())?.files)?;
         if !path.exists() {
-            eprintln!(
-                "warning: The checkpoint beside {:?} is of another job, or of one device against several, and is left alone.",
-                self.picture
-            );
+            others.iter().for_each(|other| self.pass_over(other));
             return Ok(None);
         }
-        let render = checkpoint::read(&path)?;
-        eprintln!("Resuming from {path:?}, at {} samples.", samples(&render));
+        let render: T = checkpoint::read(&path)?;
+        tell!("Resuming from {path:?}, at {} samples.", render.samples());
         self.file = Some(path);
         Ok(Some(render))
     }
 
+    fn pass_over(&self, other: &Path) {
+        let whose = if checkpoint::is_of_another_release(other) {
+            "was rendered by the kernels of another release, whose samples do not mix with these"
+        } else {
+            "is of another job, or of one device against several"
+        };
+        let [width, height] = self.job.shot.settings.size();
+        let command = format!("kernelscope merge {other:?} --size {width}x{height} --out FILE");
+        tell!("warning: The checkpoint {other:?} {whose}. It is left alone, and `{command}` gives its picture.");
+    }
+
     /// A failure is only a warning, since the render is worth more than its checkpoint.
     pub fn keep(&mut self, render: &impl Resumable, status: &Status, bar: &ProgressBar) {
-        match self.path(used_files(status)).and_then(|path| checkpoint::write(&path, render).map(|()| path)) {
+        let size = self.job.shot.settings.size();
+        match self.path(used_files(status)).and_then(|path| checkpoint::write(&path, render, size).map(|()| path)) {
             Ok(path) => self.file = Some(path),
-            Err(error) => bar.suspend(|| eprintln!("warning: No checkpoint is kept. {error:#}")),
+            Err(error) => bar.suspend(|| tell!("warning: No checkpoint is kept. {error:#}")),
         }
     }
 
@@ -78,6 +87,6 @@ impl Checkpoints {
     }
 }
 
-fn used_files(status: &Status) -> &[UsedFile] {
+fn used_files(status: &Status) -> &[SceneFile] {
     status.scene.as_ref().map_or(&[], |(scene, _)| &scene.files)
 }

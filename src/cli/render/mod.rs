@@ -2,30 +2,33 @@
 
 mod alone;
 mod checkpoints;
+mod crew;
 mod report;
+mod signals;
+mod to_file;
 mod together;
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
 
+use self::alone::Alone;
+use self::checkpoints::Checkpoints;
+use self::to_file::ToFile;
+use self::together::Together;
 use super::options::Options;
 use super::{progress_bar, usage};
 use crate::abi::View;
-use crate::explorer::Mode;
-use crate::farm::Part;
+use crate::explorer::{Mode, Request};
+use crate::farm::{self, Job, Ledger, Part, Team};
 use crate::files;
 use crate::image::{Format, is_picture};
 use crate::scene::Scene;
+use crate::settings::Settings;
+use crate::shot::{FileRole, JobFile, JobFiles};
 use crate::source::KernelTree;
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-fn is_interrupted() -> bool {
-    IS_INTERRUPTED.load(Ordering::Relaxed)
-}
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,17 +58,51 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn outputs(&self) -> Vec<&Path> {
-        self.report.iter().chain([&self.out]).map(PathBuf::as_path).collect()
+    fn check_outputs(&self, files: &JobFiles) -> Result<()> {
+        // A saved picture may be rendered again in its place.
+        let is_to_be_kept = |file: &&JobFile| {
+            file.role != FileRole::Document
+                || Some(&file.path) != self.options.input.as_ref()
+                || !is_picture(&file.path)
+        };
+        let kept: JobFiles = files.iter().filter(is_to_be_kept).cloned().collect();
+        kept.check_outputs(&[&self.out]).map_err(usage)?;
+        let with_picture = files.clone().with([&self.out], FileRole::Document);
+        self.report.iter().try_for_each(|report| with_picture.check_outputs(&[report])).map_err(usage)
+    }
+
+    /// What can be told before anything has been read.
+    fn check(&self, request: &Request, files: &JobFiles) -> Result<()> {
+        if let Some(name) = &self.paint {
+            let tree = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
+            let views = tree.tools().views().collect::<Vec<_>>().join(", ");
+            let is_known = tree.tools().view_number(name).is_some();
+            ensure!(is_known, usage(format!("The kernels have no view {name:?}. They have: {views}.")));
+        }
+        ensure!(
+            !self.watch || request.kernel_folder.is_some() || request.preset.paths().next().is_some(),
+            usage("--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.")
+        );
+        let is_plain = !self.watch && self.part.is_none() && self.paint.is_none() && self.view == View::Combined;
+        ensure!(
+            is_plain || self.options.target.devices().len() <= 1,
+            usage("Several devices render one picture of the light. Leave out --watch, --part, --view and --paint.")
+        );
+        ensure!(
+            self.part.is_none() || Format::of(&self.out)? == Format::Exr,
+            usage("A part holds linear values. End --out in .exr.")
+        );
+        self.report.iter().chain([&self.out]).try_for_each(|output| files::check_writable(output))?;
+        self.check_outputs(files)
     }
 
     /// What cannot be told before the scene has been read.
-    fn check_against(&self, scene: &Scene) -> Result<()> {
+    fn check_against(&self, scene: &Scene, files: &JobFiles) -> Result<()> {
         let cameras: Vec<&str> = scene.cameras.iter().map(|(name, _)| name.as_str()).collect();
         if let Some(name) = self.options.camera.as_deref().filter(|name| !cameras.contains(name)) {
             return Err(usage(format!("The scene has no camera {name:?}. Its cameras are {cameras:?}.")));
         }
-        files::check_distinct(&self.outputs(), scene.files.iter().map(|file| file.path.as_path())).map_err(usage)
+        self.check_outputs(files)
     }
 
     fn checkpoint_interval(&self) -> Option<Duration> {
@@ -83,32 +120,69 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let kernel_folder =
         options.target.kernels.clone().or_else(|| super::kernels::checkout_folder().filter(|_| arguments.watch));
     let (request, settings) = options.batch_request(kernel_folder)?;
-    if let Some(name) = &arguments.paint {
-        let tree = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
-        let views = tree.tools().views().collect::<Vec<_>>().join(", ");
-        tree.tools()
-            .view_number(name)
-            .ok_or_else(|| usage(format!("The kernels have no view {name:?}. They have: {views}.")))?;
-    }
-    if arguments.watch && request.kernel_folder.is_none() && request.preset.paths().next().is_none() {
-        return Err(usage(
-            "--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.",
-        ));
-    }
-    arguments.outputs().into_iter().try_for_each(files::check_writable)?;
-    // A saved picture may be rendered again in its place.
-    let input = options.input.as_deref().filter(|input| !is_picture(input));
-    files::check_distinct(&arguments.outputs(), request.preset.paths().chain(input)).map_err(usage)?;
-    ctrlc::set_handler(|| {
-        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-    })?;
+    let files = options.files(&request);
+    arguments.check(&request, &files)?;
+    signals::listen()?;
 
     let bar = progress_bar()?;
-    let config = options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, &bar)?;
-    let render = if options.target.devices().len() > 1 { together::run } else { alone::run };
-    let outcome = render(arguments, config, request, settings, &bar);
+    let outcome = share_out(arguments, request, &settings, files, &bar);
     bar.finish_and_clear();
     outcome
+}
+
+/// Decides who takes which samples.
+fn share_out(
+    arguments: &Arguments,
+    request: Request,
+    settings: &Settings,
+    files: JobFiles,
+    bar: &ProgressBar,
+) -> Result<()> {
+    let Arguments { options, out, part, .. } = arguments;
+    let config = options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, bar)?;
+    let (devices, interval) = (options.target.devices(), arguments.checkpoint_interval());
+    let to_file = |job: Job, share: String| ToFile::new(arguments, files, Checkpoints::new(job, out, share), bar);
+    if devices.len() > 1 {
+        tell!("Devices that share a render run without adaptive sampling, other limits, denoising or passes.");
+        let (samples, job) = (farm::all_samples(settings).map_err(usage)?, Job::for_sharing(&request, settings)?);
+        let request = job.request.clone();
+        return to_file(job, "-shared".to_owned()).render(|resumed| {
+            Together::new(
+                Team::start(&config, &request, &devices, resumed.unwrap_or_else(|| Ledger::new(samples))),
+                interval,
+            )
+        });
+    }
+
+    let whole = Request {
+        wants_passes: Format::of(out)? == Format::Exr && (settings.flag("passes") || part.is_some()),
+        snapshot_interval: interval,
+        view: arguments.view,
+        painted: arguments.paint.clone(),
+        ..request
+    };
+    let (job, share, own) = match *part {
+        Some(part) => {
+            let job = Job::for_sharing(&whole, settings)?;
+            let own = cut_out(part, &job.request, settings)?;
+            (job, format!("-{}of{}", part.number, part.count), own)
+        }
+        None => (Job::new(&whole, settings)?, String::new(), whole),
+    };
+    to_file(job, share).render(|resumed| Alone::start(config, own, resumed))
+}
+
+fn cut_out(part: Part, whole: &Request, settings: &Settings) -> Result<Request> {
+    let (all, Part { number, count }) = (farm::all_samples(settings).map_err(usage)?, part);
+    ensure!(
+        count as usize <= all.len(),
+        usage(format!("{} samples do not make {count} parts. Raise --samples.", all.len()))
+    );
+    let own = part.samples(all);
+    tell!(
+        "Part {number} of {count} has samples {} to {}. Parts run without adaptive sampling, other limits or denoising.",
+        own.start,
+        own.end - 1
+    );
+    Ok(whole.with([("first_sample", own.start.into()), ("samples", (own.len() as u32).into())]))
 }

@@ -54,29 +54,29 @@ pub fn write(path: &Path, fields: &Value) -> Result<()> {
 pub fn announce(frame: &Frame, status: &Status, out: &Path, device: &str) {
     let progress = frame.progress;
     if progress.invalid_samples > 0 {
-        eprintln!(
+        tell!(
             "warning: {} samples were NaN or infinite, and were dropped. --view invalid shows where, and `trace --first-invalid` why.",
             progress.invalid_samples
         );
     }
     if !frame.picture.alpha.is_empty() && Format::of(out).is_ok_and(|format| format == Format::Pfm) {
-        eprintln!(
+        tell!(
             "warning: PFM has no alpha, which holds the transparency and any caught shadows. Write .png or .exr, or add --view alpha."
         );
     }
     if let Some(active) = progress.active_text() {
-        eprintln!("At the last check: {active}.");
+        tell!("At the last check: {active}.");
     }
-    faults(status).iter().for_each(|fault| eprintln!("error: {fault}"));
+    faults(status).iter().for_each(|fault| tell!("error: {fault}"));
     for counter in status.observations.iter().flat_map(|seen| &seen.counters) {
-        eprintln!(
+        tell!(
             "{}: {}, or {:.3} a sample",
             counter.name,
             counter.total,
             counter.total as f64 / progress.total_samples as f64
         );
     }
-    eprintln!(
+    tell!(
         "Wrote {:?}{}. {}, in {:.2} s on {device}.",
         out,
         if frame.is_denoised() { ", denoised" } else { "" },

@@ -1,103 +1,82 @@
-//! `kernelscope render` on several devices.
+//! Several devices as a render's crew.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use indicatif::ProgressBar;
+use anyhow::{Result, ensure};
+use serde_json::Value;
 
-use super::checkpoints::Checkpoints;
-use super::{Arguments, is_interrupted, report};
-use crate::abi::View;
-use crate::cli::usage;
-use crate::explorer::{Config, Request, Status};
-use crate::farm::{self, Job, Ledger, Team};
-use crate::settings::Settings;
+use super::crew::{Crew, Ending, News};
+use crate::explorer::Status;
+use crate::farm::{Ledger, Team};
 
-struct Keeper {
-    checkpoints: Checkpoints,
-    kept_at: Instant,
-    kept_samples: u32,
+const REFRESH: Duration = Duration::from_millis(20);
+
+pub struct Together {
+    team: Team,
+    checkpoint_interval: Option<Duration>,
+    /// When the last checkpoint was due, and its samples.
+    kept: (Instant, u32),
+    has_ended: bool,
 }
 
-impl Keeper {
-    fn keep_if_due(&mut self, ledger: &Ledger, status: &Status, interval: Duration, bar: &ProgressBar) {
-        self.checkpoints.note_the_job(status, ledger.progress.seconds);
-        if ledger.progress.samples > self.kept_samples && self.kept_at.elapsed() >= interval {
-            self.checkpoints.keep(ledger, status, bar);
-            (self.kept_at, self.kept_samples) = (Instant::now(), ledger.progress.samples);
-        }
+impl Together {
+    pub fn new(team: Team, checkpoint_interval: Option<Duration>) -> Self {
+        let kept = (Instant::now(), team.tally().ledger.progress.samples);
+        Self { team, checkpoint_interval, kept, has_ended: false }
     }
 }
 
-pub fn run(
-    arguments: &Arguments,
-    config: Config,
-    request: Request,
-    settings: Settings,
-    bar: &ProgressBar,
-) -> Result<()> {
-    ensure!(
-        !arguments.watch && arguments.part.is_none() && arguments.paint.is_none() && arguments.view == View::Combined,
-        usage("Several devices render one picture of the light. Leave out --watch, --part, --view and --paint.")
-    );
-    eprintln!("Devices that share a render run without adaptive sampling, other limits, denoising or passes.");
-    let (samples, job) = (farm::all_samples(&settings).map_err(usage)?, Job::for_sharing(&request, &settings)?);
-    let (request, interval) = (job.request.clone(), arguments.checkpoint_interval());
-    let mut checkpoints = Checkpoints::new(job, &arguments.out, "-shared".to_owned());
-    let resumed = if interval.is_some() { checkpoints.resume(|kept: &Ledger| kept.progress.samples)? } else { None };
-    let ledger = resumed.unwrap_or_else(|| Ledger::new(samples));
+impl Crew for Together {
+    type State = Ledger;
 
-    bar.set_length(ledger.progress.sample_limit.into());
-    let keeper = Mutex::new(Keeper { checkpoints, kept_at: Instant::now(), kept_samples: ledger.progress.samples });
-    let goes_on = |Team { ledger, status, .. }: &Team| {
-        bar.set_position(ledger.progress.samples.into());
-        if let Some((status, interval)) = status.as_ref().zip(interval) {
-            keeper.lock().unwrap_or_else(PoisonError::into_inner).keep_if_due(ledger, status, interval, bar);
-        }
-        !is_interrupted()
-    };
-    let team = farm::render_together(&config, &request, &arguments.options.target.devices(), ledger, &goes_on);
-    bar.finish_and_clear();
-
-    let mut checkpoints = keeper.into_inner().unwrap_or_else(PoisonError::into_inner).checkpoints;
-    ensure!(team.status.is_some() || !is_interrupted(), "Interrupted.{}", checkpoints.way_to_resume());
-    let progress = team.ledger.progress;
-    if let (Some(status), Some(_), None) = (&team.status, interval.filter(|_| progress.samples > 0), progress.end) {
-        checkpoints.keep(&team.ledger, status, bar);
-    }
-    team.status.iter().flat_map(|status| &status.scene).try_for_each(|(scene, _)| arguments.check_against(scene))?;
-    write(arguments, &team, &request)?;
-    if progress.end.is_none() {
-        bail!(
-            "The picture has only {} of {} samples.{}",
-            progress.samples,
-            progress.sample_limit,
-            checkpoints.way_to_resume()
+    fn news(&mut self) -> Result<News> {
+        std::thread::sleep(REFRESH);
+        self.has_ended = self.team.has_ended();
+        let tally = self.team.tally();
+        let (progress, frame) =
+            (tally.ledger.progress, self.has_ended.then(|| tally.ledger.frame()).flatten().map(Arc::new));
+        let failures: Vec<String> =
+            tally.members.iter().filter_map(|one| Some(format!("{}: {}", one.device, one.failure.as_ref()?))).collect();
+        ensure!(
+            tally.status.is_some() || failures.len() < tally.members.len(),
+            "No device rendered a sample.\n{}",
+            failures.join("\n")
         );
-    }
-    checkpoints.discard();
-    Ok(())
-}
 
-fn write(Arguments { out, report, options, .. }: &Arguments, team: &Team, request: &Request) -> Result<()> {
-    team.status.iter().flat_map(|status| &status.notices).for_each(|notice| eprintln!("warning: {notice}"));
-    for member in &team.members {
-        let warn =
-            |failure| eprintln!("warning: {} failed, and its samples went to the others. {failure}", member.device);
-        member.failure.iter().for_each(warn);
-        eprintln!("{}: {} samples", member.device, member.samples);
+        let ending = self.has_ended.then(|| match frame {
+            Some(frame) if progress.end.is_some() => Ending::Finished(frame),
+            so_far => Ending::Stopped(so_far.filter(|_| tally.status.is_some())),
+        });
+        Ok(News { status: tally.status.clone().unwrap_or_default(), progress, ending })
     }
-    let (frame, status) = team.ledger.frame().zip(team.status.as_ref()).context("No device rendered a sample.")?;
-    let (settings, devices) = (request.settings(&status.schema, status.device.as_ref()), options.target.devices());
-    frame.save(out, &request.preset, &settings, status.backdrop.as_deref())?;
 
-    let mut fields = report::fields(&frame, status, &settings);
-    fields["device"] = devices.join(",").into();
-    let samples_of =
-        |device: &String| team.members.iter().filter(|one| one.device == *device).map(|one| one.samples).sum::<u32>();
-    fields["shares"] = devices.iter().map(|device| (device, samples_of(device))).collect();
-    report.iter().try_for_each(|path| report::write(path, &fields))?;
-    report::announce(&frame, status, out, &devices.join(" and "));
-    Ok(())
+    fn state_to_keep(&mut self) -> Option<Arc<Ledger>> {
+        let (tally, is_due) = (self.team.tally(), self.kept.0.elapsed() >= self.checkpoint_interval? || self.has_ended);
+        let progress = tally.ledger.progress;
+        (is_due && progress.samples > self.kept.1 && progress.end.is_none()).then(|| {
+            self.kept = (Instant::now(), progress.samples);
+            Arc::new(tally.ledger.clone())
+        })
+    }
+
+    fn stop(&mut self) {
+        self.team.stop();
+    }
+
+    fn credit(&self, _: &Status, report: &mut Value) -> String {
+        let members = self.team.tally().members.clone();
+        for member in &members {
+            if let Some(failure) = &member.failure {
+                tell!("warning: {} failed, and its samples went to the others. {failure}", member.device);
+            }
+            tell!("{}: {} samples", member.device, member.samples);
+        }
+        let devices: Vec<&str> = members.iter().map(|member| member.device.as_str()).collect();
+        let samples_of =
+            |device: &str| members.iter().filter(|one| one.device == device).map(|one| one.samples).sum::<u32>();
+        report["device"] = devices.join(",").into();
+        report["shares"] = devices.iter().map(|&device| (device, samples_of(device))).collect();
+        devices.join(" and ")
+    }
 }

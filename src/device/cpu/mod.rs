@@ -1,8 +1,8 @@
 //! The CPU: kernels in a shared library, or in the copy that is linked into the program.
 
 mod blocks;
-pub(super) mod compiler;
-pub(super) mod flags;
+mod compiler;
+mod flags;
 
 use anyhow::{Context, Result};
 use libloading::Library;
@@ -10,10 +10,50 @@ use memmap2::MmapMut;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use self::blocks::EntryPoint;
-use super::{Backend, Binary, Device, DeviceInfo, Limits, Toolchain, assign_ids, missing_entry_point};
+use super::build::Compiled;
+use super::cache::Cache;
+use super::driver::{Driver, Flags};
+use super::{Backend, Binary, CompileJob, Device, DeviceInfo, Limits, Toolchain, assign_ids, missing_entry_point};
 use crate::abi::{Buffer, Globals, Kernel, KernelParams, MAX_BLOCK_SIZE};
 
-pub struct LinkedCopy {
+pub(super) struct CpuDriver;
+
+impl Driver for CpuDriver {
+    fn list(&self) -> Result<Vec<DeviceInfo>> {
+        Ok(vec![info()])
+    }
+
+    fn open(&self, device: &DeviceInfo) -> Result<Box<dyn Device>> {
+        Ok(Box::new(Cpu { buffers: [const { None }; Buffer::COUNT], kernels: None, memory_bytes: device.memory_bytes }))
+    }
+
+    fn flags(&self, _: &DeviceInfo) -> Flags {
+        Flags {
+            always: flags::FLAGS.into(),
+            fast_math: flags::FAST_MATH_FLAGS,
+            line_information: &["-g"],
+            quick: Some("-Og"),
+        }
+    }
+
+    fn compiler_identity(&self) -> Result<String> {
+        compiler::identity()
+    }
+
+    fn has_linked_kernels(&self, experimental: bool) -> bool {
+        linked_copy(experimental).is_some()
+    }
+
+    fn compile(&self, job: &CompileJob, flags: &[String], cache: &Cache) -> Compiled {
+        compiler::compile(&job.source, flags, cache.scratch()?.path())
+    }
+
+    fn compiler_peak_memory(&self) -> Option<u64> {
+        crate::system::peak_memory_of_children()
+    }
+}
+
+struct LinkedCopy {
     experimental: bool,
     needs_avx2: bool,
     kernels: &'static [(&'static str, EntryPoint)],
@@ -22,7 +62,7 @@ pub struct LinkedCopy {
 /// From `build.rs`, the fastest first.
 static LINKED: &[LinkedCopy] = include!(concat!(env!("OUT_DIR"), "/linked.rs"));
 
-pub fn linked_copy(experimental: bool) -> Option<&'static LinkedCopy> {
+fn linked_copy(experimental: bool) -> Option<&'static LinkedCopy> {
     #[cfg(target_arch = "x86_64")]
     let has_avx2 =
         is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2");
@@ -31,7 +71,7 @@ pub fn linked_copy(experimental: bool) -> Option<&'static LinkedCopy> {
     LINKED.iter().find(|copy| copy.experimental == experimental && (has_avx2 || !copy.needs_avx2))
 }
 
-pub fn info() -> DeviceInfo {
+fn info() -> DeviceInfo {
     let system = System::new_with_specifics(
         RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()).with_memory(MemoryRefreshKind::nothing().with_ram()),
     )
@@ -57,17 +97,13 @@ enum Kernels {
     Library(Library),
 }
 
-pub struct Cpu {
+struct Cpu {
     buffers: [Option<MmapMut>; Buffer::COUNT],
     kernels: Option<Kernels>,
     memory_bytes: u64,
 }
 
 impl Cpu {
-    pub fn new() -> Self {
-        Self { buffers: [const { None }; Buffer::COUNT], kernels: None, memory_bytes: info().memory_bytes }
-    }
-
     fn bytes(&mut self, buffer: Buffer) -> &mut [u8] {
         self.buffers[buffer as usize].as_deref_mut().unwrap_or_default()
     }

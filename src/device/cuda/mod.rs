@@ -5,7 +5,7 @@ mod nvrtc;
 mod target;
 
 pub use nvrtc::Nvrtc;
-pub use target::{CudaTarget, Version};
+pub use target::{CudaTarget, Version, nvrtc_package};
 
 use std::ffi::CString;
 
@@ -15,8 +15,57 @@ use cudarc::driver::sys::CUdevice_attribute::*;
 use cudarc::driver::sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUmodule};
 
-use super::{Abilities, Backend, Binary, Device, DeviceInfo, Limits, Toolchain, assign_ids, missing_entry_point};
+use super::build::Compiled;
+use super::cache::Cache;
+use super::driver::{Driver, Flags};
+use super::{
+    Abilities, Backend, Binary, Build, CompileError, CompileJob, Device, DeviceInfo, Limits, Toolchain, assign_ids,
+    missing_entry_point,
+};
 use crate::abi::{Buffer, Globals, Kernel, KernelParams};
+
+pub(super) struct CudaDriver;
+
+fn nvrtc_version(device: &DeviceInfo) -> Option<Version> {
+    if let Toolchain::Nvrtc { version, .. } = device.toolchain { Some(version) } else { None }
+}
+
+impl Driver for CudaDriver {
+    fn list(&self) -> Result<Vec<DeviceInfo>> {
+        list()
+    }
+
+    fn open(&self, device: &DeviceInfo) -> Result<Box<dyn Device>> {
+        Ok(Box::new(Cuda::open(device)?))
+    }
+
+    fn flags(&self, device: &DeviceInfo) -> Flags {
+        let since = |first: Version, flag| (nvrtc_version(device) >= Some(first)).then_some(flag);
+        // Our own cache has the figures too. A hit in NVRTC's would report no registers.
+        let always = ["--std=c++17", "--ptxas-options=-v", "--diag-suppress=177,550"]
+            .into_iter()
+            .chain(since(Version(12, 9), "--no-cache"));
+        let quick = since(Version(12, 3), "--split-compile=0");
+        Flags { always: always.collect(), fast_math: &["--use_fast_math"], line_information: &["-lineinfo"], quick }
+    }
+
+    fn stamping(&self, device: &DeviceInfo, stamp: &str) -> String {
+        nvrtc_version(device).map(|version| cubins::stamping(stamp, version)).unwrap_or_default()
+    }
+
+    fn prebuilt(&self, job: &CompileJob) -> Option<Result<Build>> {
+        let Toolchain::Cubins { folder, architecture } = &job.device.toolchain else { return None };
+        let stamp = job.stamp.as_ref().context("The debugging tools need a compiler. Install NVRTC.");
+        Some(stamp.and_then(|stamp| cubins::open(folder, job.experimental, *architecture, stamp)))
+    }
+
+    fn compile(&self, job: &CompileJob, flags: &[String], _: &Cache) -> Compiled {
+        let Toolchain::Nvrtc { library, target, .. } = &job.device.toolchain else {
+            return Err(CompileError::Unavailable(job.device.summary()));
+        };
+        Nvrtc::load(library)?.compile(&job.source, flags, *target)
+    }
+}
 
 /// The driver's words for an error.
 trait Explained<T> {
@@ -76,13 +125,15 @@ fn architecture(device: CUdevice) -> Result<i32> {
         + attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?)
 }
 
-pub fn list() -> Result<Vec<DeviceInfo>> {
+fn list() -> Result<Vec<DeviceInfo>> {
     let cards = cards()?;
     let mut version = 0;
     // SAFETY: the driver is loaded, and writes one int.
     unsafe { sys::cuDriverGetVersion(&mut version) }.result().explained()?;
+    let version = Version(version / 1000, version % 1000 / 10);
     let with_toolchain = |(info, device): (DeviceInfo, CUdevice)| {
-        Ok(match Nvrtc::find_toolchain(architecture(device)?, Version(version / 1000, version % 1000 / 10)) {
+        let info = DeviceInfo { cuda_driver: Some(version), ..info };
+        Ok(match Nvrtc::find_toolchain(architecture(device)?, version) {
             Ok(toolchain) => DeviceInfo { toolchain, ..info },
             Err(reason) => DeviceInfo { reason: Some(reason.to_string()), toolchain: Toolchain::Missing, ..info },
         })
@@ -91,7 +142,7 @@ pub fn list() -> Result<Vec<DeviceInfo>> {
 }
 
 /// It stays on the thread that opened it, and lives as long as its process, which frees everything.
-pub struct Cuda {
+struct Cuda {
     module: Option<CUmodule>,
     addresses: [u64; Buffer::COUNT],
     resident_threads: u32,
@@ -99,7 +150,7 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub fn open(wanted: &DeviceInfo) -> Result<Self> {
+    fn open(wanted: &DeviceInfo) -> Result<Self> {
         let (_, device) = cards()?.into_iter().find(|(info, _)| info.id == wanted.id).context("The card is gone.")?;
         // SAFETY: the driver gave us `device`, and the context is never released.
         unsafe { driver::primary_ctx::retain(device).and_then(|context| driver::ctx::set_current(context)) }

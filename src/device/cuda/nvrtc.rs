@@ -10,13 +10,14 @@ use anyhow::{Context, Result, anyhow};
 use cudarc::nvrtc::sys::{nvrtcProgram, nvrtcResult};
 use libloading::Library;
 
+use super::target::way_to_get_nvrtc;
 use super::{CudaTarget, Version};
 use crate::device::build::{Compiled, CompilerOutput};
 use crate::device::figures::entries_in_ptxas_log;
 use crate::device::{CompileError, Toolchain};
+use crate::foreign;
 
-const NOT_FOUND: &str = "NVRTC, the CUDA compiler library, was not found. Install the CUDA toolkit or run \
-    `pip install nvidia-cuda-nvrtc`, or give the library's path in KERNELSCOPE_NVRTC.";
+const NOT_FOUND: &str = "NVRTC, the CUDA compiler library, was not found.";
 
 const FILE_PATTERN: &str = if cfg!(windows) { "nvrtc64_*_0.dll" } else { "libnvrtc.so.*" };
 
@@ -24,11 +25,9 @@ const FILE_PATTERN: &str = if cfg!(windows) { "nvrtc64_*_0.dll" } else { "libnvr
 macro_rules! call {
     ($nvrtc:expr, $name:ident($($argument:expr => $type:ty),*)) => {
         // SAFETY: the types are those of nvrtc.h.
-        unsafe {
-            $nvrtc.library.get::<unsafe extern "C" fn($($type),*) -> nvrtcResult>(stringify!($name))
-                .map_err(|_| anyhow!("{:?} lacks {}. Install NVRTC 12 or later.", $nvrtc.path, stringify!($name)))
-                .and_then(|function| Ok(function($($argument),*).result()?))
-        }
+        unsafe { foreign::call!($nvrtc.library, $name($($argument => $type),*) -> nvrtcResult) }
+            .map_err(|_| anyhow!("{:?} lacks {}. Install NVRTC 12 or later.", $nvrtc.path, stringify!($name)))
+            .and_then(|status| Ok(status.result()?))
     };
 }
 
@@ -55,7 +54,7 @@ impl Nvrtc {
 
     /// The first install that can build for a card and its driver.
     pub fn find_toolchain(card: i32, driver: Version) -> Result<Toolchain> {
-        let mut refusal = anyhow!(NOT_FOUND);
+        let mut refusal = anyhow!("{NOT_FOUND} {}", way_to_get_nvrtc(card, driver));
         for nvrtc in candidates().filter_map(|path| Self::load(&path).ok()) {
             match nvrtc.toolchain(card, driver) {
                 Ok(toolchain) => return Ok(toolchain),
@@ -67,7 +66,9 @@ impl Nvrtc {
 
     /// The first install, whatever it can build.
     pub fn find() -> Result<Self> {
-        candidates().find_map(|path| Self::load(&path).ok()).context(NOT_FOUND)
+        let fix = "Run `pip install nvidia-cuda-nvrtc-cu12`, whose cubins serve drivers of CUDA 12 and later, \
+            or give the library's path in KERNELSCOPE_NVRTC.";
+        candidates().find_map(|path| Self::load(&path).ok()).with_context(|| format!("{NOT_FOUND} {fix}"))
     }
 
     /// Its version, and the architectures that it knows.
@@ -81,7 +82,7 @@ impl Nvrtc {
     }
 
     pub fn toolchain_for(&self, target: CudaTarget) -> Result<Toolchain> {
-        Ok(Toolchain::Nvrtc { library: self.path.clone(), version: self.abilities()?.0.to_string(), target })
+        Ok(Toolchain::Nvrtc { library: self.path.clone(), version: self.abilities()?.0, target })
     }
 
     fn toolchain(&self, card: i32, driver: Version) -> Result<Toolchain> {

@@ -15,16 +15,46 @@ use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
 
 use super::build::{Compiled, CompilerOutput};
-use super::{Binary, CompileError, Device, DeviceInfo, EntryFigures, Limits, missing_entry_point};
+use super::cache::Cache;
+use super::driver::{Driver, Flags};
+use super::{Binary, CompileError, CompileJob, Device, DeviceInfo, EntryFigures, Limits, missing_entry_point};
 use crate::abi::{Buffer, Kernel, KernelParams, MAX_BLOCK_SIZE};
 
 /// `kernels/compat/opencl.h` says why this stops short of `-cl-fast-relaxed-math`.
-pub const FAST_MATH_FLAGS: &[&str] = &["-cl-mad-enable", "-cl-no-signed-zeros", "-cl-denorms-are-zero"];
+const FAST_MATH_FLAGS: &[&str] = &["-cl-mad-enable", "-cl-no-signed-zeros", "-cl-denorms-are-zero"];
 
 type Memory = opencl3::memory::Buffer<u8>;
 
-pub fn list() -> Result<Vec<DeviceInfo>> {
-    Ok(platforms::devices()?.into_iter().map(|(info, _)| info).collect())
+pub(super) struct OpenClDriver;
+
+impl Driver for OpenClDriver {
+    fn list(&self) -> Result<Vec<DeviceInfo>> {
+        Ok(platforms::devices()?.into_iter().map(|(info, _)| info).collect())
+    }
+
+    fn open(&self, device: &DeviceInfo) -> Result<Box<dyn Device>> {
+        Ok(Box::new(OpenCl::open(device)?))
+    }
+
+    fn flags(&self, device: &DeviceInfo) -> Flags {
+        let (always, line_information): (_, &[&str]) = match device.is_nvidia_opencl() {
+            true => (vec!["-cl-std=CL1.2", "-cl-nv-verbose"], &["-nv-line-info"]),
+            false => (vec!["-cl-std=CL1.2"], &["-g"]),
+        };
+        Flags { always, fast_math: FAST_MATH_FLAGS, line_information, quick: None }
+    }
+
+    fn defines(&self, device: &DeviceInfo) -> Vec<&'static str> {
+        let has_subgroups = device.abilities.subgroups && !device.emulates_warps;
+        [device.is_nvidia_opencl().then_some("KS_NVIDIA"), has_subgroups.then_some("KS_SUBGROUPS")]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn compile(&self, job: &CompileJob, flags: &[String], _: &Cache) -> Compiled {
+        compile(&job.device, &job.source, flags)
+    }
 }
 
 fn connect(wanted: &DeviceInfo) -> Result<(opencl3::device::Device, Context)> {
@@ -33,7 +63,7 @@ fn connect(wanted: &DeviceInfo) -> Result<(opencl3::device::Device, Context)> {
     Ok((device, Context::from_device(&device)?))
 }
 
-pub fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled {
+fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled {
     let (device, context) = connect(wanted)?;
     let mut program = Program::create_from_source(&context, source).map_err(anyhow::Error::from)?;
     // OpenCL takes its flags as one string.
@@ -60,7 +90,7 @@ pub fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled 
     Ok(CompilerOutput { binary, log, listing: None, entries: names.split(';').filter_map(entry).collect() })
 }
 
-pub struct OpenCl {
+struct OpenCl {
     kernels: HashMap<Kernel, opencl3::kernel::Kernel>,
     program: Option<Program>,
     buffers: [Option<Memory>; Buffer::COUNT],
@@ -72,7 +102,7 @@ pub struct OpenCl {
 }
 
 impl OpenCl {
-    pub fn open(wanted: &DeviceInfo) -> Result<Self> {
+    fn open(wanted: &DeviceInfo) -> Result<Self> {
         let (device, context) = connect(wanted)?;
         let queue = CommandQueue::create_default(&context, 0)?;
         Ok(Self {

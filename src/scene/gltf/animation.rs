@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use glam::{DMat4, Mat4, Quat, Vec3, Vec4};
+use glam::{DMat4, DQuat, DVec3, DVec4, Quat, Vec3, Vec4};
 use gltf::animation::{Interpolation, Property};
+
+use serde::Deserialize;
 
 use super::File;
 use super::meshes::{items, scalars, vectors};
@@ -92,24 +94,24 @@ impl Animation {
     }
 
     /// The node's place in the world over time, unless neither it nor its `parent` is animated.
-    pub fn take_track(&mut self, node: &gltf::Node, parent: &Placement) -> Option<Track<DMat4>> {
+    pub fn take_track(&mut self, file: &File, node: &gltf::Node, parent: &Placement) -> Option<Track<DMat4>> {
         let curves = self.transforms.remove(&node.index());
         if curves.is_none() && parent.track.is_none() {
             return None;
         }
         let (parent, at_rest, (translation, rotation, scale)) =
-            (parent.clone(), rest_matrix(node), node.transform().decomposed());
+            (parent.clone(), rest_matrix(file, node), node.transform().decomposed());
         let own = move |time: f32| {
             let Some([moves, turns, grows]) = &curves else { return at_rest };
-            let vector = |curve: &Option<Curve>, rest: [f32; 3]| {
+            let vector = |curve: &Option<Curve>, rest: [f32; 3]| -> Vec3 {
                 curve.as_ref().map_or(rest.into(), |curve| curve.at(time, Vec4::lerp).truncate())
             };
             let unit = |value: Vec4| Quat::from_vec4(value.normalize_or(Vec4::W));
             let turn = turns
                 .as_ref()
                 .map_or(rotation.into(), |curve| curve.at(time, |a, b, t| unit(a).slerp(unit(b), t).into()));
-            Mat4::from_scale_rotation_translation(vector(grows, scale), unit(turn), vector(moves, translation))
-                .as_dmat4()
+            let place = moves.as_ref().map_or(at_rest.w_axis.truncate(), |_| vector(moves, translation).as_dvec3());
+            DMat4::from_scale_rotation_translation(vector(grows, scale).as_dvec3(), unit(turn).as_dquat(), place)
         };
         Some(Arc::new(move |time| parent.at(Some(time)) * own(time)))
     }
@@ -118,6 +120,14 @@ impl Animation {
 /// Where a node is in the world.
 pub type Placement = Animated<DMat4>;
 
-pub fn rest_matrix(node: &gltf::Node) -> DMat4 {
-    Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4()
+/// It is read in double precision, since a node may lie at map coordinates.
+pub fn rest_matrix(file: &File, node: &gltf::Node) -> DMat4 {
+    let json = &file.json["nodes"][node.index()];
+    DMat4::deserialize(&json["matrix"]).unwrap_or_else(|_| {
+        DMat4::from_scale_rotation_translation(
+            DVec3::deserialize(&json["scale"]).unwrap_or(DVec3::ONE),
+            DQuat::from_vec4(DVec4::deserialize(&json["rotation"]).unwrap_or_default().normalize_or(DVec4::W)),
+            DVec3::deserialize(&json["translation"]).unwrap_or_default(),
+        )
+    })
 }

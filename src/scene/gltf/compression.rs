@@ -10,11 +10,13 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::buffers::Buffers;
+
 pub const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 pub const DRACO: &str = "KHR_draco_mesh_compression";
 const MAX_VIEW_BYTES: usize = 1 << 32;
 
-pub fn unpack(root: &mut Root, buffers: &mut Vec<Vec<u8>>) -> Result<()> {
+pub fn unpack(root: &mut Root, buffers: &mut Buffers) -> Result<()> {
     for index in 0..root.buffer_views.len() {
         let extensions = root.buffer_views[index].extensions.as_ref();
         if let Some(packed) = MESHOPT.iter().find_map(|&name| extensions?.others.get(name)) {
@@ -34,25 +36,10 @@ pub fn unpack(root: &mut Root, buffers: &mut Vec<Vec<u8>>) -> Result<()> {
     for plain in primitives.par_iter().filter_map(decode).collect::<Result<Vec<_>>>()?.into_iter().flatten() {
         store(plain, root, buffers)?;
     }
-
-    // An accessor with no data is all zeros, as an empty morph target is. None is longer than those with data.
-    let longest = buffers.iter().map(Vec::len).max().unwrap_or(0);
-    for accessor in 0..root.accessors.len() {
-        let json::Accessor { buffer_view: None, ref sparse, count, type_: Valid(shape), .. } = root.accessors[accessor]
-        else {
-            continue;
-        };
-        let count = count.0 as usize;
-        ensure!(count <= longest, "an accessor claims {count} elements, and has no data. Export it again");
-        if sparse.is_none() {
-            let bytes = vec![0; count * shape.multiplicity() * size_of::<f32>()];
-            store(Plain { accessor, component: ComponentType::F32, count, bytes }, root, buffers)?;
-        }
-    }
     Ok(())
 }
 
-fn store(plain: Plain, root: &mut Root, buffers: &mut Vec<Vec<u8>>) -> Result<()> {
+fn store(plain: Plain, root: &mut Root, buffers: &mut Buffers) -> Result<()> {
     let (byte_length, buffer) = (plain.bytes.len().into(), add_buffer(&mut root.buffers, buffers, plain.bytes));
     let (byte_offset, byte_stride, name, target, extensions, extras) = Default::default();
     let view = root.push(json::buffer::View {
@@ -71,7 +58,7 @@ fn store(plain: Plain, root: &mut Root, buffers: &mut Vec<Vec<u8>>) -> Result<()
     Ok(())
 }
 
-fn add_buffer(declared: &mut Vec<json::Buffer>, buffers: &mut Vec<Vec<u8>>, bytes: Vec<u8>) -> Index<json::Buffer> {
+fn add_buffer(declared: &mut Vec<json::Buffer>, buffers: &mut Buffers, bytes: Vec<u8>) -> Index<json::Buffer> {
     let (name, uri, extensions, extras) = Default::default();
     let index = Index::push(declared, json::Buffer { byte_length: bytes.len().into(), name, uri, extensions, extras });
     buffers.push(bytes);
@@ -92,8 +79,8 @@ struct Meshopt {
 }
 
 impl Meshopt {
-    fn decode(&self, buffers: &[Vec<u8>]) -> Result<Vec<u8>> {
-        let packed = slice(buffers, self.buffer, self.byte_offset, self.byte_length)?;
+    fn decode(&self, buffers: &Buffers) -> Result<Vec<u8>> {
+        let packed = buffers.slice(self.buffer, self.byte_offset, self.byte_length)?;
         let (count, stride) = (self.count, self.byte_stride);
         ensure!(count.saturating_mul(stride) <= MAX_VIEW_BYTES, "it claims {count} elements");
         let decode = match self.mode.as_str() {
@@ -123,10 +110,6 @@ impl Meshopt {
     }
 }
 
-fn slice(buffers: &[Vec<u8>], buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
-    buffers.get(buffer).and_then(|bytes| bytes.get(offset..)?.get(..length)).context("it is cut off")
-}
-
 /// What an accessor is to hold.
 struct Plain {
     accessor: usize,
@@ -137,7 +120,7 @@ struct Plain {
 
 fn decode_draco(
     root: &Root,
-    buffers: &[Vec<u8>],
+    buffers: &Buffers,
     primitive: &json::mesh::Primitive,
     packed: &Value,
 ) -> Result<Vec<Plain>> {
@@ -145,8 +128,7 @@ fn decode_draco(
         .as_u64()
         .and_then(|index| root.buffer_views.get(index as usize))
         .context("it is missing")?;
-    let bytes = slice(
-        buffers,
+    let bytes = buffers.slice(
         view.buffer.value(),
         view.byte_offset.unwrap_or_default().0 as usize,
         view.byte_length.0 as usize,

@@ -9,19 +9,23 @@ use serde_json::Value;
 use super::{File, textures};
 use crate::abi::{self, Material};
 use crate::scene::Model;
+use crate::scene::material::INFINITE_INDEX;
 use crate::scene::textures::TextureTable;
-
-const INFINITE_INDEX: f32 = 1e4;
 
 /// Adds the file's materials in order, and then glTF's default one.
 pub fn read(file: &File, model: &mut Model) -> Result<()> {
     let mut table = TextureTable::default();
-    for (index, (material, json)) in file.document.materials().zip(&file.document.as_json().materials).enumerate() {
+    let worn: std::collections::HashSet<usize> =
+        model.meshes.iter().flatten().map(|primitive| primitive.material).collect();
+    for (index, material) in file.document.materials().enumerate() {
         let name = material.name().map_or_else(|| format!("Material {index}"), str::to_owned);
-        // As plain JSON, every texture reference has the same shape, and draft extensions are within reach.
-        let json = serde_json::to_value(json)?;
-        let (extensions, texture) = (&json["extensions"], &mut |info: &Value| textures::add(file, info, &mut table));
-        let mut converted = with_layers(with_textures(factors(&material), &json, texture), extensions, texture);
+        // As plain JSON, every texture reference has the same shape.
+        let json = &file.json["materials"][index];
+        let extensions = &json["extensions"];
+        let texture = &mut |info: &Value| {
+            if worn.contains(&index) { textures::add(file, info, &file.uv_sets[index], &mut table) } else { abi::NONE }
+        };
+        let mut converted = with_layers(with_textures(factors(&material), json, texture), extensions, texture);
         if let Some(older) = extensions.get("KHR_materials_pbrSpecularGlossiness") {
             converted = with_specular_glossiness(converted, older, texture);
         }
@@ -29,17 +33,16 @@ pub fn read(file: &File, model: &mut Model) -> Result<()> {
         if let Some(volume) = Volume::read(&material, extensions) {
             converted = volume.fill(converted, diffuse_share);
         }
-        if diffuse_share > 0.0 && converted.subsurface == 0.0 {
-            model
-                .warnings
-                .push(format!("The diffuse transmission of {name:?} is ignored, as it has no scattering volume."));
+        // An unlit material has its base colour and nothing else.
+        if converted.unlit != 0 {
+            converted.emission = Vec3::ZERO;
         }
         model.add_material(&name, converted);
     }
-    if model.meshes.iter().flatten().any(|primitive| primitive.material == model.materials.len()) {
+    if worn.contains(&model.materials.len()) {
         model.add_material("Default", Material::metal(Vec3::ONE, 1.0));
     }
-    table.decode_into(model)
+    table.decode_into(model, file.sources, Some(&|image| textures::embedded_image(file, image)))
 }
 
 fn unit(value: f32) -> f32 {

@@ -1,7 +1,7 @@
 //! glTF meshes, from accessors of any component type.
 
 use anyhow::{Context, Result, ensure};
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use gltf::accessor::{DataType, Dimensions, Item, Iter};
 use gltf::mesh::Mode;
 use gltf::{Accessor, Semantic};
@@ -10,7 +10,7 @@ use super::File;
 use crate::scene::Primitive;
 
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
-/// A sparse accessor needs no bytes for its count, so the file's size does not bound it.
+/// An accessor that is sparse or all zeros needs no bytes for its count, so the file's size does not bound it.
 const MAX_ELEMENTS: usize = 300_000_000;
 
 /// Points and lines are left out.
@@ -38,14 +38,7 @@ fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive>
         }
         rgba => vectors::<4, _>(file, rgba)?,
     };
-    let indices: Vec<u32> = match primitive.indices() {
-        None => (0..positions.len() as u32).collect(),
-        Some(accessor) => match accessor.data_type() {
-            DataType::U8 => items::<u8>(file, &accessor)?.map(u32::from).collect(),
-            DataType::U16 => items::<u16>(file, &accessor)?.map(u32::from).collect(),
-            _ => items::<u32>(file, &accessor)?.collect(),
-        },
-    };
+    let indices = read_indices(file, primitive, positions.len())?;
     let largest = indices.iter().max().map_or(0, |&index| index as usize + 1);
     ensure!(
         largest <= positions.len(),
@@ -55,20 +48,15 @@ fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive>
     );
 
     let triangles = match primitive.mode() {
-        Mode::TriangleStrip => indices
-            .windows(3)
-            .enumerate()
-            .map(|(i, v)| if i % 2 == 0 { [v[0], v[1], v[2]] } else { [v[0], v[2], v[1]] })
-            .collect(),
+        Mode::TriangleStrip => Primitive::strip(&indices).collect(),
         Mode::TriangleFan => indices.windows(2).skip(1).map(|v| [v[0], v[1], indices[0]]).collect(),
         _ => indices.as_chunks().0.to_vec(),
     };
+    let [first_uvs, second_uvs] =
+        uv_sets(file, primitive).map(|set| vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(set))));
     let read = Primitive {
         normals: vectors::<3, _>(file, primitive.get(&Semantic::Normals))?,
-        uvs: [
-            vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(0)))?,
-            vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(1)))?,
-        ],
+        uvs: [first_uvs?, second_uvs?],
         // The default material comes after the file's own.
         material: primitive.material().index().unwrap_or(file.document.materials().len()),
         positions,
@@ -81,6 +69,49 @@ fn read_primitive(file: &File, primitive: &gltf::Primitive) -> Result<Primitive>
         "its attributes differ in length. Export it again"
     );
     Ok(read)
+}
+
+fn uv_sets(file: &File, primitive: &gltf::Primitive) -> [u32; 2] {
+    primitive.material().index().map_or([0, 1], |index| file.uv_sets[index].kept)
+}
+
+fn read_indices(file: &File, primitive: &gltf::Primitive, vertices: usize) -> Result<Vec<u32>> {
+    let Some(accessor) = primitive.indices() else { return Ok((0..vertices as u32).collect()) };
+    Ok(match accessor.data_type() {
+        DataType::U8 => items::<u8>(file, &accessor)?.map(u32::from).collect(),
+        DataType::U16 => items::<u16>(file, &accessor)?.map(u32::from).collect(),
+        _ => items::<u32>(file, &accessor)?.collect(),
+    })
+}
+
+/// Whether its normal map is meant for tangents that mostly point elsewhere than its texture coordinates do.
+pub(super) fn has_tangents_of_its_own(file: &File, primitive: &gltf::Primitive) -> bool {
+    /// So many triangles are looked at.
+    const SAMPLES: usize = 256;
+    let compare = || {
+        let set = primitive.material().normal_texture().filter(|_| primitive.mode() == Mode::Triangles)?.tex_coord();
+        let tangents: Vec<Vec4> = vectors::<4, _>(file, Some(primitive.get(&Semantic::Tangents)?)).ok()?;
+        let positions: Vec<Vec3> = vectors::<3, _>(file, primitive.get(&Semantic::Positions)).ok()?;
+        let uvs: Vec<Vec2> = vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(set))).ok()?;
+        let indices = read_indices(file, primitive, positions.len()).ok()?;
+        let differs = |&[a, b, c]: &[u32; 3]| {
+            let edge = |to: u32| {
+                Some((
+                    positions.get(to as usize)? - positions.get(a as usize)?,
+                    uvs.get(to as usize)? - uvs.get(a as usize)?,
+                ))
+            };
+            let ((edge_b, uv_b), (edge_c, uv_c), given) = (edge(b)?, edge(c)?, tangents.get(a as usize)?);
+            let winding = uv_b.perp_dot(uv_c).signum();
+            let along_u = ((edge_b * uv_c.y - edge_c * uv_b.y) * winding).try_normalize()?;
+            // glTF's v runs down the image, so the usual handedness goes with a negative winding.
+            Some(along_u.dot(given.truncate()) < 0.5 || given.w * winding > 0.0)
+        };
+        let verdicts: Vec<bool> =
+            indices.as_chunks().0.iter().step_by(indices.len() / 3 / SAMPLES + 1).filter_map(differs).collect();
+        Some(4 * verdicts.iter().filter(|&&differs| differs).count() > verdicts.len())
+    };
+    compare() == Some(true)
 }
 
 /// Where the node's mesh appears, relative to the node: once, or as `EXT_mesh_gpu_instancing` lists.
@@ -103,7 +134,7 @@ pub fn copies(file: &File, node: &gltf::Node) -> Result<Vec<Affine3A>> {
     Ok((0..translations.len().max(rotations.len()).max(scales.len())).map(copy).collect())
 }
 
-pub(super) fn items<'a, T: Item + 'a>(
+pub(super) fn items<'a, T: Item + Default + Clone + 'a>(
     file: &'a File,
     accessor: &Accessor,
 ) -> Result<impl Iterator<Item = T> + use<'a, T>> {
@@ -114,21 +145,26 @@ pub(super) fn items<'a, T: Item + 'a>(
         accessor.count()
     );
     ensure!(accessor.size() == size_of::<T>(), "accessor {index} has the wrong type. Export it again");
-    let accessor = file.document.accessors().nth(index).filter(|accessor| accessor.count() > 0);
-    let found =
-        accessor.map(|accessor| Iter::<T>::new(accessor, |buffer| file.buffers.get(buffer.index()).map(Vec::as_slice)));
+    let sparse_views =
+        accessor.sparse().into_iter().flat_map(|sparse| [sparse.indices().view(), sparse.values().view()]);
+    let views: Vec<_> = accessor.view().into_iter().chain(sparse_views).collect();
+    views.iter().try_for_each(|view| file.buffers.get(view.buffer().index()).map(drop))?;
+    // An accessor with no data is all zeros, as an empty morph target is.
+    let zeros = std::iter::repeat_n(T::default(), if views.is_empty() { accessor.count() } else { 0 });
+    let accessor = file.document.accessors().nth(index).filter(|accessor| accessor.count() > 0 && !views.is_empty());
+    let found = accessor.map(|accessor| Iter::<T>::new(accessor, |buffer| file.buffers.get(buffer.index()).ok()));
     ensure!(!matches!(found, Some(None)), "the data of accessor {index} is cut off. Copy or export it again");
-    Ok(found.flatten().into_iter().flatten())
+    Ok(found.flatten().into_iter().flatten().chain(zeros))
 }
 
 /// Empty if there is no such attribute.
 pub(super) fn vectors<const N: usize, V: From<[f32; N]>>(file: &File, accessor: Option<Accessor>) -> Result<Vec<V>>
 where
-    [f32; N]: Item,
-    [i8; N]: Item,
-    [u8; N]: Item,
-    [i16; N]: Item,
-    [u16; N]: Item,
+    [f32; N]: Item + Default,
+    [i8; N]: Item + Default,
+    [u8; N]: Item + Default,
+    [i16; N]: Item + Default,
+    [u16; N]: Item + Default,
 {
     fn convert<T: Into<f32>, const N: usize, V: From<[f32; N]>>(
         items: impl Iterator<Item = [T; N]>,

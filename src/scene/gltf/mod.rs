@@ -1,92 +1,62 @@
 //! Imports glTF and GLB files.
 
 mod animation;
+mod buffers;
 mod compression;
 mod deformation;
+mod ignored;
 mod materials;
 mod meshes;
 mod nodes;
 mod textures;
+mod tidy;
 
-use anyhow::{Context, Result, anyhow};
-use base64::Engine;
+use anyhow::Result;
+use gltf::Document;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Index, Node, Root};
-use gltf::{Document, Glb};
-use memmap2::Mmap;
+use serde_json::Value;
 
+use self::buffers::Buffers;
+use self::textures::UvSets;
 use super::sources::Sources;
 use super::{Model, limits};
 use crate::files;
 
-const READ_EXTENSIONS: [&str; 21] = [
-    "KHR_lights_punctual",
-    "KHR_materials_clearcoat",
-    "KHR_materials_diffuse_transmission",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_scatter",
-    "KHR_materials_sheen",
-    "KHR_materials_specular",
-    "KHR_materials_transmission",
-    "KHR_materials_unlit",
-    "KHR_materials_volume",
-    "KHR_materials_volume_scatter",
-    "KHR_mesh_quantization",
-    "KHR_texture_basisu",
-    "KHR_texture_transform",
-    "EXT_texture_webp",
-    meshes::INSTANCING,
-    compression::DRACO,
-    compression::MESHOPT[0],
-    compression::MESHOPT[1],
-];
-
 /// A parsed file, with its buffers.
 struct File<'a> {
     document: Document,
-    buffers: Vec<Vec<u8>>,
+    /// The same as plain JSON, where draft extensions are within reach, and numbers have all their digits.
+    json: Value,
+    buffers: Buffers<'a>,
+    /// For each material.
+    uv_sets: Vec<UvSets>,
     sources: &'a Sources<'a>,
 }
 
-pub fn import(bytes: Mmap, sources: &Sources) -> Result<Model> {
-    let file = File::read(bytes, sources)?;
+pub fn import(bytes: &[u8], sources: &Sources) -> Result<Model> {
     let mut model = Model::default();
-    let ignored = file.document.extensions_used().filter(|name| !READ_EXTENSIONS.contains(name));
-    model.warnings.extend(ignored.map(|name| format!("The extension {name} is ignored.")));
+    let file = File::read(bytes, sources, &mut model.warnings)?;
     nodes::read(&file, &mut model)?;
     materials::read(&file, &mut model)?;
+    model.warnings.extend(ignored::in_file(&file, &model));
     Ok(model)
 }
 
 impl<'a> File<'a> {
-    fn read(bytes: Mmap, sources: &'a Sources) -> Result<Self> {
-        let damaged = |cause: gltf::Error| anyhow!("it is not valid glTF ({cause}). Export it again");
-        let binary = bytes.starts_with(b"glTF").then(|| Glb::from_slice(&bytes)).transpose().map_err(damaged)?;
-        let (text, mut blob) = binary.map_or((bytes[..].into(), None), |binary| (binary.json, binary.bin));
-        let mut json = Root::from_str(&files::decode_text(&text)).map_err(|cause| damaged(cause.into()))?;
-        check_claims(&json)?;
-        // The crate refuses a required extension that it does not know, but the scene is worth seeing, with a warning.
-        json.extensions_required.clear();
-        let load = |buffer: &gltf::json::Buffer| {
-            let is_fallback =
-                |name: &&str| buffer.extensions.as_ref().is_some_and(|all| all.others.contains_key(*name));
-            match &buffer.uri {
-                _ if compression::MESHOPT.iter().any(is_fallback) => Ok(Vec::new()),
-                Some(uri) => fetch(sources, uri),
-                None => Ok(blob.take().unwrap_or_default().into_owned()),
-            }
-        };
-        let mut buffers = json.buffers.iter().map(load).collect::<Result<_>>()?;
-        compression::unpack(&mut json, &mut buffers)?;
-        Ok(Self { document: Document::from_json(json).map_err(damaged)?, buffers, sources })
-    }
-
-    fn view(&self, view: &gltf::buffer::View) -> Result<&[u8]> {
-        let bytes = self.buffers[view.buffer().index()].get(view.offset()..).and_then(|rest| rest.get(..view.length()));
-        bytes.context("its binary data is cut off. Copy or export it again")
+    fn read(bytes: &'a [u8], sources: &'a Sources, warnings: &mut Vec<String>) -> Result<Self> {
+        let (text, chunk) = if bytes.starts_with(b"glTF") { tidy::split_chunks(bytes)? } else { (bytes, None) };
+        let mut json: Value = serde_json::from_str(&files::decode_names(text)).map_err(tidy::not_valid)?;
+        let mut root = tidy::parse(&mut json, warnings)?;
+        check_claims(&root)?;
+        let mut buffers = Buffers::new(&mut root.buffers, chunk, sources);
+        compression::unpack(&mut root, &mut buffers)?;
+        tidy::validate(&root)?;
+        // Embedded data is most of the text, and is not needed twice.
+        (json["buffers"], json["images"]) = (Value::Null, Value::Null);
+        let uv_sets = (0..root.materials.len()).map(|index| UvSets::of(&json["materials"][index])).collect();
+        Ok(Self { document: Document::from_json_without_validation(root), json, buffers, uv_sets, sources })
     }
 }
 
@@ -113,14 +83,4 @@ fn check_claims(json: &Root) -> Result<()> {
     };
     let objects = json.nodes.iter().filter(|node| node.mesh.is_some()).map(|node| copies(node).unwrap_or(1));
     limits::objects(objects.fold(0, u64::saturating_add))
-}
-
-/// The contents of a data URI, or of a file beside the scene.
-fn fetch(sources: &Sources, uri: &str) -> Result<Vec<u8>> {
-    match uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")) {
-        Some((_, data)) => base64::engine::general_purpose::STANDARD
-            .decode(data)
-            .context("its embedded data is damaged. Export it again"),
-        None => sources.read(&urlencoding::decode(uri)?),
-    }
 }

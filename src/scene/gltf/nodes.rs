@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use glam::{Affine3A, DMat4, Vec3};
+use glam::{Affine3A, DMat4, DVec3, Vec3};
 use gltf::camera::Projection;
 use gltf::khr_lights_punctual::{Kind, Light};
 use rayon::prelude::*;
+use serde::Deserialize;
 
 use super::animation::{Animation, Placement, rest_matrix};
 use super::deformation::Deformation;
 use super::{File, meshes};
 use crate::abi::Lamp;
-use crate::scene::Model;
+use crate::scene::{Model, ModelCamera, origin};
 use crate::settings::Camera;
 
 const MAX_NODE_DEPTH: usize = 1000;
@@ -27,7 +28,12 @@ fn affine(matrix: DMat4) -> Affine3A {
 /// Of the default scene.
 pub fn read(file: &File, model: &mut Model) -> Result<()> {
     let mut animation = Animation::read(file, &mut model.warnings);
-    let (nodes, placements) = place(file, &mut animation)?;
+    let (nodes, mut placements) = place(file, &mut animation)?;
+    model.origin = origin::for_points(nodes.iter().flat_map(|node| corners(node, placements[node.index()].as_ref())));
+    if model.origin != DVec3::ZERO {
+        let shift = DMat4::from_translation(-model.origin);
+        placements.iter_mut().flatten().for_each(|placement| *placement = placement.map(move |matrix| shift * matrix));
+    }
     let placed = || nodes.iter().filter_map(|node| Some((node, placements[node.index()].as_ref()?)));
 
     let (mut used, mut shared, mut namesakes) = (Vec::new(), HashMap::new(), HashMap::new());
@@ -60,26 +66,41 @@ pub fn read(file: &File, model: &mut Model) -> Result<()> {
     Ok(())
 }
 
-/// The nodes, depth first, and by each node's index where it is in the world.
+/// Two opposite corners of each of the node's primitives, as far as the file states them. A skin places its mesh elsewhere.
+fn corners(node: &gltf::Node, placement: Option<&Placement>) -> Vec<DVec3> {
+    let (Some(mesh), Some(placement), None) = (node.mesh(), placement, node.skin()) else { return Vec::new() };
+    let positions = mesh.primitives().filter_map(|primitive| primitive.get(&gltf::Semantic::Positions));
+    let of_positions = |stored: gltf::Accessor| {
+        let scale = if stored.normalized() { meshes::full_scale(stored.data_type()) } else { 1.0 };
+        [stored.min(), stored.max()].map(|corner| Some(DVec3::deserialize(corner?).ok()? / f64::from(scale)))
+    };
+    positions.flat_map(of_positions).flatten().map(|corner| placement.at_rest.transform_point3(corner)).collect()
+}
+
+/// The visible nodes, depth first, and by each node's index where it is in the world.
 fn place<'a>(file: &'a File, animation: &mut Animation) -> Result<(Vec<gltf::Node<'a>>, Vec<Option<Placement>>)> {
     let document = &file.document;
-    let roots = document.default_scene().or(document.scenes().next()).into_iter().flat_map(|scene| scene.nodes());
-    let mut pending: Vec<(gltf::Node, Placement, usize)> = roots.map(|node| (node, Placement::default(), 1)).collect();
+    let roots = document.default_scene().into_iter().flat_map(|scene| scene.nodes());
+    let mut pending: Vec<_> = roots.map(|node| (node, Placement::default(), 1, true)).collect();
     pending.reverse();
     let (mut nodes, mut placements) = (Vec::new(), vec![None; document.nodes().len()]);
-    while let Some((node, parent, depth)) = pending.pop() {
+    while let Some((node, parent, depth, is_visible)) = pending.pop() {
         ensure!(depth <= MAX_NODE_DEPTH, "its nodes are nested more than {MAX_NODE_DEPTH} deep. Flatten the hierarchy");
-        let world =
-            Placement { at_rest: parent.at_rest * rest_matrix(&node), track: animation.take_track(&node, &parent) };
+        let is_visible =
+            is_visible && node.extension_value("KHR_node_visibility").is_none_or(|own| own["visible"] != false);
+        let world = Placement {
+            at_rest: parent.at_rest * rest_matrix(file, &node),
+            track: animation.take_track(file, &node, &parent),
+        };
         let first_child = pending.len();
-        pending.extend(node.children().map(|child| (child, world.clone(), depth + 1)));
+        pending.extend(node.children().map(|child| (child, world.clone(), depth + 1, is_visible)));
         pending[first_child..].reverse();
         ensure!(
             placements[node.index()].replace(world).is_none(),
             "node {} has two parents, or is its own ancestor. Export it again",
             node.index()
         );
-        nodes.push(node);
+        nodes.extend(is_visible.then_some(node));
     }
     Ok((nodes, placements))
 }
@@ -114,11 +135,12 @@ fn lamp(light: &Light) -> impl Fn(DMat4) -> Lamp + use<> {
         Kind::Point | Kind::Directional => (0.0, 1.0),
     };
     let intensity = (Vec3::from(light.color()) * light.intensity() / LUMENS_A_WATT).max(Vec3::ZERO);
-    let is_distant = matches!(light.kind(), Kind::Directional).into();
+    let is_distant: u32 = matches!(light.kind(), Kind::Directional).into();
+    let inverse_range = light.range().filter(|&range| range > 0.0 && is_distant == 0).map_or(0.0, f32::recip);
     move |matrix| {
         let (position, direction) =
             (matrix.w_axis.truncate().as_vec3(), -matrix.z_axis.truncate().as_vec3().normalize_or(Vec3::Z));
-        Lamp { position, is_distant, intensity, cone_scale, direction, cone_offset }
+        Lamp { position, is_distant, intensity, cone_scale, direction, cone_offset, inverse_range, padding: [0; 3] }
     }
 }
 
@@ -137,24 +159,25 @@ fn add_camera(node: &gltf::Node, camera: &gltf::Camera, placement: &Placement, m
     // Too near a target would lose the direction to rounding.
     let depth = depths.get(depths.len() / 2).copied().unwrap_or(1.0).max(position.length() * 0.1);
 
-    let (field_of_view, orthographic_height) = match camera.projection() {
-        Projection::Perspective(perspective) => (perspective.yfov().to_degrees(), None),
-        Projection::Orthographic(orthographic) => (35.0, Some(2.0 * orthographic.ymag().abs())),
+    let (field_of_view, orthographic_height, depth_range) = match camera.projection() {
+        Projection::Perspective(lens) => {
+            (lens.yfov().to_degrees(), None, [lens.znear(), lens.zfar().unwrap_or(f32::MAX)])
+        }
+        Projection::Orthographic(lens) => (35.0, Some(2.0 * lens.ymag().abs()), [lens.znear(), lens.zfar()]),
     };
-    let placed = placement.map(move |matrix| {
-        let transform = affine(matrix);
-        let target = transform.translation - transform.z_axis.normalize() * depth;
-        let camera = Camera::looking(transform.translation.into(), target.into(), field_of_view);
-        Camera { up: transform.y_axis.normalize().into(), orthographic_height, ..camera }
+    let view = placement.map(move |matrix| {
+        let [up, back, position] = [matrix.y_axis, matrix.z_axis, matrix.w_axis].map(|column| column.truncate());
+        let camera = Camera::looking(position, position - back.normalize() * f64::from(depth), field_of_view);
+        Camera { up: up.normalize().as_vec3(), orthographic_height, ..camera }
     });
-    let is_free = |name: &&str| model.cameras.iter().all(|(taken, _)| taken != name);
+    let is_free = |name: &&str| model.cameras.iter().all(|taken| taken.name != *name);
     let name = node
         .name()
         .or(camera.name())
         .filter(is_free)
         .map_or_else(|| format!("Camera {}", model.cameras.len() + 1), str::to_owned);
-    match placed.at_rest.validate() {
-        Ok(()) => model.cameras.push((name, placed)),
+    match view.at_rest.validate() {
+        Ok(()) => model.cameras.push(ModelCamera { name, view, depth_range, poses: Vec::new() }),
         Err(cause) => model.warnings.push(format!("The camera {name:?} is ignored: {cause}.")),
     }
 }

@@ -1,18 +1,19 @@
 //! A pack: one ZIP file with a preset, every file that it needs, and any edited kernels.
 
-use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read, Write};
+mod contents;
+
+pub use contents::Contents;
+
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bytesize::ByteSize;
-use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
+use zip::ZipArchive;
 
 use crate::files::{self, Folders};
-use crate::scene::{CONFINED_FOLDER, UsedFile};
-use crate::settings::{Preset, Settings};
+use crate::scene::CONFINED_FOLDER;
+use crate::settings::Preset;
 use crate::source::KernelTree;
 
 pub const EXTENSION: &str = "kspack";
@@ -29,70 +30,6 @@ pub fn is_pack(path: &Path) -> bool {
 /// Where packs are unpacked.
 pub fn home(folders: &Folders) -> PathBuf {
     folders.config.join("packs")
-}
-
-/// `used` is what the scene's own file refers to. Returns the names of those that are missing, and so left out.
-pub fn write(
-    path: &Path,
-    preset: &Preset,
-    settings: &Settings,
-    used: &[UsedFile],
-    kernels: &KernelTree,
-) -> Result<Vec<String>> {
-    let (used, missing): (Vec<_>, Vec<_>) = used.iter().partition(|file| file.path.is_file());
-    // The scene lies as deep as its references climb, and the folders above it get no real names.
-    let climb = |file: &&UsedFile| file.relative.components().filter(|part| *part == Component::ParentDir).count();
-    let scene_folder = format!("scene{}", "/_".repeat(used.iter().map(climb).max().unwrap_or(0)));
-
-    let (mut stored, mut contents) = (Preset { device: None, ..preset.complete(settings) }, BTreeMap::new());
-    let mut place = |folder: &str, relative: &Path, source: &Path| {
-        let (name, source) = (entry_name(folder, relative), fs_err::canonicalize(source)?);
-        let other = contents.insert(name.clone(), source.clone()).filter(|other| *other != source);
-        ensure!(other.is_none(), "Cannot pack {source:?}: another of the scene's files has its name. Rename one.");
-        Ok(name)
-    };
-    for (asset, folder) in stored.paths_mut().into_iter().zip([scene_folder.as_str(), "environment", "backdrop"]) {
-        let Some(asset) = asset else { continue };
-        *asset = place(folder, asset.file_name().unwrap_or_default().as_ref(), asset)?.into();
-    }
-    used.iter().try_for_each(|file| place(&scene_folder, &file.relative, &file.path).map(drop))?;
-
-    let mut texts = vec![(PRESET.to_owned(), toml::to_string(&stored)?)];
-    if *kernels != *KernelTree::shipped() {
-        texts.extend(
-            kernels
-                .file_names()
-                .map(|name| (format!("{KERNELS}/{name}"), kernels.file(name).unwrap_or_default().to_owned())),
-        );
-    }
-    files::fill_atomically(path, |file| {
-        let (mut zip, options) = (
-            ZipWriter::new(io::BufWriter::new(file)),
-            SimpleFileOptions::default().compression_level(Some(1)).large_file(true),
-        );
-        for (name, text) in texts {
-            zip.start_file(name, options)?;
-            zip.write_all(text.as_bytes())?;
-        }
-        for (name, source) in contents {
-            zip.start_file(name, options)?;
-            io::copy(&mut File::open(source)?, &mut zip)?;
-        }
-        zip.finish()?.flush()
-    })?;
-    Ok(missing.iter().map(|file| file.relative.display().to_string()).collect())
-}
-
-fn entry_name(folder: &str, relative: &Path) -> String {
-    let mut parts: Vec<String> = folder.split('/').map(str::to_owned).collect();
-    for part in relative.components() {
-        match part {
-            Component::Normal(name) => parts.push(name.to_string_lossy().into_owned()),
-            Component::ParentDir => _ = parts.pop(),
-            _ => {}
-        }
-    }
-    parts.join("/")
 }
 
 pub struct Unpacked {
