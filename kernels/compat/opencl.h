@@ -79,7 +79,7 @@ uint __attribute__((overloadable, convergent)) sub_group_broadcast(uint x, uint 
 ulong __attribute__((overloadable, convergent)) sub_group_reduce_add(ulong x);
 #    endif
 #    define KS_HAS_WARPS 1
-/* On a CPU a subgroup may be the whole block, which has more lanes than a ballot has bits. */
+/* The subgroups of some GPUs have more lanes than a ballot has bits. */
 KS_FUNC bool native_warps_fit_a_ballot() { return get_max_sub_group_size() <= 64; }
 KS_FUNC uint native_lane() { return get_sub_group_local_id(); }
 KS_FUNC Ballot native_ballot(const bool vote) { return sub_group_reduce_add((Ballot)vote << native_lane()); }

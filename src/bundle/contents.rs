@@ -103,8 +103,7 @@ impl Reach {
         let unpacked =
             job.iter().flat_map(|file| file.path.ancestors().find(|folder| folder.ends_with(CONFINED_FOLDER)));
         reach.folders.extend(unpacked.take(1).map(files::link_target));
-        let scene = with_role(FileRole::Scene).find(|scene| reach.covers(&files::link_target(&scene.path)));
-        reach.folders.extend(scene.map(folder));
+        reach.folders.extend(with_role(FileRole::Scene).map(folder));
         reach
     }
 

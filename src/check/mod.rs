@@ -3,6 +3,7 @@
 mod bench;
 mod catcher;
 mod chi_square;
+mod contact;
 mod convergence;
 mod experimental;
 mod geometry;
@@ -27,7 +28,7 @@ use crate::device::DeviceInfo;
 /// On success a test gives the figures that it saw.
 type Test = (&'static str, fn(&mut Bench) -> Result<String>);
 
-const SUITES: [&[Test]; 13] = [
+const SUITES: [&[Test]; 14] = [
     convergence::TESTS,
     parallel::TESTS,
     samplers::TESTS,
@@ -36,6 +37,7 @@ const SUITES: [&[Test]; 13] = [
     geometry::TESTS,
     visibility::TESTS,
     media::TESTS,
+    contact::TESTS,
     motion::TESTS,
     catcher::TESTS,
     staging::TESTS,

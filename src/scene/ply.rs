@@ -91,8 +91,9 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
             return parser.read_payload_for_element(&mut reader, kind, &header).ok().context(DAMAGED);
         }
         let read_line = |_| {
-            let (line, number) =
-                lines.next().with_context(|| format!("it ends before its last {}. Export it again", kind.name))?;
+            let (line, number) = lines
+                .next()
+                .with_context(|| format!("it is cut off before its last {}. Export it again", kind.name))?;
             let line = String::from_utf8_lossy(line.trim_ascii());
             let way_out = if line.contains(',') { "with decimal points" } else { "again" };
             let mistake = |_| {

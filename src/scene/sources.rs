@@ -59,11 +59,10 @@ impl<'a> Sources<'a> {
         if self.has(&as_written) {
             return as_written;
         }
-        let usual = TEXTURE_FOLDERS.iter().filter_map(|folder| self.follow(PathBuf::new(), folder.split('/')));
+        let usual = TEXTURE_FOLDERS.iter().flat_map(|folder| self.follow(PathBuf::new(), folder.split('/')));
         let starts: Vec<PathBuf> = [base.to_owned(), PathBuf::new()].into_iter().chain(usual).collect();
         let ends = (0..parts.len()).flat_map(|skipped| starts.iter().map(move |start| (start, skipped)));
-        let mut places =
-            ends.filter_map(|(start, skipped)| self.follow(start.clone(), parts[skipped..].iter().copied()));
+        let mut places = ends.flat_map(|(start, skipped)| self.follow(start.clone(), parts[skipped..].iter().copied()));
         let expected = || if self.bound.is_some() { parts.last().unwrap_or(&"").into() } else { as_written };
         places.find(|place| self.has(place)).unwrap_or_else(expected)
     }
@@ -74,15 +73,20 @@ impl<'a> Sources<'a> {
             && self.bound.as_ref().is_none_or(|bound| path.canonicalize().is_ok_and(|path| path.starts_with(bound)))
     }
 
-    /// Goes down from `place` by these names. An entry that is spelt exactly so comes before one in another letter case.
-    fn follow<'n>(&self, place: PathBuf, mut names: impl Iterator<Item = &'n str>) -> Option<PathBuf> {
-        names.try_fold(place, |place, name| {
-            if name == ".." {
-                return Some(place.join(name));
-            }
-            let listing = self.list(&place);
-            let namesakes = listing.get(&name.to_lowercase())?;
-            Some(place.join(namesakes.iter().find(|entry| spelt(entry) == name).or(namesakes.iter().min())?))
+    /// Every way down from `place` by these names. An entry that is spelt exactly so comes before one in another letter case.
+    fn follow<'n>(&self, place: PathBuf, names: impl Iterator<Item = &'n str>) -> Vec<PathBuf> {
+        /// Links can lead in circles, with more ways at each turn.
+        const MOST_WAYS: usize = 16;
+        let step = |place: &PathBuf, name: &str| {
+            let mut namesakes = match name {
+                ".." => vec![name.into()],
+                _ => self.list(place).get(&name.to_lowercase()).cloned().unwrap_or_default(),
+            };
+            namesakes.sort_by_cached_key(|entry| (spelt(entry) != name, entry.clone()));
+            namesakes.into_iter().map(|entry| place.join(entry)).collect::<Vec<_>>()
+        };
+        names.fold(vec![place], |places, name| {
+            places.iter().flat_map(|place| step(place, name)).take(MOST_WAYS).collect()
         })
     }
 

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use glam::DVec3;
+use glam::DVec4;
 use kernelscope::abi::View;
 use kernelscope::device::{self, Backend, DeviceInfo, Recipe};
 use kernelscope::image::Picture;
@@ -14,15 +14,6 @@ use crate::support::*;
 fn the_self_tests_pass_on_the_cpu() {
     assert_mentions(
         &Sandbox::new().succeeds("check --device cpu"),
-        &["ok      the forced active count", "tests passed"],
-    );
-}
-
-#[test]
-fn the_self_tests_pass_on_opencl() {
-    let Some(device) = opencl() else { return };
-    assert_mentions(
-        &Sandbox::new().succeeds(&format!("check --device {}", device.id)),
         &["ok      the forced active count", "tests passed"],
     );
 }
@@ -50,10 +41,11 @@ const CHANGES: [&str; 19] = [
 ];
 
 /// With one general build, which reads every setting at run time.
-fn render_each_change(device: &DeviceInfo, sandbox: &Sandbox) -> Vec<Picture> {
+fn render_each_change(device: &DeviceInfo) -> Vec<Picture> {
     let with = |change: &str| settings(&format!("feature_set = 'experimental'\nsamples = 64\n{change}"));
     let mut scene = Scene::pack(builtin::scene("studio").unwrap()).unwrap();
-    let build = Recipe::new(&KernelTree::shipped(), &with(""), None).job(device).run(&sandbox.path("cache")).unwrap();
+    let recipe = Recipe::new(&KernelTree::shipped(), &with(""), None);
+    let build = recipe.linked_build(device).unwrap_or_else(|| recipe.job(device).run(&build_cache()).unwrap());
 
     let mut renderer = Renderer::new(device::open(device).unwrap(), Duration::from_millis(50));
     renderer.stage.load(&build.binary, None).unwrap();
@@ -70,14 +62,15 @@ fn render_each_change(device: &DeviceInfo, sandbox: &Sandbox) -> Vec<Picture> {
 
 /// The mean difference in each 16 x 16 block must be within 4 of its standard errors, or under 0.1% for rounding.
 fn assert_blocks_agree(a: &Picture, b: &Picture, what: &str) {
+    assert_eq!(a.alpha.len(), b.alpha.len(), "{what}");
+    let value = |picture: &Picture, index: usize| picture.pixels[index].extend(picture.alpha_at(index)).as_dvec4();
     for (left, top) in (0..a.width).step_by(16).flat_map(|x| (0..a.height).step_by(16).map(move |y| (x, y))) {
-        let pixels = || (0..256).map(|index| (left + index % 16, top + index / 16));
-        let differences: Vec<DVec3> = pixels().map(|(x, y)| (a.at(x, y) - b.at(x, y)).as_dvec3()).collect();
-        let mean = differences.iter().sum::<DVec3>() / 256.0;
-        let error = (differences.iter().map(|difference| (*difference - mean).powf(2.0)).sum::<DVec3>()
-            / (256.0 * 255.0))
-            .powf(0.5);
-        let level = pixels().map(|(x, y)| a.at(x, y).as_dvec3()).sum::<DVec3>() / 256.0;
+        let pixels = || (0..256).map(|index| ((top + index / 16) * a.width + left + index % 16) as usize);
+        let differences: Vec<DVec4> = pixels().map(|index| value(a, index) - value(b, index)).collect();
+        let mean = differences.iter().sum::<DVec4>() / 256.0;
+        let squares: DVec4 = differences.iter().map(|difference| (*difference - mean).powf(2.0)).sum();
+        let error = (squares / (256.0 * 255.0)).powf(0.5);
+        let level = pixels().map(|index| value(a, index)).sum::<DVec4>() / 256.0;
         assert!(
             (level.min_element() > 0.0 || !a.alpha.is_empty()) && mean.abs().cmple(4.0 * error + 0.001 * level).all(),
             "{what}: the block at {left}, {top} is off by {mean} of {level}"
@@ -86,41 +79,68 @@ fn assert_blocks_agree(a: &Picture, b: &Picture, what: &str) {
 }
 
 #[test]
-fn devices_agree_on_each_setting() {
-    let sandbox = Sandbox::new();
-    let on_cpu = render_each_change(&usable(Backend::Cpu).unwrap(), &sandbox);
-    for (change, picture) in CHANGES.iter().zip(&on_cpu).skip(1) {
-        assert_ne!(*picture, on_cpu[0], "{change} has no effect");
+#[should_panic(expected = "is off by")]
+fn pictures_that_differ_only_in_alpha_do_not_agree() {
+    let shadow = |alpha| Picture { alpha: vec![alpha; 256], ..Picture::from_fn(16, 16, |_, _| glam::Vec3::ZERO) };
+    assert_blocks_agree(&shadow(0.5), &shadow(0.4), "shadows");
+}
+
+#[test]
+fn each_setting_has_an_effect() {
+    let pictures = render_each_change(&usable(Backend::Cpu).unwrap());
+    for (change, picture) in CHANGES.iter().zip(&pictures).skip(1) {
+        assert_ne!(*picture, pictures[0], "{change} has no effect");
     }
-    for device in opencl().into_iter().chain(usable(Backend::Cuda)) {
-        for ((change, expected), picture) in CHANGES.iter().zip(&on_cpu).zip(render_each_change(&device, &sandbox)) {
-            assert_blocks_agree(expected, &picture, &format!("{change} on {}", device.id));
-        }
+}
+
+fn assert_agrees_with_the_cpu_on_each_setting(device: DeviceInfo) {
+    let on_cpu = render_each_change(&usable(Backend::Cpu).unwrap());
+    for ((change, expected), picture) in CHANGES.iter().zip(&on_cpu).zip(render_each_change(&device)) {
+        assert_blocks_agree(expected, &picture, &format!("{change} on {}", device.id));
     }
 }
 
 #[test]
-fn specialised_builds_agree_with_the_linked_ones() {
-    let (sandbox, mut compile_seconds) = (Sandbox::new(), 0.0);
-    for preset in kernelscope::settings::Preset::shipped().keys() {
-        // As EXR, since a caught shadow is in the alpha.
-        let render = |compiler: &str| {
-            let arguments =
-                format!("render {preset} --device cpu --size 48x32 --samples 8 --out a.exr --report report.json");
-            succeeded(sandbox.command(&arguments).env("CXX", compiler).output().unwrap());
-            assert_eq!(sandbox.report()["invalid_samples"], 0, "{preset}");
-            kernelscope::image::read(&sandbox.path("a.exr")).unwrap()
-        };
-        let specialised = render("c++");
-        compile_seconds += sandbox.report()["compile_seconds"].as_f64().unwrap();
-        assert_blocks_agree(&specialised, &render("no-such-compiler"), preset);
-    }
-    assert!(compile_seconds > 0.0);
+#[ignore = "slow tier"]
+fn opencl_agrees_on_each_setting() {
+    opencl().into_iter().for_each(assert_agrees_with_the_cpu_on_each_setting);
 }
 
 #[test]
+fn an_nvidia_card_agrees_on_each_setting() {
+    nvidia_card().into_iter().flatten().for_each(assert_agrees_with_the_cpu_on_each_setting);
+}
+
+fn assert_builds_agree(preset: &str) {
+    let sandbox = Sandbox::new().with_own_cache();
+    // As EXR, since a caught shadow is in the alpha.
+    let render = |compiler: &str| {
+        let arguments =
+            format!("render {preset} --device cpu --size 48x32 --samples 8 --out a.exr --report report.json");
+        succeeded(sandbox.command(&arguments).env("CXX", compiler).output().unwrap());
+        assert_eq!(sandbox.report()["invalid_samples"], 0, "{preset}");
+        sandbox.picture("a.exr")
+    };
+    let specialised = render("c++");
+    assert!(sandbox.report()["compile_seconds"].as_f64().unwrap() > 0.0);
+    assert_blocks_agree(&specialised, &render("no-such-compiler"), preset);
+}
+
+#[test]
+fn the_catchers_specialised_build_agrees_with_the_linked_one() {
+    assert_builds_agree("catcher");
+}
+
+#[test]
+#[ignore = "slow tier"]
+fn each_presets_specialised_build_agrees_with_the_linked_one() {
+    kernelscope::settings::Preset::shipped().keys().for_each(|preset| assert_builds_agree(preset));
+}
+
+#[test]
+#[ignore = "slow tier"]
 fn settings_that_need_a_build_of_their_own_change_no_picture() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_own_cache();
     let job = "subsurface --size 48x32 --samples 16";
     let plain = sandbox.render(job);
     for device in crate::debugging::devices() {
@@ -131,6 +151,7 @@ fn settings_that_need_a_build_of_their_own_change_no_picture() {
 }
 
 #[test]
+#[ignore = "slow tier"]
 fn built_in_functions_and_the_albedo_table_give_known_answers_in_every_language() {
     let answers: [(&str, [f32; 3]); 13] = [
         ("clamp(v, 0.0f, 1.0f)", [0.0, 0.25, 1.0]),
@@ -162,6 +183,6 @@ fn built_in_functions_and_the_albedo_table_give_known_answers_in_every_language(
         }
     }
     let tree = KernelTree::read(&sandbox.path("kernels")).unwrap().into();
-    let compile = |card| Recipe::new(&tree, &settings(""), None).job(&card).run(&sandbox.path("cache")).unwrap();
+    let compile = |card| Recipe::new(&tree, &settings(""), None).job(&card).run(&build_cache()).unwrap();
     crate::builds::cuda_card(90).map(compile);
 }

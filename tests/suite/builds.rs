@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use kernelscope::abi::SceneFeatures;
 use kernelscope::device::{
-    Backend, Binary, CompileError, CompileJob, CudaTarget, DeviceInfo, Entry, Nvrtc, Recipe, Toolchain, Version,
+    Backend, Binary, CompileError, CompileJob, CudaTarget, DeviceInfo, Nvrtc, Recipe, Toolchain, Version,
 };
 use kernelscope::source::{KernelTree, parse_diagnostics};
 
@@ -23,37 +23,6 @@ fn tree_of(sandbox: &Sandbox) -> Arc<KernelTree> {
 }
 
 #[test]
-fn every_cuda_variant_compiles() {
-    let (Some(hopper), Some(turing)) = (cuda_card(90), cuda_card(75)) else { return };
-    let (sandbox, tree) = (Sandbox::new(), KernelTree::shipped());
-    let mut jobs = Vec::new();
-    // The tests of `build` compile the plain general builds.
-    let exact = Recipe::new(&tree, &settings("feature_set = 'experimental'\nfast_math = false"), None);
-    jobs.push(exact.with_entry(Entry::Check).with_flags(&[], true).job(&turing));
-    jobs.push(Recipe::new(&tree, &settings("kernel = 'split'"), Some(SceneFeatures::all())).job(&hopper));
-    for choices in 0..8 {
-        let [subsurface, cmj, branched] = [1, 2, 4].map(|bit| choices & bit != 0);
-        let (sampler, integrator) = (if cmj { "cmj" } else { "sobol" }, if branched { "branched" } else { "path" });
-        let wishes = settings(&format!(
-            "feature_set = 'experimental'\nsubsurface = {subsurface}\nsampler = '{sampler}'\nintegrator = '{integrator}'"
-        ));
-        jobs.push(Recipe::new(&tree, &wishes, Some(SceneFeatures::all())).job(&hopper));
-    }
-    jobs.extend(
-        SceneFeatures::all()
-            .iter()
-            .map(|feature| Recipe::new(&tree, &settings("sampler = 'random'"), Some(feature)).job(&hopper)),
-    );
-
-    for job in jobs {
-        let build = job.run(&sandbox.path("cache")).unwrap_or_else(|error| panic!("{error}"));
-        assert_mentions(&build.log, &["add_samples", "registers"]);
-        assert_eq!(parse_diagnostics(&build.log, &tree), []);
-        assert!(matches!(&build.binary, Binary::File(path) if std::fs::read(path).unwrap().starts_with(b"\x7fELF")));
-    }
-}
-
-#[test]
 fn the_supported_build_holds_no_experimental_code() {
     let (sandbox, cpu) = (Sandbox::new(), usable(Backend::Cpu).unwrap());
     sandbox.export_kernels();
@@ -62,7 +31,7 @@ fn the_supported_build_holds_no_experimental_code() {
         sandbox.write(&format!("kernels/{name}"), "#pragma once\n#error this is experimental\n");
     }
     let tree = tree_of(&sandbox);
-    let compile = |wishes: &str| Recipe::new(&tree, &settings(wishes), None).job(&cpu).run(&sandbox.path("cache"));
+    let compile = |wishes: &str| Recipe::new(&tree, &settings(wishes), None).job(&cpu).run(&build_cache());
     compile("").unwrap();
     assert_mentions(&compile("feature_set = 'experimental'").unwrap_err().to_string(), &experimental);
 }
@@ -87,7 +56,7 @@ fn each_compiler_points_at_the_line_of_a_nested_header() {
 
     for device in [usable(Backend::Cpu), opencl(), cuda_card(90)].into_iter().flatten() {
         for wishes in ["", "feature_set = 'experimental'"] {
-            let Err(CompileError::Source(log)) = plain_job(&tree, wishes, &device).run(&sandbox.path("cache")) else {
+            let Err(CompileError::Source(log)) = plain_job(&tree, wishes, &device).run(&build_cache()) else {
                 panic!("it compiled")
             };
             let diagnostics = parse_diagnostics(&log, &tree);
@@ -120,6 +89,16 @@ fn kernels_from_another_release_are_refused_by_name() {
     sandbox.export_kernels();
     sandbox.edit("kernels/generated/abi.h", "#define KERNEL_INTERFACE ", "#define KERNEL_INTERFACE 9");
     sandbox.fails("render --kernels kernels --out a.png", 1, &["kernels", "another release", "copy your edits"]);
+}
+
+#[test]
+fn a_kernel_folder_of_the_first_format_renders() {
+    let sandbox = Sandbox::new();
+    let frozen = std::io::Cursor::new(include_bytes!("../frozen/kernels-1.zip"));
+    zip::ZipArchive::new(frozen).unwrap().extract(sandbox.path("kernels")).unwrap();
+    let job = "builtin:alcove --size 16x16 --samples 256 --set max_bounces=4";
+    let (old, new) = (sandbox.render(&format!("{job} --kernels kernels")).mean(), sandbox.render(job).mean());
+    assert!((old / new - 1.0).abs().max_element() < 0.01, "{old} against {new}");
 }
 
 #[test]
@@ -158,7 +137,7 @@ fn every_input_is_in_the_cache_key() {
 #[cfg(unix)]
 #[test]
 fn another_cxx_compiler_misses_the_cache() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_own_cache();
     write_glow(&sandbox);
     let compiles_with = |version: u32| {
         let compiler = sandbox.script("cxx", &format!("exec c++ -DVERSION={version} \"$@\""));

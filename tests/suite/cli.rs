@@ -28,7 +28,7 @@ fn linear_half_is_188_in_a_png_and_half_in_the_float_formats() {
 
 #[test]
 fn the_report_lists_each_convergence_check() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_compiler();
     write_glow(&sandbox);
     sandbox.render("glow.gltf --size 67x31 --samples 112 --set force_unconverged=true --set block_size=96");
     let report = sandbox.report();
@@ -217,6 +217,7 @@ fn inspect_counts_instances_in_world_space() {
 
 /// Cycles once had this very fault.
 #[test]
+#[ignore = "slow tier"]
 fn check_catches_a_count_that_is_added_once_per_block() {
     let sandbox = Sandbox::new();
     sandbox.export_kernels();
@@ -230,8 +231,9 @@ fn check_catches_a_count_that_is_added_once_per_block() {
 }
 
 #[test]
+#[ignore = "slow tier"]
 fn bench_gives_a_speed_and_each_wait() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_compiler();
     write_glow(&sandbox);
     let report = sandbox.json("bench glow.gltf --device cpu --size 160x160 --seconds 0.05 --json");
     let has_two_devices = [Backend::Cuda, Backend::OpenCl].into_iter().any(|backend| usable(backend).is_some());

@@ -21,7 +21,7 @@ fn vertices(trace: &Value) -> &Vec<Value> {
 
 #[test]
 fn a_replay_is_the_rendered_sample_and_its_contributions_add_up() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_compiler();
     let cases = ["subsurface --set integrator=branched", "volume --set kernel=split"];
     for (device, case) in devices().flat_map(|device| cases.map(|case| (device.clone(), case))) {
         let options = format!("{case} --device {device} --size 16x9 --seed 7");
@@ -46,7 +46,7 @@ fn a_replay_is_the_rendered_sample_and_its_contributions_add_up() {
 
 #[test]
 fn a_trace_names_what_it_meets_and_shows_branches_and_walks() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_compiler();
     let options =
         "subsurface --device cpu --size 16x9 --pixel 8,4 --set integrator=branched --set subsurface_samples=3";
     let trace = sandbox.json(&format!("trace {options} --sample 0 --json"));
@@ -108,7 +108,7 @@ fn each_tool_is_one_line_on_every_device() {
     let sandbox = Sandbox::new();
     write_glow(&sandbox);
     sandbox.export_kernels();
-    sandbox.write("kernels/playground.h", TOOLS);
+    sandbox.write("kernels/playground.h", TOOLS.replace("KS_INLINE float twice", "KS_RARE float twice"));
     for device in devices() {
         let options = format!("glow.gltf --kernels kernels --device {device} --size 8x4 --samples 2");
         assert_eq!(sandbox.render(&options).at(0, 0).x, 1.0);
@@ -139,7 +139,7 @@ fn each_tool_is_one_line_on_every_device() {
 
 #[test]
 fn a_paint_is_the_same_in_the_split_kernel() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_compiler();
     let paint = |kernel: &str| {
         sandbox.render(&format!("adaptive --samples 4 --paint 'Triangle tests' --set kernel={kernel}")).mean().x
     };
@@ -156,7 +156,7 @@ fn the_tools_leave_no_instruction_in_a_plain_build() {
         let tree = KernelTree::read(&sandbox.path("kernels")).unwrap().into();
         let recipe =
             Recipe::new(&tree, &settings(""), Some(kernelscope::abi::SceneFeatures::EMITTERS)).with_tools(is_debug);
-        std::fs::read_to_string(recipe.job(&card).run(&sandbox.path("cache")).unwrap().listing.unwrap()).unwrap()
+        std::fs::read_to_string(recipe.job(&card).run(&build_cache()).unwrap().listing.unwrap()).unwrap()
     };
     assert_eq!(ptx(TOOLS, false), ptx(&playground("return splat(2.0f * radiance.x);"), false));
     assert_mentions(&ptx(TOOLS, true), &["read_pattern", "activemask"]);

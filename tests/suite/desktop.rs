@@ -112,6 +112,7 @@ fn on_x11_each_pixel_is_kept_at_any_scale_and_a_finished_window_rests() {
 }
 
 #[test]
+#[ignore = "slow tier"]
 fn on_wayland_a_finished_window_rests_with_frames_or_without() {
     let (Some(desktop), runtime) = (Desktop::new(), tempfile::tempdir().unwrap()) else { return };
     let weston = "weston --use-pixman --shell=kiosk-shell.so --no-config --socket=own --width=1400 --height=860";

@@ -1,4 +1,4 @@
-use kernelscope::device::{Backend, CudaTarget, DeviceInfo, Version, assign_ids, choose, plain_name};
+use kernelscope::device::{Backend, CudaTarget, DeviceInfo, Version, assign_ids, choose, nvrtc_package, plain_name};
 use serde_json::Value;
 
 use crate::support::*;
@@ -52,12 +52,20 @@ fn versions_give_a_cubin_or_ptx_or_a_refusal_that_names_all_three() {
     assert_eq!(target(120, Version(13, 0), Version(12, 4)).unwrap(), CudaTarget::Ptx(90));
     assert_mentions(
         &target(90, Version(12, 4), Version(13, 0)).unwrap_err().to_string(),
-        &["sm_90", "12.4", "13.0", "Update"],
+        &["sm_90", "12.4", "13.0", "pip install \"nvidia-cuda-nvrtc-cu12\""],
     );
     assert_mentions(
         &target(61, Version(13, 1), Version(13, 0)).unwrap_err().to_string(),
-        &["sm_61", "13.1", "13.0", "older NVRTC"],
+        &["sm_61", "13.1", "13.0", "pip install \"nvidia-cuda-nvrtc-cu12\""],
     );
+}
+
+#[test]
+fn the_nvrtc_package_fits_the_card_and_the_driver() {
+    let packages = [(89, 13), (61, 13), (89, 12), (89, 11), (35, 12)]
+        .map(|(card, driver)| nvrtc_package(card, Version(driver, 0)));
+    let (newest, older) = (Some("nvidia-cuda-nvrtc==13.*"), Some("nvidia-cuda-nvrtc-cu12"));
+    assert_eq!(packages, [newest, older, older, None, None]);
 }
 
 #[test]
@@ -79,6 +87,7 @@ mod broken_drivers {
 
     use kernelscope::explorer::{Activity, Explorer, Mode, Request};
     use kernelscope::settings::{Asset, Preset};
+    use kernelscope::worker::Trial;
 
     use super::*;
 
@@ -173,6 +182,7 @@ mod broken_drivers {
     }
 
     #[test]
+    #[ignore = "slow tier"]
     fn a_driver_that_hangs_holds_up_neither_the_picture_nor_the_other_devices() {
         let sandbox = Sandbox::new();
         let mut config = sandbox.config(Mode::Window);
@@ -200,6 +210,41 @@ mod broken_drivers {
         }
         let [cuda, _] = reasons(CUDA_WITH_A_CARD, "int clGetPlatformIDs() { return -1001; }", None);
         assert_eq!(cuda, "\"Stub Card\" null");
+    }
+
+    /// `wrong` is given to PoCL after the program's own flags, and makes its compiler go wrong.
+    fn render_with_a_wrong_driver(wrong: &str, device: &str) -> (Sandbox, std::process::Output) {
+        let sandbox = Sandbox::new().with_own_cache();
+        write_glow(&sandbox);
+        let mut render = sandbox.command(&format!("render glow.gltf --size 2x2 --device {device} --out a.pfm"));
+        let output = render.env("POCL_EXTRA_BUILD_FLAGS", wrong).output().unwrap();
+        (sandbox, output)
+    }
+
+    #[test]
+    fn a_driver_that_counts_wrongly_is_not_used() {
+        let Some(device) = opencl().filter(|device| device.id.contains("portable")).or_else(|| skip("PoCL")) else {
+            return;
+        };
+        let (sandbox, output) = render_with_a_wrong_driver("-D_cl_atomic_add=_cl_atomic_xchg", &device.id);
+        assert_eq!(output.status.code(), Some(1));
+        assert_mentions(&messages(output), &["failed a short self-test", "of 7729"]);
+        assert!(!sandbox.path("a.pfm").exists());
+    }
+
+    #[test]
+    fn wrong_warps_give_way_to_emulated_ones_and_the_verdict_is_kept() {
+        let (sandbox, Some(mut device)) = (Sandbox::new().with_own_cache(), opencl()) else { return };
+        device.abilities.subgroups = true;
+        let mut launcher = sandbox.config(Mode::Window).launcher;
+        let wrong = "POCL_EXTRA_BUILD_FLAGS=-Dsub_group_reduce_add=no_such_function";
+        launcher.executable = sandbox.script("wrong", &format!("{wrong} exec '{PROGRAM}' \"$@\""));
+        for executable in [launcher.executable.clone(), "no-such-program".into()] {
+            launcher.executable = executable;
+            let verdict = Trial::start(&launcher, &device, &sandbox.path("cache"), || ()).wait();
+            assert!(verdict.device.is_usable() && verdict.device.emulates_warps);
+            assert_mentions(&verdict.notice.unwrap(), &["emulated warps"]);
+        }
     }
 
     #[test]

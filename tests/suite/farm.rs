@@ -78,7 +78,8 @@ fn checkpoint(sandbox: &Sandbox) -> Option<PathBuf> {
 }
 
 /// With adaptive sampling, whose state must come back too.
-const LONG: &str = "render builtin:alcove --size 64x48 --samples 1500 --set adaptive_threshold=0.002";
+const LONG: &str =
+    "render builtin:alcove --size 64x48 --samples 1000 --set max_bounces=2 --set adaptive_threshold=0.002";
 
 fn start_until_a_checkpoint(sandbox: &Sandbox, devices: &str) -> Child {
     let mut command = sandbox.command(&format!("{LONG} --device {devices} --checkpoint-every 0.05 --out long.pfm"));
@@ -119,31 +120,83 @@ fn ctrl_c_saves_what_is_there() {
     signal(render.id(), libc::SIGINT);
     let output = render.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert_mentions(&messages(output), &["Stopped after", "Run the same command to resume"]);
+    assert_mentions(&messages(output), &["Interrupted, after", "Run the same command to resume"]);
     assert!(image::read(&sandbox.path("long.pfm")).unwrap().mean().min_element() > 0.01);
 }
 
+#[cfg(unix)]
 #[test]
-fn a_checkpoint_in_format_1_resumes() {
+fn sigterm_to_every_process_keeps_the_samples_and_an_earlier_picture() {
+    use std::os::unix::process::CommandExt;
     let sandbox = Sandbox::new();
-    sandbox.write("glow.gltf", include_bytes!("../frozen/glow.gltf"));
-    for (view, value) in [("combined", 0.5), ("samples", 1_000_000.0)] {
-        sandbox.write("out.pfm.b52d541ae3f9a9f2.checkpoint", include_bytes!("../frozen/checkpoint-1.zip"));
-        let job = "render glow.gltf --device cpu --size 2x2 --samples 1000000 --set adaptive=false --out out.pfm";
-        let said = messages(sandbox.command(&format!("{job} --view {view}")).output().unwrap());
-        assert_mentions(&said, &["Resuming", "at 90368 samples"]);
-        assert_eq!(sandbox.picture("out.pfm").pixels, [glam::Vec3::splat(value); 4]);
+    sandbox.succeeds(&format!("{LONG} --device cpu --out long.pfm"));
+    let finished = sandbox.picture("long.pfm");
+
+    // No checkpoint is due, so what is kept is kept for the signal.
+    sandbox.export_kernels();
+    sandbox.set_playground("if (x + y == 0 && sample == 20) printf(\"under way\\n\"); return radiance;");
+    let job =
+        "render builtin:alcove --kernels kernels --device cpu --size 16x16 --samples 1000000 --set adaptive=false";
+    let mut command = sandbox.command(&format!("{job} --out long.pfm"));
+    let render = command.process_group(0).stderr(std::fs::File::create(sandbox.path("log")).unwrap()).spawn();
+    let mut render = render.unwrap();
+    wait_until(|| sandbox.read("log").contains("under way"));
+    signal(render.id().wrapping_neg(), libc::SIGTERM);
+    assert_eq!(render.wait().unwrap().code(), Some(1));
+
+    assert_mentions(&sandbox.read("log"), &["Interrupted, after", "long.unfinished.pfm", "resume"]);
+    assert_eq!(sandbox.picture("long.pfm"), finished);
+    let kept = checkpoint(&sandbox).unwrap();
+    sandbox.succeeds(&format!("merge {:?} --out kept.pfm", kept.file_name().unwrap()));
+    assert!(sandbox.picture("kept.pfm").mean().min_element() > 0.01);
+    assert_same(&sandbox.picture("kept.pfm"), &sandbox.picture("long.unfinished.pfm"), 1e-6);
+}
+
+#[cfg(unix)]
+#[test]
+fn nohup_protects_a_render() {
+    use std::os::unix::process::CommandExt;
+    let sandbox = Sandbox::new();
+    let mut command =
+        sandbox.limited("trap '' HUP", &format!("{LONG} --device cpu --checkpoint-every 0.05 --out long.pfm"));
+    let render = command.process_group(0).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until(|| checkpoint(&sandbox).is_some());
+    signal(render.id().wrapping_neg(), libc::SIGHUP);
+    succeeded(render.wait_with_output().unwrap());
+    assert!(sandbox.path("long.pfm").exists());
+}
+
+#[test]
+fn checkpoints_of_an_earlier_release_are_kept_apart_and_give_their_picture() {
+    let frozen: [(&str, &[u8]); 2] = [
+        ("out.pfm.b52d541ae3f9a9f2.checkpoint", include_bytes!("../frozen/checkpoint-1.zip")),
+        ("out.pfm.b52d541ae3f9a9f2-shared.checkpoint", include_bytes!("../frozen/shared-checkpoint-1.zip")),
+    ];
+    for (name, bytes) in frozen {
+        let sandbox = Sandbox::new();
+        sandbox.write("glow.gltf", include_bytes!("../frozen/glow.gltf"));
+        sandbox.write(name, bytes);
+        let job =
+            "render glow.gltf --device cpu --size 2x2 --samples 1000000 --set adaptive=false --set max_bounces=12";
+        let said = sandbox.says(&format!("{job} --out out.pfm"));
+        assert_mentions(&said, &[name, "another release", "kernelscope merge", "Wrote"]);
+        assert!(!said.contains("Resuming"));
+        sandbox.succeeds(&format!("merge {name} --out old.pfm"));
+        assert_eq!(sandbox.picture("old.pfm").pixels, [glam::Vec3::splat(0.5); 4]);
     }
 }
 
 #[test]
-fn a_shared_checkpoint_in_format_1_resumes() {
+fn parts_of_an_earlier_release_merge_only_with_each_other() {
     let sandbox = Sandbox::new();
     sandbox.write("glow.gltf", include_bytes!("../frozen/glow.gltf"));
-    sandbox.write("out.pfm.b52d541ae3f9a9f2-shared.checkpoint", include_bytes!("../frozen/shared-checkpoint-1.zip"));
-    let picture = sandbox.render("glow.gltf --device cpu,cpu --size 2x2 --samples 1000000");
-    assert_eq!(picture.pixels, [glam::Vec3::splat(0.5); 4]);
-    assert_eq!([&sandbox.report()["shares"]["cpu"], &sandbox.report()["samples"]], [980_000, 1_000_000]);
+    sandbox.write("1.exr", include_bytes!("../frozen/part-1-of-2.exr"));
+    sandbox.write("2.exr", include_bytes!("../frozen/part-2-of-2.exr"));
+    sandbox.succeeds("merge 1.exr 2.exr --out old.pfm");
+    assert_eq!(sandbox.picture("old.pfm").pixels, [glam::Vec3::splat(0.5); 4]);
+    sandbox
+        .succeeds("render glow.gltf --device cpu --size 2x2 --samples 8 --set max_bounces=12 --part 2/2 --out new.exr");
+    sandbox.fails("merge 1.exr new.exr --out mixed.pfm", 1, &["1.exr", "new.exr", "release"]);
 }
 
 #[test]

@@ -73,13 +73,19 @@ fn a_preset_that_opens_can_be_saved_and_opened_again() {
 
 #[test]
 fn any_source_is_expanded_and_instrumented() {
-    let source = "#pragma once\n#include \"x/b.h\" // why\n/* DEBUG_COUNT(\"no\") */\nKS_FUNCTION float f(float x) {\n  \
-        DEBUG_PROBE(\"x\", x);\n  DEBUG_ASSERT(x > 0);\n  return x;\n}\nKS_FUNCTION float g() { return f(1.0f); }\n";
-    fuzz(source.as_bytes(), |bytes| {
+    let source = "#pragma once\n#include \"x/b.h\" // why\n/* DEBUG_COUNT(\"no\") */\nKS_FUNC float f(float x) {\n  \
+        DEBUG_PROBE(\"x\", x);\n  DEBUG_ASSERT(x > 0);\n  return x;\n}\nKS_FUNC float g() { return f(1.0f); }\n";
+    let instrumented = |bytes: &[u8]| {
         let files = [("a.h", bytes), ("x/b.h", b"#pragma once\n#include \"../a.h\"\nbody\n")];
         let tree = KernelTree::of_files(files.into_iter().map(|(name, bytes)| (Path::new(name), bytes)));
-        expand(&tree.instrumented(), "a.h", &[]).contains("body")
-    });
+        expand(&tree.instrumented(), "a.h", &[])
+    };
+    // The tools need the kernel's state, so it is handed down to the function that uses them.
+    assert_mentions(
+        &instrumented(source.as_bytes()),
+        &["float f(const KernelGlobals *kg, float x)", "return f(kg, 1.0f)"],
+    );
+    fuzz(source.as_bytes(), |bytes| instrumented(bytes).contains("body"));
 }
 
 #[test]

@@ -14,6 +14,7 @@ fn entry<'a>(figures: &'a Value, name: &str) -> &'a Value {
 }
 
 #[test]
+#[ignore = "slow tier"]
 fn build_writes_both_cubins_and_a_card_with_no_compiler_takes_them() {
     let (sandbox, Some(_)) = (Sandbox::new(), cuda_card(90)) else { return };
     let report = sandbox.json("build --arch sm_80,30,999 --out cubins --json");
@@ -38,7 +39,7 @@ fn build_writes_both_cubins_and_a_card_with_no_compiler_takes_them() {
     assert_mentions(&offered_to(90).reason.unwrap(), &["No NVRTC", "build --arch sm_90"]);
     let build = |tree| {
         let recipe = Recipe::new(&tree, &settings("feature_set = 'experimental'"), None).with_entry(Entry::Check);
-        recipe.job(&offered_to(86)).run(&sandbox.path("cache"))
+        recipe.job(&offered_to(86)).run(&build_cache())
     };
     assert_eq!(
         build(KernelTree::shipped()).unwrap().binary,
@@ -55,11 +56,11 @@ fn build_writes_both_cubins_and_a_card_with_no_compiler_takes_them() {
 
 #[test]
 fn the_knobs_reach_the_ptx() {
-    let (sandbox, Some(card)) = (Sandbox::new(), cuda_card(90)) else { return };
+    let Some(card) = cuda_card(90) else { return };
     let build = |wishes: &str| {
         let features = kernelscope::abi::SceneFeatures::ENVIRONMENT | kernelscope::abi::SceneFeatures::GLASS;
         let recipe = Recipe::new(&KernelTree::shipped(), &settings(wishes), Some(features));
-        let build = recipe.job(&card).run(&sandbox.path("cache")).unwrap();
+        let build = recipe.job(&card).run(&build_cache()).unwrap();
         (std::fs::read_to_string(build.listing.unwrap()).unwrap(), build.figures.unwrap().entries["trace_paths"])
     };
     let (plain, roomy) = build("path_registers = 255");
@@ -74,7 +75,7 @@ fn the_knobs_reach_the_ptx() {
 
 #[test]
 fn the_report_has_the_stages_and_says_what_is_unknown() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_compiler();
     write_glow(&sandbox);
     assert_eq!(sandbox.render("glow.gltf --samples 3 --set kernel=split").at(3, 3).x, 0.5);
     let report = sandbox.report();

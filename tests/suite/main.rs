@@ -3,6 +3,7 @@
 mod agreement;
 mod artist;
 mod builds;
+mod cases;
 mod cli;
 mod debugging;
 #[cfg(target_os = "linux")]
@@ -19,10 +20,13 @@ mod imports;
 mod lab;
 #[cfg(target_os = "linux")]
 mod limits;
+mod portability;
 mod presets;
+mod readers;
 mod reload;
 #[cfg(target_os = "linux")]
 mod remote;
+mod safety;
 mod scenes;
 mod scheduling;
 mod sharing;

@@ -33,7 +33,9 @@ fn a_preset_moves_with_its_files() {
     let (sandbox, elsewhere) = (Sandbox::new(), Sandbox::new());
     let scene = sandbox.write("job/scenes/glow.gltf", square_gltf().to_string());
     let mut preset = Preset::for_scene(Asset::File(scene));
-    preset.camera = Some(Camera::looking(vec3(0.1, 0.2, 0.3), vec3(0.1, 0.2, 0.0), 12.5));
+    let position = glam::dvec3(0.1, 0.2, 0.3);
+    preset.camera =
+        Some(Camera { position, target: position.with_z(0.0), ..Camera::looking(Vec3::Z, Vec3::ZERO, 12.5) });
     preset.settings = "samples = 3\nfrom_the_future = 'kept'".parse().unwrap();
     preset
         .materials

@@ -352,6 +352,7 @@ mod processes {
     }
 
     #[test]
+    #[ignore = "slow tier"]
     fn two_hundred_reloads_leak_nothing() {
         let rig = Rig::new();
         let worker = rig.explorer.status().worker_process.unwrap();

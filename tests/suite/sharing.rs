@@ -78,8 +78,8 @@ fn a_pack_gives_the_same_picture_elsewhere_and_asks_about_its_kernels() {
     let plain = sender.render("work/looks/red.toml --size 12x6");
     sender.export_kernels();
     sender.set_playground("return radiance * 2.0f; /* \u{202e} */");
-    sender.succeeds("pack work/looks/red.toml --out plain.kspack");
-    sender.succeeds("pack work/looks/red.toml --kernels kernels --out edited.kspack");
+    sender.succeeds("pack work/looks/red.toml --include-outside --out plain.kspack");
+    sender.succeeds("pack work/looks/red.toml --kernels kernels --include-outside --out edited.kspack");
     for name in ["plain.kspack", "edited.kspack"] {
         receiver.write(&format!("in/{name}"), std::fs::read(sender.path(name)).unwrap());
     }

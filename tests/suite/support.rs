@@ -20,10 +20,15 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_kernelscope");
 /// Only a bound on a test that has gone wrong. Nothing here measures speed.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
-/// Says so past the test runner's capture. In CI a skip is a failure.
+/// In CI a skip is a failure.
 pub fn skip<T>(needs: &str) -> Option<T> {
+    assert!(std::env::var_os("CI").is_none(), "it needs {needs}");
+    say_skipped(needs)
+}
+
+/// It gets past the test runner's capture.
+fn say_skipped<T>(needs: &str) -> Option<T> {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    assert!(std::env::var_os("CI").is_none(), "{test} needs {needs}");
     std::io::stderr().write_all(format!("SKIPPED {test}: it needs {needs}\n").as_bytes()).unwrap();
     None
 }
@@ -34,9 +39,13 @@ pub fn shared(path: &str) -> Option<PathBuf> {
         .or_else(|| skip("../shared"))
 }
 
-pub fn usable(backend: Backend) -> Option<DeviceInfo> {
+fn devices_of(backend: Backend) -> Vec<DeviceInfo> {
     let launcher = Launcher { executable: PROGRAM.into(), cubins: None, log: Arc::new(|_| ()) };
-    list_devices(&launcher, None, &[backend]).into_iter().find(DeviceInfo::is_usable)
+    list_devices(&launcher, None, &[backend])
+}
+
+pub fn usable(backend: Backend) -> Option<DeviceInfo> {
+    devices_of(backend).into_iter().find(DeviceInfo::is_usable)
 }
 
 pub fn opencl() -> Option<DeviceInfo> {
@@ -49,9 +58,22 @@ pub fn settings(toml: &str) -> Settings {
     settings
 }
 
-/// A folder to work in, which also holds the program's cache and preferences.
+/// An NVIDIA card, by CUDA and by OpenCL. CI has none, so there alone a skip is no failure.
+pub fn nvidia_card() -> Option<[DeviceInfo; 2]> {
+    let by_opencl = || devices_of(Backend::OpenCl).into_iter().find(DeviceInfo::is_nvidia_opencl);
+    let card = usable(Backend::Cuda).and_then(|by_cuda| Some([by_cuda, by_opencl()?]));
+    card.or_else(|| say_skipped("an NVIDIA card"))
+}
+
+/// Builds are keyed by all that goes into them, so every test and every run may use the same ones.
+pub fn build_cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+}
+
+/// A folder to work in, which also holds the program's preferences.
 pub struct Sandbox {
     folder: TempDir,
+    has_compiler: bool,
     pub log: Arc<Mutex<Vec<String>>>,
 }
 
@@ -62,7 +84,31 @@ impl Sandbox {
     }
 
     pub fn named(prefix: &str) -> Self {
-        Self { folder: TempDir::with_prefix(prefix).unwrap(), log: Arc::default() }
+        let sandbox = Self { folder: TempDir::with_prefix(prefix).unwrap(), has_compiler: false, log: Arc::default() };
+        #[cfg(unix)]
+        for kind in ["builds", "trials"] {
+            let [own, common] = [sandbox.path("home/cache"), build_cache().join(kind)];
+            std::fs::create_dir_all(&own).and(std::fs::create_dir_all(&common)).unwrap();
+            std::os::unix::fs::symlink(common, own.join(kind)).unwrap();
+        }
+        sandbox
+    }
+
+    /// For a test whose subject is compiling or the cache.
+    pub fn with_own_cache(self) -> Self {
+        std::fs::remove_dir_all(self.path("home")).ok();
+        self.with_compiler()
+    }
+
+    /// One that has exported kernels has it anyway.
+    pub fn with_compiler(self) -> Self {
+        Self { has_compiler: true, ..self }
+    }
+
+    /// Without a compiler the CPU renders with the kernels that are linked in, which saves seconds for each scene.
+    fn compiler(&self) -> Option<(&str, &str)> {
+        let is_needed = self.has_compiler || self.path("kernels").exists();
+        (!is_needed).then_some(("CXX", "no-such-compiler"))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -130,20 +176,25 @@ impl Sandbox {
     pub fn limited(&self, limits: &str, arguments: &str) -> Command {
         let mut command = Command::new("sh");
         command.args(["-c", &format!("{limits}; exec \"$0\" {arguments}"), PROGRAM]);
-        command.current_dir(self.path("")).env("KERNELSCOPE_HOME", self.path("home"));
+        command.current_dir(self.path("")).env("KERNELSCOPE_HOME", self.path("home")).envs(self.compiler());
         command
     }
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PROGRAM);
         command.args(shlex::split(arguments).unwrap()).current_dir(self.folder.path());
-        command.env("KERNELSCOPE_HOME", self.path("home")).env_remove("CARGO_MANIFEST_DIR");
+        command.env("KERNELSCOPE_HOME", self.path("home")).env_remove("CARGO_MANIFEST_DIR").envs(self.compiler());
         command
     }
 
     /// Returns its standard output.
     pub fn succeeds(&self, arguments: &str) -> String {
         succeeded(self.command(arguments).output().unwrap())
+    }
+
+    /// Returns its messages, whether or not it succeeds.
+    pub fn says(&self, arguments: &str) -> String {
+        messages(self.command(arguments).output().unwrap())
     }
 
     pub fn json(&self, arguments: &str) -> Value {

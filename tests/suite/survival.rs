@@ -32,7 +32,7 @@ fn a_full_disk_or_a_kill_during_a_write_leaves_the_old_file() {
 
 #[test]
 fn an_unwritable_output_is_named_before_the_render_and_an_unwritable_cache_stops_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_own_cache();
     // Nobody can make a file there, whatever their rights.
     sandbox.fails(
         "render --samples 1000000 --set adaptive=false --out /proc/a.png",
@@ -47,7 +47,7 @@ fn an_unwritable_output_is_named_before_the_render_and_an_unwritable_cache_stops
 
 #[test]
 fn two_copies_share_a_cache_and_an_output_even_when_the_cache_is_damaged() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_own_cache();
     let arguments = format!("{SMALL} --size 32x32 --out a.pfm");
     let pictures = [(); 2].map(|()| {
         let copies = [(); 2].map(|()| sandbox.command(&arguments).stderr(Stdio::piped()).spawn().unwrap());
@@ -109,7 +109,8 @@ fn a_german_locale_changes_no_preset_source_or_picture() {
 }
 
 #[test]
+#[ignore = "slow tier"]
 fn a_short_soak_ends_with_the_right_picture_and_no_orphan() {
-    let report = Sandbox::new().json("soak --device cpu --actions 12 --seed 3");
+    let report = Sandbox::new().with_compiler().json("soak --device cpu --actions 12 --seed 3");
     assert!(report["pictures_checked"].as_u64().unwrap() >= 3, "{report}");
 }

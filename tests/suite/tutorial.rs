@@ -3,6 +3,7 @@
 use crate::support::*;
 
 #[test]
+#[ignore = "slow tier"]
 fn the_tutorial_works_as_written() {
     let (sandbox, page) = (Sandbox::new(), include_str!("../../docs/tutorial.md").replace("\r\n", "\n"));
     let (mut output, mut outputs_seen) = (String::new(), 0);

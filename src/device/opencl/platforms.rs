@@ -1,5 +1,7 @@
 //! Finds the devices of every installed OpenCL platform.
 
+use std::sync::Mutex;
+
 use anyhow::{Result, ensure};
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::platform::{Platform, get_platforms};
@@ -10,6 +12,10 @@ const NVIDIA: u32 = 0x10de;
 const AMD_QUERIES: &str = "cl_amd_device_attribute_query";
 
 pub fn devices() -> Result<Vec<(DeviceInfo, Device)>> {
+    // While one thread starts a driver, the loader tells any other that there is none.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+
     // A missing loader, a loader with no platform, and a platform with no device all answer with an error.
     let of_platform = |platform: Platform| {
         let devices = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default().into_iter().map(Device::new);
@@ -54,7 +60,8 @@ fn describe(platform: &Platform, device: &Device) -> DeviceInfo {
         architecture: is_nvidia.then(|| nvidia_architecture(device)).flatten(),
         abilities: Abilities {
             half: has("cl_khr_fp16"),
-            subgroups: is_nvidia || has("cl_khr_subgroups"),
+            // A CPU's subgroups are loops over a whole block. They gain nothing, and PoCL 5 cannot link some of them.
+            subgroups: is_nvidia || is_gpu && has("cl_khr_subgroups"),
             // Only NVIDIA says. Any other GPU might.
             display: if is_nvidia {
                 device.compute_kernel_exec_timeout_nv().is_ok_and(|has_watchdog| has_watchdog != 0)
