@@ -23,7 +23,7 @@ KS_INLINE uint face_rank(const KernelGlobals *kg, const uint part_index, const b
 }
 
 /* Chooses between two hits that are equally far along a ray, as far as their distances can tell. */
-KS_RARE Hit settle_tie(const KernelGlobals *kg, const float3 direction, const float time, const Hit one, const Hit other)
+KS_FUNC Hit settle_tie(const KernelGlobals *kg, const float3 direction, const float time, const Hit one, const Hit other)
 {
   const Triangle stored_one = kg->triangles[one.triangle], stored_other = kg->triangles[other.triangle];
   const WorldTriangle a = triangle_in_world(kg, &stored_one, one.instance, time, direction);

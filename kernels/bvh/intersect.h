@@ -34,3 +34,12 @@ KS_INLINE bool next_crossing(const KernelGlobals *kg, const Ray ray, const float
   crossings->last = crossings->list[crossings->taken++];
   return true;
 }
+
+/* The closest hit, with any tie settled. Few rays need this, and they are traced again for it. */
+KS_RARE Hit intersect_settled(const KernelGlobals *kg, const Ray ray, const float distance, const uint opacity_seed)
+{
+  Query query = query_closest(opacity_seed);
+  query.distance = distance;
+  query.settles_ties = true;
+  return intersect(kg, query, ray);
+}

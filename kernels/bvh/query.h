@@ -15,6 +15,7 @@ typedef struct {
   uint object;          /* For QUERY_ONE_OBJECT, */
   uint instance;        /* with the instance that holds it, or NONE. */
   Crossings *crossings; /* For QUERY_ALL. */
+  bool settles_ties;    /* For QUERY_CLOSEST. Otherwise it only notices them, which costs far less. */
 } Query;
 
 KS_INLINE Query query_closest(const uint opacity_seed)

@@ -20,6 +20,8 @@ typedef struct {
 
 /* This bit of `twin` is set if the ray meets that face from its front. */
 #define TWIN_IS_ENTERED 0x80000000u
+/* In place of a part: the ray has met two faces equally far along it, and has yet to choose. */
+#define TWIN_UNSETTLED (NONE - 1u)
 
 /* Names one face of one instance in a single register. */
 KS_INLINE uint triangle_key(const uint face, const uint instance) { return face + (instance + 1) * 0x9e3779b9u; }

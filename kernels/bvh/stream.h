@@ -61,7 +61,7 @@ KS_INLINE void stream_trace(const KernelGlobals *kg, Stream *stream)
     tests.count = 0;
     for (uint i = 0; i < count; i++) {
       StreamRay *ray = stream->rays + live[i];
-      visit_node(kg, &ray->at, ray->node, hit_reach(kg, ray->query, ray->in_world, &ray->hit));
+      visit_node(kg, &ray->at, ray->node, ray->hit.distance);
       tests_add(&tests, live[i], &ray->at);
     }
     tests_run(kg, stream->rays, &tests);

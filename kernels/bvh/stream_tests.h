@@ -90,7 +90,7 @@ KS_INLINE void tests_run(const KernelGlobals *kg, StreamRay *rays, Tests *tests)
     if (is_instance(kg, kg->triangles + index)) {
       ray->at.primitives.y |= (ray->query.kind != QUERY_ONE_OBJECT) << (index - ray->at.primitives.x);
     }
-    else if (met.distance < hit_reach(kg, ray->query, ray->in_world, &ray->hit)) {
+    else if (met.distance < ray->hit.distance) {
       meet_triangle(kg, ray->query, ray->in_world, &ray->at, kg->triangles + index, &met, &ray->hit);
     }
   }

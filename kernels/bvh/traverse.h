@@ -123,26 +123,34 @@ KS_INLINE void enter_instance(const KernelGlobals *kg, const Ray *world_ray, Tra
   at->primitives.y = 0;
 }
 
-KS_INLINE bool settles_ties(const KernelGlobals *kg, const Query query) { return SCENE_HAS(COINCIDENCE) && query.kind == QUERY_CLOSEST; }
-
-/* How far the ray still has to look. */
-KS_INLINE float hit_reach(const KernelGlobals *kg, const Query query, const Ray *world_ray, const Hit *hit)
+/* A query that minds ties keeps its hit's distance too long by the slack, so that it goes on to meet any twin. */
+KS_INLINE void keep_hit(const KernelGlobals *kg, const Query query, const Ray *world_ray, const Triangle *triangle, Hit met, Hit *hit)
 {
-  return settles_ties(kg, query) ? hit->distance + coincidence_slack(world_ray, hit->distance) : hit->distance;
+  if (SCENE_HAS(COINCIDENCE) && query.kind == QUERY_CLOSEST) {
+    const float slack = coincidence_slack(world_ray, met.distance);
+    met.distance += slack;
+    if (met.distance + slack >= hit->distance && hit->triangle != NONE) {
+      /* The tree holds a large face several times, which is no tie. */
+      if (kg->triangles[hit->triangle].face != triangle->face || hit->instance != met.instance) {
+        if (query.settles_ties) {
+          *hit = settle_tie(kg, world_ray->direction, world_ray->time, *hit, met);
+        }
+        else {
+          hit->twin = TWIN_UNSETTLED;
+        }
+      }
+      return;
+    }
+  }
+  *hit = met;
 }
 
-/* The ray has `met` a triangle that is within the reach of its `hit` so far. */
+/* The ray has `met` a triangle that is nearer than its `hit` so far. */
 KS_INLINE void meet_triangle(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at,
                              const Triangle *triangle, const Hit *met, Hit *hit)
 {
   if (query_stops_at(kg, query, world_ray, &at->ray, triangle, met)) {
-    if (!settles_ties(kg, query) || hit->triangle == NONE || hit_reach(kg, query, world_ray, met) < hit->distance) {
-      *hit = *met;
-    }
-    /* The tree holds a large face several times, which is no tie. */
-    else if (kg->triangles[hit->triangle].face != triangle->face || hit->instance != met->instance) {
-      *hit = settle_tie(kg, world_ray->direction, world_ray->time, *hit, *met);
-    }
+    keep_hit(kg, query, world_ray, triangle, *met, hit);
     if (query.kind == QUERY_ANY || query.kind == QUERY_ALL) {
       at->children.y = at->primitives.y = at->stack_size = 0;
     }
@@ -163,7 +171,7 @@ KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const
     return;
   }
 
-  Hit met = {hit_reach(kg, query, world_ray, hit), make_float2(0.0f, 0.0f), index, at->instance, NONE};
+  Hit met = {hit->distance, make_float2(0.0f, 0.0f), index, at->instance, NONE};
   if (triangle_intersect(&triangle, &at->ray, &met.distance, &met.barycentric)) {
     meet_triangle(kg, query, world_ray, at, &triangle, &met, hit);
   }
@@ -173,7 +181,7 @@ KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const
 KS_INTERSECT bool traversal_step(const KernelGlobals *kg, const Query query, const Ray *world_ray, Traversal *at, uint2 *stack, Hit *hit)
 {
   if (!at->primitives.y) {
-    visit_node(kg, at, take_next_node(kg, at, stack), hit_reach(kg, query, world_ray, hit));
+    visit_node(kg, at, take_next_node(kg, at, stack), hit->distance);
   }
   if (enough_lanes_want(at->primitives.y != 0, OPTION(triangle_lanes))) {
     KS_NO_UNROLL

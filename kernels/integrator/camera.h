@@ -93,7 +93,8 @@ KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path)
   path->fork.branch = path->fork.branches = 0;
   path->sees = SEES_OBJECT;
 #if KS_EXPERIMENTAL
-  path->leaves_subsurface = path->follows_walk = path->sampled_each_light = false;
+  path->walk_exit = EXIT_NOWHERE;
+  path->sampled_each_light = false;
 #endif
 
   const float2 center = make_float2((float)address.x + 0.5f, (float)address.y + 0.5f);

@@ -12,9 +12,8 @@ KS_RARE bool emitter_is_covered(const KernelGlobals *kg, const uint index, const
   const Emitter emitter = emitter_at(kg, index, time);
   const float3 inward = unpack3(emitter.normal) * copysign(1.0f, dot(unpack3(emitter.normal), to_light));
   const Ray ray = {target - inward * emitter.margin, inward, NONE, RAY_DIFFUSE | RAY_GLOSSY | RAY_TRANSMISSION, time};
-  Query query = query_closest(as_uint(target.x) ^ hash_uint(as_uint(target.y) ^ hash_uint(as_uint(target.z))));
-  query.distance = 4.0f * emitter.margin;
-  const Hit hit = intersect(kg, query, ray);
+  const uint opacity_seed = as_uint(target.x) ^ hash_uint(as_uint(target.y) ^ hash_uint(as_uint(target.z)));
+  const Hit hit = intersect_settled(kg, ray, 4.0f * emitter.margin, opacity_seed);
   if (hit.triangle == NONE) {
     return false;
   }

@@ -36,6 +36,9 @@ typedef struct {
 /* What the camera ray met, in a picture with alpha. On a shadow catcher, the path is traced twice. */
 enum { SEES_OBJECT, SEES_BACKGROUND, SEES_CATCHER, SEES_UNSHADOWED_CATCHER };
 
+/* Where a subsurface walk has just come out. */
+enum { EXIT_NOWHERE, EXIT_AT_HIT, EXIT_AT_RAY_START };
+
 /* The split kernel copies it word by word, so a flag is a uint rather than a bool. */
 typedef struct {
   uint stage; /* The one that it needs next. */
@@ -59,8 +62,7 @@ typedef struct {
   float shadowed; /* The brightness that the first of a catcher's two paths found. */
 
 #if KS_EXPERIMENTAL
-  uint leaves_subsurface; /* `hit` is where a walk came out. */
-  uint follows_walk;      /* `ray` starts where a walk came out. */
+  uint walk_exit;
   uint sampled_each_light;
   Walk walk;
 #endif

@@ -54,7 +54,7 @@ KS_INLINE bool subsurface_resume(Path *path, const Surface *surface, const Look 
 
 KS_INLINE void subsurface_leave(Path *path)
 {
-  path->leaves_subsurface = true;
+  path->walk_exit = EXIT_AT_HIT;
   path->stage = STAGE_SURFACE;
 }
 

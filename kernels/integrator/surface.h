@@ -5,6 +5,7 @@
 #include "integrator/bounce.h"
 #include "integrator/emission.h"
 #include "integrator/fork.h"
+#include "integrator/intersect.h"
 #include "integrator/shadow.h"
 #include "integrator/visit.h"
 #include "integrator/wall.h"
@@ -109,12 +110,12 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   const bool returning = is_branched(kg) && path->vertex == 0 && path->fork.branch > 0;
   bool from_inside = false;
 #if KS_EXPERIMENTAL
-  from_inside = has_subsurface(kg) && path->leaves_subsurface;
-  const bool follows_walk = has_subsurface(kg) && path->follows_walk;
-  path->leaves_subsurface = false;
-  path->follows_walk = from_inside;
+  from_inside = has_subsurface(kg) && path->walk_exit == EXIT_AT_HIT;
+  const bool follows_walk = has_subsurface(kg) && path->walk_exit == EXIT_AT_RAY_START;
+  path->walk_exit = from_inside ? EXIT_AT_RAY_START : EXIT_NOWHERE;
 #endif
   path->stage = STAGE_FINISH;
+  settle_hit(kg, path);
 
   /* A walk leaves through a white diffuse surface, seen from outside. */
   const float3 to_viewer = from_inside ? path->ray.direction : -path->ray.direction;

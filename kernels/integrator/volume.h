@@ -68,7 +68,8 @@ KS_INLINE void volume_scatter(const KernelGlobals *kg, Path *path, const Flight 
   const Ray ray = {receiver.position, after, NONE, ray_kind(kg, path, RAY_DIFFUSE), receiver.time};
   path->ray = ray;
 #if KS_EXPERIMENTAL
-  path->sampled_each_light = path->follows_walk = false;
+  path->walk_exit = EXIT_NOWHERE;
+  path->sampled_each_light = false;
 #endif
   bounce(kg, path, phase_evaluate(before, after, g), receiver.normal);
 }

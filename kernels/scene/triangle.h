@@ -50,13 +50,10 @@ KS_INLINE WorldTriangle triangle_in_world(const KernelGlobals *kg, const Triangl
 KS_INLINE float3 triangle_point(const WorldTriangle *triangle, float2 at)
 {
   const float clearance = 2e-6f * max_component(triangle->magnitude);
-  const float3 weights = make_float3(1.0f - at.x - at.y, at.x, at.y);
-  /* A corner's weight is the distance from the opposite edge, times that edge's length, over twice the area. */
-  if (fmin(weights.x, fmin(weights.y, weights.z)) * triangle->area < clearance * triangle->size) {
-    const float3 edges = make_float3(max_component(fabs(triangle->c - triangle->b)), max_component(fabs(triangle->c - triangle->a)),
-                                     max_component(fabs(triangle->b - triangle->a)));
-    const float3 raised = fmax(weights, fmin(edges * (0.5f * clearance / fmax(triangle->area, 1e-37f)), splat(0.05f)));
-    at = make_float2(raised.y, raised.z) * (1.0f / sum_components(raised));
-  }
+  /* A corner's weight is the distance from the opposite edge, times that edge's length, over twice the area.
+   * The other two bounds keep a point from sliding far along a sliver, or across a speck. */
+  const float least = fmin(clearance * fmin(0.5f * triangle->size / triangle->area, 32.0f / triangle->size), 0.05f);
+  at = fmax(at, make_float2(least, least));
+  at *= fmin((1.0f - least) / (at.x + at.y), 1.0f);
   return INTERPOLATE(triangle->a, triangle->b, triangle->c, at);
 }

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::additions::{Addition, additions};
 use super::bvh::Tree;
-use super::coincidence::coincide;
+use super::coincidence::{GlassSurvey, coincide};
 use super::model::{bounds_of, boxes_meet};
 use super::solids::overlap_depth;
 use super::{ObjectInfo, Scene, first_few};
@@ -105,7 +105,7 @@ impl Dressing {
         let object_names = dressing.objects.iter().map(|object| &object.name);
         dressing.warnings.extend(unknown("material", overrides.materials.keys(), dressing.material_names.iter()));
         dressing.warnings.extend(unknown("object", overrides.objects.keys(), object_names));
-        dressing.survey_solids();
+        dressing.survey_solids(scene);
         dressing.survey_emitters(scene);
         dressing
     }
@@ -116,7 +116,7 @@ impl Dressing {
     }
 
     /// Finds whether glass may touch other things, and how many solids a path must keep track of.
-    fn survey_solids(&mut self) {
+    fn survey_solids(&mut self, scene: &Scene) {
         let boxes_of = |is_wanted: &dyn Fn(&Part, &Material) -> bool| -> Vec<([Vec3; 2], u32)> {
             let wanted = self.visible_parts().filter(|(_, part, material)| is_wanted(part, material));
             let objects = BTreeSet::from_iter(wanted.map(|(_, part, _)| part.object as usize));
@@ -124,16 +124,23 @@ impl Dressing {
         };
         let has_solid_glass = self.parts.iter().any(|part| part.index > 0.0);
         let is_glass = |_: &Part, material: &Material| material.transmission > 0.0 && !material.only_bounds_a_medium();
-        let nests = has_solid_glass && overlap_depth(&boxes_of(&is_glass)) > 1;
+        let is_as_in_file = self
+            .visible_parts()
+            .all(|(index, part, material)| !is_glass(part, material) || scene.is_glass_in_file(index));
+        let known = if is_as_in_file { scene.glass } else { GlassSurvey::default() };
+        let shells = boxes_of(&is_glass);
+        let nests = has_solid_glass
+            && if known.is_apart { shells.iter().any(|&(_, depth)| depth > 1) } else { overlap_depth(&shells) > 1 };
         let is_tracked = |part: &Part, material: &Material| material.has_medium() || (nests && part.index > 0.0);
         let depth = overlap_depth(&boxes_of(&is_tracked)) as usize;
         let enclosing =
             boxes_of(&|part, material| is_tracked(part, material) && part.visibility & abi::RAY_ENCLOSURE != 0);
         let glass = boxes_of(&|part, _| part.index > 0.0);
-        let meets_glass = |(_, part, _): (usize, &Part, &Material)| {
+        let meets_glass = |(index, part, _): (usize, &Part, &Material)| {
             let touches =
                 |&(bounds, _): &([Vec3; 2], u32)| boxes_meet(bounds, self.objects[part.object as usize].bounds);
-            part.index == 0.0 && (glass.len() > MEDIA_CAPACITIES[2] || glass.iter().any(touches))
+            let is_known_not_to = known.touches_nothing && index < scene.parts.len();
+            !is_known_not_to && part.index == 0.0 && (glass.len() > MEDIA_CAPACITIES[2] || glass.iter().any(touches))
         };
         let touches = nests || (has_solid_glass && self.visible_parts().any(meets_glass));
 

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::bvh::Tree;
+use super::coincidence::GlassSurvey;
 use super::model::{Model, ModelCamera, Object, bounds_of, union_of};
 use super::solids::MeshSolids;
 use super::{MOST_ADDED_TRIANGLES, Primitive, SceneFile, limits};
@@ -63,6 +64,7 @@ pub struct Scene {
     pub(super) face_triangles: Vec<u32>,
     /// Those of the geometry. The materials add theirs.
     pub(super) features: SceneFeatures,
+    pub(super) glass: GlassSurvey,
 
     pub material_names: Vec<String>,
     pub objects: Vec<ObjectInfo>,
@@ -142,6 +144,7 @@ impl Scene {
         scene.objects = model.objects.iter().zip(&bounds).map(describe).collect();
         scene.add_geometry(&model, &is_instanced, &solids)?;
         scene.find_coincident_emitters();
+        scene.glass = scene.survey_glass();
         scene.origin = model.origin;
         model.cameras.iter().for_each(|camera| scene.add_camera(camera));
         scene.faces.extend([bytemuck::cast::<_, Face>([scene.vertices.len() as u32; 3]); MOST_ADDED_TRIANGLES]);

@@ -33,18 +33,23 @@ pub struct MeshSolids {
 
 impl MeshSolids {
     /// A primitive that is closed by itself is a solid, and all the others together may be one more.
-    /// Only a mesh that light can get into is worth taking apart into its shells.
+    /// A large mesh that light cannot get into is not worth taking apart into its shells. A preset can still make it glass.
     pub fn of(mesh: &[Primitive], lets_light_in: bool) -> Self {
         let borders: Vec<u64> = mesh.iter().map(Primitive::open_edges_hash).collect();
         let open: Vec<usize> = (0..mesh.len()).filter(|&index| borders[index] != 0).collect();
         let rest = open.first().map(|&first| Solid { first, volume: volume(open.iter().map(|&index| &mesh[index])) });
         let own = |first: usize| Solid { first, volume: volume([&mesh[first]].into_iter()) };
+        let is_small = mesh.iter().map(|primitive| primitive.triangles.len()).sum::<usize>() < 20_000;
         Self {
             is_closed: borders.iter().copied().fold(0, u64::wrapping_add) == 0,
             solids: (0..mesh.len())
                 .map(|index| rest.filter(|_| borders[index] != 0).unwrap_or_else(|| own(index)))
                 .collect(),
-            depth: if lets_light_in { overlap_depth(&shell_boxes(mesh)) } else { 1 },
+            depth: if lets_light_in || is_small {
+                overlap_depth(&shell_boxes(mesh))
+            } else {
+                MEDIA_CAPACITIES[0] as u32
+            },
         }
     }
 }

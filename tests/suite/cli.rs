@@ -28,7 +28,7 @@ fn linear_half_is_188_in_a_png_and_half_in_the_float_formats() {
 
 #[test]
 fn the_report_lists_each_convergence_check() {
-    let sandbox = Sandbox::new().with_compiler();
+    let sandbox = Sandbox::new().with_own_cache();
     write_glow(&sandbox);
     sandbox.render("glow.gltf --size 67x31 --samples 112 --set force_unconverged=true --set block_size=96");
     let report = sandbox.report();

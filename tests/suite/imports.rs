@@ -122,7 +122,7 @@ fn damaged_meshes_are_named() {
         ("cut.ply", PLY[..PLY.len() - 24].to_owned(), "cut off"),
         ("beyond.ply", PLY.replace("4 5 128", "4 6 128"), "beyond"),
         ("billions.ply", PLY.replace("vertex 6", "vertex 4000000000"), "4000000000"),
-        ("beyond.obj", OBJ.replace("4/1", "5/1"), "OBJ"),
+        ("beyond.obj", OBJ.replace("4/1", "5/1"), "line 9"),
     ];
     for (name, text, cause) in cases {
         sandbox.write(name, text);

@@ -17,7 +17,7 @@ struct Server {
 impl Server {
     fn start() -> Option<Self> {
         Path::new(SSHD).exists().then_some(()).or_else(|| skip("OpenSSH's server"))?;
-        let sandbox = Sandbox::named("ssh");
+        let sandbox = Sandbox::named("ssh").with_compiler();
         let key = sandbox.path("key").display().to_string();
         succeeded(Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f", &key]).output().unwrap());
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();

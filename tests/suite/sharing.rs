@@ -73,7 +73,7 @@ fn no_output_replaces_an_input() {
 
 #[test]
 fn a_pack_gives_the_same_picture_elsewhere_and_asks_about_its_kernels() {
-    let (sender, receiver) = (Sandbox::new(), Sandbox::named("receiver"));
+    let (sender, receiver) = (Sandbox::new(), Sandbox::named("receiver").with_compiler());
     write_project(&sender);
     let plain = sender.render("work/looks/red.toml --size 12x6");
     sender.export_kernels();
