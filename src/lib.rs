@@ -22,6 +22,8 @@ pub mod scene;
 
 pub mod shot;
 
+pub mod document;
+
 pub mod bundle;
 
 pub mod device;
@@ -49,3 +51,6 @@ pub mod bench;
 pub mod ui;
 
 pub mod cli;
+
+/// For the window and for figures.
+static FONT: &[u8] = include_bytes!("../assets/Inter-Regular.otf");

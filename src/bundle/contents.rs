@@ -31,15 +31,18 @@ impl Contents {
     pub fn gather(preset: &Preset, settings: &Settings, job: &JobFiles) -> Result<Self> {
         let of_scene = || {
             job.iter().filter_map(|file| match &file.role {
-                FileRole::OfScene { relative, is_used } => Some((file, relative.as_path(), *is_used)),
+                FileRole::OfScene { relative, is_used, model } => Some((file, relative.as_path(), *model, *is_used)),
                 _ => None,
             })
         };
         let used = || of_scene().filter(|(.., is_used)| *is_used);
         // The scene lies as deep as its references climb, and the folders above it get no real names.
         let climb = |relative: &Path| relative.components().filter(|part| *part == Component::ParentDir).count();
-        let scene_folder =
-            format!("scene{}", "/_".repeat(used().map(|(_, relative, _)| climb(relative)).max().unwrap_or(0)));
+        let folder_of_model = |model: usize| {
+            let depth = used().filter(|(_, _, own, _)| *own == model).map(|(_, relative, ..)| climb(relative)).max();
+            (if model == 0 { "scene".to_owned() } else { format!("model-{model}") }) + &"/_".repeat(depth.unwrap_or(0))
+        };
+        let scene_folders: Vec<String> = (0..=preset.models.len()).map(folder_of_model).collect();
 
         let (mut stored, mut files) = (Preset { device: None, ..preset.complete(settings) }, BTreeMap::new());
         let mut place = |folder: &str, relative: &Path, source: &Path| {
@@ -48,16 +51,21 @@ impl Contents {
             ensure!(other.is_none(), "Cannot pack {source:?}: another of the scene's files has its name. Rename one.");
             Ok(name)
         };
-        for (asset, folder) in stored.paths_mut().into_iter().zip([scene_folder.as_str(), "environment", "backdrop"]) {
+        let folders = [&scene_folders[0], "environment", "backdrop"]
+            .into_iter()
+            .chain(scene_folders[1..].iter().map(String::as_str));
+        for (asset, folder) in stored.paths_mut().into_iter().zip(folders) {
             let Some(asset) = asset else { continue };
             *asset = place(folder, asset.file_name().unwrap_or_default().as_ref(), asset)?.into();
         }
-        used().try_for_each(|(file, relative, _)| place(&scene_folder, relative, &file.path).map(drop))?;
+        used()
+            .try_for_each(|(file, relative, model, _)| place(&scene_folders[model], relative, &file.path).map(drop))?;
 
         let reach = Reach::of(job);
         let outside = files.values().filter(|file| !reach.covers(file)).cloned().collect();
-        let missing =
-            of_scene().filter(|(file, ..)| !file.path.is_file()).map(|(_, relative, _)| relative.display().to_string());
+        let missing = of_scene()
+            .filter(|(file, ..)| !file.path.is_file())
+            .map(|(_, relative, ..)| relative.display().to_string());
         Ok(Self { preset: stored, files, outside, missing: missing.collect() })
     }
 

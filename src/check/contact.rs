@@ -39,7 +39,7 @@ fn transmittance(indices: &[f64]) -> f64 {
 
 fn indices(bench: &mut Bench) -> Result<String> {
     let glass = |ior: f32| Material { ior, ..Material::glass(Vec3::ONE, 0.0) };
-    let cases: [(&str, [(f32, [f32; 2]); 2], &[f64]); 5] = [
+    let cases: [(_, _, &[f64]); 5] = [
         ("water in glass", [(1.5, [1.0, -1.0]), (1.33, [0.5, -0.5])], &[1.0, 1.5, 1.33, 1.5, 1.0]),
         ("a bubble", [(2.0, [1.0, -1.0]), (1.0, [0.5, -0.5])], &[1.0, 2.0, 1.0, 2.0, 1.0]),
         ("touching", [(1.5, [1.0, 0.0]), (2.4, [0.0, -1.0])], &[1.0, 1.5, 2.4, 1.0]),

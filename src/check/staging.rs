@@ -9,7 +9,7 @@ use super::Test;
 use super::bench::{Bench, alone, at, misses, uniform_sky};
 use crate::abi::{Lamp, Material, View};
 use crate::scene::{Animated, Model, shapes};
-use crate::settings::{AreaLight, Camera, Ground, Overrides};
+use crate::settings::{Camera, Ground, Light, Overrides};
 
 pub const TESTS: &[Test] = &[
     ("lamps: point, spot and sun, alone and together", lamps),
@@ -51,7 +51,9 @@ fn lamps(bench: &mut Bench) -> Result<String> {
 
 fn additions(bench: &mut Bench) -> Result<String> {
     // It hangs right before the camera, which does not see it.
-    let light = AreaLight {
+    let light = Light {
+        kind: None,
+        cone: None,
         position: DVec3::Z * 4.0,
         target: DVec3::ZERO,
         size: 0.1,
@@ -67,7 +69,7 @@ fn additions(bench: &mut Bench) -> Result<String> {
     let lit = bench.estimate("")?.expect("the light", 0.7, 0.005);
 
     // A wall sees the sky in one half, and in the other a ground of albedo 0.3.
-    let grounded = Overrides { ground: Some(Ground { height: Some(-0.5) }), ..Overrides::default() };
+    let grounded = Overrides { ground: Some(Ground { height: Some(-0.5), sweep: None }), ..Overrides::default() };
     let mut model = white_wall();
     model.objects[0].world_from_object = at([0.0; 3], [0.01; 3]);
     model.add("Far corner", shapes::cube(), Material::lambert(Vec3::ONE), at([0.0, 0.0, -9.0], [0.01; 3]));

@@ -8,12 +8,13 @@ use serde_json::json;
 
 use super::options::{Options, check_seconds, parse_device, split_setting};
 use super::{inspect, print, progress_bar, show_runs, usage};
-use crate::compare::{self, Budget, FALSE_ALARM_RATE, Plan, Reference, Report, SIDES};
+use crate::compare::figure::{self, Figure};
+use crate::compare::{self, Budget, FALSE_ALARM_RATE, Plan, Reference, Region, Report, SIDES, Summary};
 use crate::explorer::Mode;
 use crate::files;
 use crate::image::display::Display;
 use crate::image::{self, Format, Picture, metrics};
-use crate::shot::{FileRole, JobFiles};
+use crate::shot::{FileRole, JobFiles, Shot};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Finding {
@@ -57,6 +58,12 @@ pub struct Arguments {
     /// The picture that the curves measure against [default: a long render of A]
     #[arg(long, value_name = "FILE", requires = "curves")]
     reference: Option<PathBuf>,
+    /// Write both pictures, crops, the difference, a plot and the numbers, as .png or .html. May be repeated
+    #[arg(long, value_name = "FILE")]
+    figure: Vec<PathBuf>,
+    /// A part of the picture to enlarge in the figure. May be given four times [default: where the sides differ most]
+    #[arg(long, value_name = "LEFT,TOP,RIGHT,BOTTOM", requires = "figure", value_parser = parse_crop)]
+    crop: Vec<Region>,
     /// Exit with 1 if either is found, with commas between
     #[arg(long, value_name = "WHAT", value_enum, value_delimiter = ',')]
     fail_on: Vec<Finding>,
@@ -67,13 +74,31 @@ pub struct Arguments {
 
 impl Arguments {
     fn outputs(&self) -> Vec<&Path> {
-        [&self.difference, &self.flip, &self.curves].into_iter().flat_map(Option::as_deref).collect()
+        [&self.difference, &self.flip, &self.curves]
+            .into_iter()
+            .flatten()
+            .chain(&self.figure)
+            .map(PathBuf::as_path)
+            .collect()
+    }
+}
+
+fn parse_crop(text: &str) -> Result<Region> {
+    let numbers: Vec<u32> = text.split(',').map(|number| number.trim().parse()).collect::<Result<_, _>>()?;
+    match numbers[..] {
+        [left, top, right, bottom] if left < right && top < bottom => Ok(Region { left, top, right, bottom }),
+        _ => bail!("give four numbers of pixels, with the left before the right and the top before the bottom"),
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let pictures = || arguments.difference.iter().chain(&arguments.flip);
     pictures().try_for_each(|path| Format::of(path).map(drop)).map_err(usage)?;
+    arguments.figure.iter().try_for_each(|path| figure::check_name(path)).map_err(usage)?;
+    ensure!(
+        arguments.crop.len() <= figure::MOST_CROPS,
+        usage(format!("A figure has room for {} crops.", figure::MOST_CROPS))
+    );
     arguments.outputs().into_iter().try_for_each(files::check_writable)?;
     let a = arguments.options.input.as_deref().context("A is missing.")?;
     let inputs = [a, &arguments.b].into_iter().chain(arguments.reference.as_deref());
@@ -89,8 +114,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn compare_pictures(path_a: &Path, arguments: &Arguments) -> Result<()> {
-    let needs_time = arguments.curves.is_some() || arguments.fail_on.contains(&Finding::Slowdown);
-    ensure!(!needs_time, usage("Pictures have no times. Give two presets for --curves or --fail-on slowdown."));
+    let needs_time =
+        arguments.curves.is_some() || !arguments.figure.is_empty() || arguments.fail_on.contains(&Finding::Slowdown);
+    ensure!(
+        !needs_time,
+        usage("Pictures have no times. Give two presets for --curves, --figure or --fail-on slowdown.")
+    );
     let (path_b, a, b) = (&arguments.b, image::read_finite(path_a)?, image::read_finite(&arguments.b)?);
     ensure!(
         a.size() == b.size(),
@@ -129,15 +158,27 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
     b.settings.extend(arguments.set_b.clone());
     b.target.device = arguments.device_b.clone().or(b.target.device);
     b.target.kernels = arguments.kernels_b.clone().or(b.target.kernels);
-    let ((request_a, settings), (request_b, _)) =
+    let ((request_a, settings), (request_b, settings_b)) =
         (a.batch_request(a.target.kernels.clone())?, b.batch_request(b.target.kernels.clone())?);
     // Only a file that is there already can be one of a scene's.
     if arguments.outputs().iter().any(|output| output.exists()) {
         for request in [&request_a, &request_b] {
-            let of_scene = inspect::summarise(request.preset.scene.clone())?.files;
+            let of_scene = inspect::summarise(&request.preset)?.files;
             request.files().with_scene_files(&of_scene).check_outputs(&arguments.outputs()).map_err(usage)?;
         }
     }
+
+    let [width, height] = settings.size();
+    let are_crops_inside = arguments.crop.iter().all(|crop| crop.right <= width && crop.bottom <= height);
+    ensure!(are_crops_inside, usage(format!("A crop reaches outside the picture, which is {width} x {height}.")));
+    let (changes, changes_the_look) = compare::differences(&settings, &settings_b);
+    let [shot_a, shot_b] = [(&request_a, &settings), (&request_b, &settings_b)]
+        .map(|(request, own)| Shot::new(&request.preset, own.clone()));
+    let is_meant_to_differ = changes_the_look || shot_a.staging != shot_b.staging || shot_a.shaping != shot_b.shaping;
+    let names = [
+        request_a.preset.name.clone(),
+        [request_b.preset.name.clone()].into_iter().chain(changes).collect::<Vec<_>>().join(", "),
+    ];
 
     let plan = Plan {
         budget: if a.samples.is_some() {
@@ -149,6 +190,7 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
         reference: match (&arguments.reference, &arguments.curves) {
             (Some(path), _) => Reference::Given(Arc::new(image::read_finite(path)?)),
             (None, Some(_)) => Reference::Rendered,
+            (None, None) if !arguments.figure.is_empty() && !is_meant_to_differ => Reference::Rendered,
             (None, None) => Reference::Without,
         },
     };
@@ -163,6 +205,17 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
     report.notices.iter().for_each(|notice| tell!("warning: {notice}"));
     write_pictures(difference, flip, arguments)?;
     arguments.curves.iter().try_for_each(|path| write_curves(path, &report))?;
+    let (title, summary) = (shot_a.staging.scene.short_name(), Summary::new(&report, is_meant_to_differ));
+    let figure = Figure {
+        report: &report,
+        summary,
+        title,
+        names,
+        crops: arguments.crop.clone(),
+        display: settings.display(),
+        photograph: None,
+    };
+    arguments.figure.iter().try_for_each(|path| figure.write(path))?;
 
     let side =
         |side: usize| (&report.devices[side], report.judged_samples[side], verdict.seconds[side], verdict.noise[side]);

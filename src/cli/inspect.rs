@@ -6,7 +6,7 @@ use anyhow::Result;
 use thousands::Separable;
 
 use super::{launcher, print, print_to_stderr};
-use crate::settings::{Asset, Preset};
+use crate::settings::Preset;
 use crate::worker::{Role, SceneSummary, Task};
 
 #[derive(clap::Args)]
@@ -18,12 +18,14 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn summarise(scene: Asset) -> Result<SceneSummary> {
-    Task::start(&launcher(None, print_to_stderr)?, Role::InspectScene(scene), || ()).wait().map_err(anyhow::Error::msg)
+/// Of the preset's scene. The files are also those of any models that it adds.
+pub fn summarise(preset: &Preset) -> Result<SceneSummary> {
+    let role = Role::InspectScene(preset.scene.clone(), preset.models.clone());
+    Task::start(&launcher(None, print_to_stderr)?, role, || ()).wait().map_err(anyhow::Error::msg)
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let summary = summarise(Preset::open(&arguments.scene)?.scene)?;
+    let summary = summarise(&Preset::open(&arguments.scene)?)?;
     if arguments.json {
         let mut json = serde_json::to_value(&summary)?;
         json["files"] = summary.files.iter().map(|file| file.path.display().to_string()).collect();

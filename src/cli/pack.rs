@@ -27,12 +27,12 @@ pub struct Arguments {
 pub fn run(Arguments { options, out, include_outside }: &Arguments) -> Result<()> {
     ensure!(bundle::is_pack(out), usage(format!("End the name {out:?} in .{}.", bundle::EXTENSION)));
     let (request, settings) = options.batch_request(options.target.kernels.clone())?;
-    let files = options.files(&request).with_scene_files(&inspect::summarise(request.preset.scene.clone())?.files);
+    let files = options.files(&request).with_scene_files(&inspect::summarise(&request.preset)?.files);
     files.check_outputs(&[out]).map_err(usage)?;
     // Only what really is a picture may travel as one.
     let launcher = launcher(None, print_to_stderr)?;
     if let Some(sky) = request.preset.environment.clone() {
-        Task::<Environment>::start(&launcher, Role::ImportEnvironment(sky, 0.0), || ())
+        Task::<Environment>::start(&launcher, Role::ImportEnvironment(sky, Default::default()), || ())
             .wait()
             .map_err(anyhow::Error::msg)?;
     }

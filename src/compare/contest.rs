@@ -80,6 +80,18 @@ pub fn run(config: &Config, [a, b]: &[Request; 2], plan: &Plan, on_progress: OnP
         let difference = evidence.mean_difference();
         report.difference = Some((Arc::new(difference.clone()), Display::fitting_difference(&difference)));
         report.pictures = Some([0, 1].map(|side| runs[side][0].picture.clone()));
+        report.seconds = [0, 1].map(|side| runs[side][0].progress.seconds);
+    }
+    if report.reference.is_none() {
+        for (side, samples) in report.judged_samples.into_iter().enumerate() {
+            let point = |samples: u32, [seconds, relative_mse]: [f64; 2]| Point { samples, seconds, relative_mse };
+            let curve = |([early, last], seed): ([[f64; 2]; 2], u32)| Curve {
+                side,
+                seed,
+                points: vec![point(samples.div_ceil(4), early), point(samples, last)],
+            };
+            report.curves.extend(evidence.measures(side).zip(0..).map(curve));
+        }
     }
     report.flip = report
         .pictures

@@ -2,11 +2,16 @@
 
 mod bias;
 mod contest;
+pub mod figure;
+mod live;
+mod summary;
 mod verdict;
 
 pub use bias::{Bias, Region};
 pub use contest::{reference, run};
-pub use verdict::{Evidence, FALSE_ALARM_RATE, Interval, Look, Run, Verdict};
+pub use live::{Live, Wish};
+pub use summary::{Band, Summary, Tone, differences};
+pub use verdict::{Evidence, FALSE_ALARM_RATE, Interval, Look, Run, Verdict, ratio_text};
 
 use std::sync::Arc;
 
@@ -24,7 +29,7 @@ pub enum Budget {
 
 #[derive(Clone)]
 pub enum Reference {
-    /// Then there are no curves.
+    /// Then the curves show noise alone.
     Without,
     /// From A, with a seed of its own.
     Rendered,
@@ -48,7 +53,7 @@ impl Plan {
 pub struct Point {
     pub samples: u32,
     pub seconds: f64,
-    /// Against the reference.
+    /// Against the reference, or without one, against another seed.
     pub relative_mse: f64,
 }
 
@@ -65,6 +70,8 @@ pub struct Report {
     pub devices: [String; 2],
     /// A pixel's, in each run.
     pub samples: [u32; 2],
+    /// What each of `pictures` took.
+    pub seconds: [f64; 2],
     /// Those that the verdict's seconds and noise are for.
     pub judged_samples: [u32; 2],
     /// How many are done, and how many there are.
@@ -80,4 +87,7 @@ pub struct Report {
     pub verdict: Option<Verdict>,
     /// Ways in which a side is not quite what was asked for.
     pub notices: Vec<String>,
+    /// The pictures are smaller ones, which stand in for a moment.
+    pub is_preview: bool,
+    pub is_denoised: bool,
 }

@@ -16,6 +16,8 @@ use crate::image::metrics::DARK;
 pub const FALSE_ALARM_RATE: f64 = 0.01;
 /// Two processes that do the same work differ by about this much, however often they are timed.
 const TIMING_TOLERANCE: f64 = 1.05;
+/// A range whose ends are further apart than this ratio says too little to be given.
+const WIDEST_RANGE: f64 = 1.5;
 /// Of the noisiest pixels, which are left out: a few fireflies would otherwise decide the noise.
 const FIREFLIES: f64 = 0.001;
 /// Rounding alone. It makes two sides with no noise differ by their time.
@@ -57,27 +59,35 @@ impl Verdict {
     }
 }
 
+impl Verdict {
+    /// Always as B's speed over A's.
+    pub fn speed_text(&self) -> String {
+        let Interval { value, low, high } = self.speed_up;
+        let (is_clear, [value, low_text, high_text]) =
+            (self.is_faster() || self.is_slower(), [value, low, high].map(ratio_text));
+        match (is_clear, high / low < WIDEST_RANGE) {
+            (true, _) => format!("B reaches equal noise {value}x as fast as A ({low_text} to {high_text})"),
+            (false, true) => format!("B reaches equal noise about as fast as A ({low_text}x to {high_text}x)"),
+            (false, false) => CANNOT_TELL.to_owned(),
+        }
+    }
+
+    pub fn picture_text(&self) -> String {
+        let bound = || format!("No bias found above {}%", (self.bias_bound * 1000.0).ceil() / 10.0);
+        self.bias.as_ref().map_or_else(bound, Bias::to_string)
+    }
+}
+
+pub const CANNOT_TELL: &str = "Cannot tell yet which reaches equal noise sooner";
+
+/// To three digits, however small it is.
+pub fn ratio_text(ratio: f64) -> String {
+    format!("{ratio:.*}", (2.0 - ratio.log10().floor()).clamp(0.0, 12.0) as usize)
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Interval { value, low, high } = self.speed_up;
-        if let Some(bias) = &self.bias {
-            write!(out, "{bias}. That aside, ")?;
-        }
-        match (self.is_faster(), self.is_slower()) {
-            (true, _) => write!(out, "B reaches equal noise {value:.2}x sooner ({low:.2} to {high:.2})"),
-            (_, true) => write!(
-                out,
-                "B takes {:.2}x as long to reach equal noise ({:.2} to {:.2})",
-                1.0 / value,
-                1.0 / high,
-                1.0 / low
-            ),
-            _ => write!(out, "B reaches equal noise about as soon as A ({low:.2}x to {high:.2}x as soon)"),
-        }?;
-        match self.bias {
-            Some(_) => write!(out, "."),
-            None => write!(out, "; no bias found above {}%.", (self.bias_bound * 1000.0).ceil() / 10.0),
-        }
+        write!(out, "{}. {}.", self.speed_text(), self.picture_text())
     }
 }
 
@@ -98,6 +108,8 @@ pub struct Run {
 struct Measure {
     seconds: f64,
     noise: f64,
+    /// The same two, earlier.
+    early: [f64; 2],
     /// Noise falls as this power of the time: 1 for independent samples, and more for stratified ones.
     slope: f64,
 }
@@ -110,7 +122,12 @@ impl Measure {
         };
         let ((early_seconds, early_noise), (seconds, noise)) = (measure(|run| &run.early), measure(|run| &run.last));
         let slope = (early_noise / noise).ln() / (seconds / early_seconds).ln();
-        Self { seconds, noise, slope: if seconds > 2.0 * early_seconds { slope.clamp(1.0, 2.0) } else { 1.0 } }
+        Self {
+            seconds,
+            noise,
+            early: [early_seconds, early_noise],
+            slope: if seconds > 2.0 * early_seconds { slope.clamp(1.0, 2.0) } else { 1.0 },
+        }
     }
 
     fn log_seconds_to_reach(&self, noise: f64) -> f64 {
@@ -136,6 +153,11 @@ impl Evidence {
             None => self.unpaired = Some(round),
             Some(other) => self.pairs.push([0, 1].map(|side| Measure::new([&round, &other], side))),
         }
+    }
+
+    /// For each pair of seeds: the seconds and the noise of one side, at its early look and at its last.
+    pub fn measures(&self, side: usize) -> impl Iterator<Item = [[f64; 2]; 2]> {
+        self.pairs.iter().map(move |pair| [pair[side].early, [pair[side].seconds, pair[side].noise]])
     }
 
     pub fn mean_difference(&self) -> Picture {

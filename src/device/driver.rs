@@ -50,6 +50,11 @@ pub(super) trait Driver {
         false
     }
 
+    /// Whether its approximate roots and trigonometry are exact enough to use.
+    fn has_fast_functions(&self, _: &DeviceInfo) -> bool {
+        true
+    }
+
     fn compile(&self, job: &CompileJob, flags: &[String], cache: &Cache) -> Compiled;
 
     /// After a compile. Each has a process of its own.

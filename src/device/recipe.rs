@@ -75,7 +75,7 @@ impl Recipe {
     pub fn job(&self, device: &DeviceInfo) -> CompileJob {
         let driver = device.backend.driver();
         let switches = [
-            ("KS_FAST_MATH", self.fast_math),
+            ("KS_FAST_MATH", self.fast_math && driver.has_fast_functions(device)),
             ("KS_QUICK", self.is_quick),
             (if self.split { "KS_WITHOUT_MEGA" } else { "KS_WITHOUT_SPLIT" }, self.features.is_some()),
         ];
@@ -131,10 +131,7 @@ impl Recipe {
             self.tree.file(OPTIONS_HEADER) == Some(&options_header(&self.schema, &self.constants, None));
         let is_as_built =
             is_tuned_alike && self.fast_math && self.flags.is_empty() && !self.line_information && !self.is_debug;
-        (device.backend.driver().has_linked_kernels(self.experimental)
-            && is_current
-            && is_as_built
-            && self.fits_a_general_build())
-        .then(|| Build::ready_made(Binary::Linked { experimental: self.experimental }, "linked"))
+        (device.backend.driver().has_linked_kernels(self.experimental) && is_current && is_as_built)
+            .then(|| Build::ready_made(Binary::Linked { experimental: self.experimental }, "linked"))
     }
 }

@@ -8,12 +8,13 @@ use super::slot::{Loadable, Slot};
 use super::{Mode, Problem, ProblemKind};
 use crate::image::Picture;
 use crate::scene::{Dressing, Environment, Scene, SceneFile};
-use crate::settings::{Asset, Overrides, Shaping};
+use crate::settings::{Asset, Overrides, Shaping, SkyShaping};
 use crate::shot::{FileRole, JobFiles, Shot};
-use crate::worker::Role;
+use crate::worker::{Command, Role};
 
 impl Loadable for Scene {
     const ROLE: FileRole = FileRole::Scene;
+    type Shaping = Shaping;
 
     fn files(&self) -> &[SceneFile] {
         &self.files
@@ -22,14 +23,24 @@ impl Loadable for Scene {
     fn succeed(&mut self, earlier: &Self) {
         self.keep_view_of(earlier);
     }
+
+    fn keeps_its_importer(&self, shaping: &Shaping) -> bool {
+        self.is_animated || shaping.moves_things()
+    }
+
+    fn step(from: &Shaping, to: &Shaping) -> Option<Command> {
+        to.is_a_step_from(from).then(|| Command::Reshape(to.clone()))
+    }
 }
 
 impl Loadable for Environment {
     const ROLE: FileRole = FileRole::Environment;
+    type Shaping = SkyShaping;
 }
 
 impl Loadable for Picture {
     const ROLE: FileRole = FileRole::Photograph;
+    type Shaping = ();
 }
 
 /// All that there is to render.
@@ -41,9 +52,9 @@ pub struct World {
 }
 
 pub struct Assets {
-    scene: Slot<Scene, Shaping>,
-    environment: Slot<Environment, f32>,
-    backdrop: Slot<Picture, ()>,
+    scene: Slot<Scene>,
+    environment: Slot<Environment>,
+    backdrop: Slot<Picture>,
     pub photograph: Option<Arc<Picture>>,
     watch: Option<FileWatch>,
     dressed: Option<(Arc<Scene>, Arc<Overrides>, Arc<Dressing>)>,
@@ -89,7 +100,9 @@ impl Assets {
         // The window can go from one environment to another, and back to none, without loading the scene again.
         shaping.judges_light |= context.config.mode == Mode::Window;
         // A still scene is the same at any time.
-        if let Some((_, loaded)) = self.scene.loaded_for(asset).filter(|(scene, _)| !scene.is_animated) {
+        if let Some((_, loaded)) =
+            self.scene.loaded_for(asset).filter(|(scene, loaded)| !scene.is_animated && shaping.is_a_step_from(loaded))
+        {
             (shaping.time, shaping.shutter) = (loaded.time, loaded.shutter);
         }
         let scene = self.scene.want(asset, &shaping, Role::ImportScene(asset.clone(), shaping.clone()), context);
@@ -108,9 +121,8 @@ impl Assets {
             self.environment.set_aside();
             return None;
         };
-        let compensation = shot.settings.number("mis_compensation");
-        let role = Role::ImportEnvironment(wanted.clone(), compensation);
-        let environment = self.environment.want(&wanted, &compensation, role, context)?;
+        let role = Role::ImportEnvironment(wanted.clone(), shot.sky_shaping());
+        let environment = self.environment.want(&wanted, &shot.sky_shaping(), role, context)?;
         self.dressed.clone().map(|(scene, _, dressing)| World { scene, dressing, environment })
     }
 

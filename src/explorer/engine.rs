@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, Sender};
 use super::assets::{Assets, World};
 use super::devices::Devices;
 use super::kernels::Kernels;
-use super::notices::notices;
+use super::notices::{self, notices};
 use super::rendering::Rendering;
 use super::saves::{self, Save};
 use super::{Action, Activity, Config, KernelStatus, Mode, Problem, ProblemKind, Request, Status};
@@ -242,7 +242,7 @@ impl Engine {
         let shot = self.request.shot(self.kernels.schema(), choice.device.as_ref());
         self.kernel_timeout = Duration::from_secs_f32(shot.settings.number("kernel_timeout").clamp(0.1, 1e6));
         let world = self.assets.want(&shot, &self.context);
-        let notices = notices(&self.request, &shot, choice.device.as_ref(), world.as_ref());
+        let notices = notices(&self.request, &shot, choice.device.as_ref(), world.as_ref(), self.context.config.mode);
 
         let mut problems: Vec<Problem> = choice.problem.into_iter().chain(self.assets.problems()).collect();
         match &choice.device {
@@ -281,7 +281,13 @@ impl Engine {
             },
             activity,
             problems,
-            notices: choice.notices.into_iter().chain(notices).chain(not_denoised).collect(),
+            notices: choice
+                .notices
+                .into_iter()
+                .chain(notices)
+                .chain(not_denoised)
+                .chain(rendering.running().and_then(|running| notices::of_build(running)))
+                .collect(),
             film: rendering.film,
             progress: rendering.progress,
             history: rendering.history.clone(),

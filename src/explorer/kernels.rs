@@ -204,7 +204,7 @@ impl Kernels {
         device: &DeviceInfo,
         context: &Context,
     ) -> Option<Runnable> {
-        linked(&target.recipe, device).or_else(|| {
+        linked(&target.recipe, device).filter(|_| target.recipe.fits_a_general_build()).or_else(|| {
             let quick = Target { recipe: target.recipe.quick(device)?, ..target.clone() };
             self.compile_beside(quick, under_way, device, context)?.ok()
         })

@@ -69,6 +69,8 @@ pub struct Request {
     pub is_paused: bool,
     /// With each frame, for an EXR.
     pub wants_passes: bool,
+    /// With each frame, to tint it with.
+    pub wants_active_pixels: bool,
     /// How often [`Status::snapshot`] is renewed, and where each new worker starts.
     pub snapshot_interval: Option<Duration>,
     pub resumes_from: Option<Arc<Snapshot>>,
@@ -99,6 +101,7 @@ impl Request {
             view: View::Combined,
             is_paused: false,
             wants_passes: false,
+            wants_active_pixels: false,
             snapshot_interval: None,
             resumes_from: None,
             hosts: Vec::new(),

@@ -2,22 +2,29 @@
 
 use std::collections::BTreeSet;
 
-use super::Request;
 use super::assets::World;
+use super::{Mode, Request};
 use crate::abi::MEDIA_CAPACITIES;
-use crate::device::{DeviceInfo, Toolchain};
+use crate::device::{Binary, Build, DeviceInfo, Recipe, Toolchain};
 use crate::scene::first_few;
 use crate::settings::Applies;
 use crate::shot::Shot;
 
-pub fn notices(request: &Request, shot: &Shot, device: Option<&DeviceInfo>, world: Option<&World>) -> Vec<String> {
+/// The window's feature cards and banners say what is withheld or shown as diffuse, and mend it with a click.
+pub fn notices(
+    request: &Request,
+    shot: &Shot,
+    device: Option<&DeviceInfo>,
+    world: Option<&World>,
+    mode: Mode,
+) -> Vec<String> {
     let settings = &shot.settings;
     let unknown: Vec<&String> =
         request.preset.settings.keys().filter(|name| settings.schema().find(name).is_none()).collect();
     let explain = |name: &String| settings.schema().get(name).err().map(|error| error.to_string()).unwrap_or_default();
     let mut notices = first_few(unknown.into_iter().map(|name| explain(name) + " It is kept, and has no effect."));
     notices.extend_from_slice(settings.refusals());
-    notices.extend(settings.withheld().iter().map(ToString::to_string));
+    notices.extend(settings.withheld().iter().filter(|_| mode != Mode::Window).map(ToString::to_string));
     if device.is_some_and(|device| matches!(device.toolchain, Toolchain::Cubins { .. })) {
         let compiled_in = settings
             .schema()
@@ -28,19 +35,13 @@ pub fn notices(request: &Request, shot: &Shot, device: Option<&DeviceInfo>, worl
         notices.extend(
             listed(&names).map(|names| format!("Prebuilt cubins ignore {names}. Install NVRTC to compile with them.")),
         );
-        let most = MEDIA_CAPACITIES[1];
-        if world.is_some_and(|world| world.dressing.features.media_capacity() > most) {
-            notices
-                .push(format!("Prebuilt cubins count only {most} media and glass solids in one place. Install NVRTC."));
-        }
     }
-    if !settings.is_experimental() {
+    if !settings.is_experimental() && mode != Mode::Window {
         let names =
             request.preset.objects.iter().filter(|(_, object)| object.subdivision > 0).map(|(name, _)| name.clone());
         notices.extend(
-            listed(&names.collect()).map(|names| {
-                format!("Not subdivided: {names}. Switch to Experimental (--set feature_set=experimental).")
-            }),
+            listed(&names.collect())
+                .map(|names| format!("Not subdivided: {names}. Add --set feature_set=experimental.")),
         );
     }
     let Some(World { scene, dressing, environment, .. }) = world else { return notices };
@@ -67,7 +68,7 @@ pub fn notices(request: &Request, shot: &Shot, device: Option<&DeviceInfo>, worl
             listed(&dressing.open_subsurface_objects)
                 .map(|names| format!("Subsurface light leaks out of meshes that are not closed: {names}.")),
         );
-    } else {
+    } else if mode != Mode::Window {
         let fix = if settings.is_experimental() {
             "Turn on Subsurface"
         } else {
@@ -86,4 +87,12 @@ fn listed(names: &BTreeSet<String>) -> Option<String> {
     let shown = names.iter().take(SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
     (!names.is_empty())
         .then(|| if names.len() > SHOWN { format!("{shown} and {} more", names.len() - SHOWN) } else { shown })
+}
+
+/// A build that was made for no scene in particular keeps track of only so many media.
+pub fn of_build((recipe, build): &(Recipe, Build)) -> Option<String> {
+    let (is_general, most) = (!matches!(build.binary, Binary::File(_)), MEDIA_CAPACITIES[1]);
+    (is_general && !recipe.fits_a_general_build()).then(|| {
+        format!("Ready-made kernels count only {most} media and glass solids in one place, and this scene may have more. Install this device's compiler.")
+    })
 }

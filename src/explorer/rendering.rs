@@ -37,8 +37,8 @@ struct Subject {
 impl Subject {
     /// Whether a drag could lead from one to the other.
     fn is_beside(&self, other: &Self) -> bool {
-        (&self.kernels, &self.constants, self.size, self.world)
-            == (&other.kernels, &other.constants, other.size, other.world)
+        (&self.kernels, &self.constants, self.size, self.world[1], &self.shot.staging.scene)
+            == (&other.kernels, &other.constants, other.size, other.world[1], &other.shot.staging.scene)
     }
 }
 
@@ -163,7 +163,7 @@ impl Rendering {
             (self.subject, self.world, self.film_started) = (subject, Some(world.clone()), Some(Instant::now()));
             self.film += 1;
             self.progress = job.first_progress();
-            (self.history, self.pixel, self.observations) = (Arc::default(), None, None);
+            (self.history, self.pixel, self.observations, self.snapshot) = (Arc::default(), None, None, None);
         }
         self.observations.take_if(|_| tools.is_none());
         if request.focus.is_none() {
@@ -189,6 +189,7 @@ impl Rendering {
                 snapshot_interval: request.snapshot_interval,
                 denoises: settings.flag("denoise"),
                 sends_passes: request.wants_passes,
+                sends_active_pixels: request.wants_active_pixels,
                 tools,
             },
             runnable,

@@ -24,19 +24,24 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// It renders the light alone, to the samples that it is asked for, and never with a debug build.
     pub fn start(config: &Config, request: &Request) -> Self {
-        let request = Request {
+        let request = Self::plain(request);
+        let explorer = Explorer::start(Config { mode: Mode::Once, ..config.clone() }, request.clone(), || ());
+        Self { explorer, request, changes: Table::new() }
+    }
+
+    /// It renders the light alone, to the samples that it is asked for, and never with a debug build.
+    pub fn plain(request: &Request) -> Request {
+        Request {
             view: View::Combined,
             is_paused: false,
+            wants_active_pixels: false,
             watched_pixel: None,
             focus: None,
             painted: None,
             compares_feature_sets: false,
             ..request.with([("debug_build", "off".into()), ("samples", 1.into())]).without_limits()
-        };
-        let explorer = Explorer::start(Config { mode: Mode::Once, ..config.clone() }, request.clone(), || ());
-        Self { explorer, request, changes: Table::new() }
+        }
     }
 
     pub fn status(&self) -> Status {

@@ -5,14 +5,16 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::engine::Context;
-use super::{Problem, ProblemKind};
+use super::{Mode, Problem, ProblemKind};
 use crate::scene::SceneFile;
 use crate::settings::Asset;
 use crate::shot::{FileRole, JobFile, JobFiles};
-use crate::worker::{Role, Task};
+use crate::worker::{Command, Role, Task};
 
 pub trait Loadable: DeserializeOwned + Send + 'static {
     const ROLE: FileRole;
+    /// What else decides the result.
+    type Shaping: Clone + PartialEq;
 
     /// Beside the asset's own.
     fn files(&self) -> &[SceneFile] {
@@ -21,6 +23,16 @@ pub trait Loadable: DeserializeOwned + Send + 'static {
 
     /// Called when it is a new version of the same file.
     fn succeed(&mut self, _earlier: &Self) {}
+
+    /// Whether its importer stays, to give it in other shapes.
+    fn keeps_its_importer(&self, _: &Self::Shaping) -> bool {
+        false
+    }
+
+    /// What to ask that importer for the shaping `to`, if it can give that.
+    fn step(_from: &Self::Shaping, _to: &Self::Shaping) -> Option<Command> {
+        None
+    }
 }
 
 enum State<T> {
@@ -29,16 +41,16 @@ enum State<T> {
     Failed(String),
 }
 
-struct Entry<T, S> {
+struct Entry<T: Loadable> {
     asset: Asset,
-    /// What else decides the result.
-    shaping: S,
+    shaping: T::Shaping,
+    importer: Option<Task<T>>,
     /// Its files, as they were when they were read.
     files: JobFiles,
     state: State<T>,
 }
 
-impl<T, S> Entry<T, S> {
+impl<T: Loadable> Entry<T> {
     fn loaded(&self) -> Option<&Arc<T>> {
         if let State::Ready(loaded) = &self.state { Some(loaded) } else { None }
     }
@@ -48,45 +60,70 @@ impl<T, S> Entry<T, S> {
     }
 }
 
-pub struct Slot<T, S> {
-    wanted: Option<Entry<T, S>>,
+pub struct Slot<T: Loadable> {
+    wanted: Option<Entry<T>>,
     /// Kept until another has loaded, so that going back from a bad file costs neither a load nor the film.
-    last_good: Option<Entry<T, S>>,
+    last_good: Option<Entry<T>>,
 }
 
-impl<T: Loadable, S: Clone + PartialEq> Slot<T, S> {
+impl<T: Loadable> Slot<T> {
     pub const EMPTY: Self = Self { wanted: None, last_good: None };
 
-    pub fn want(&mut self, asset: &Asset, shaping: &S, role: Role, context: &Context) -> Option<Arc<T>> {
-        let is_wanted = |entry: &Entry<T, S>| entry.asset == *asset && entry.shaping == *shaping;
-        if !self.wanted.as_ref().is_some_and(is_wanted) {
+    pub fn want(&mut self, asset: &Asset, shaping: &T::Shaping, role: Role, context: &Context) -> Option<Arc<T>> {
+        self.poll();
+        let is_wanted = |entry: &Entry<T>| entry.asset == *asset && entry.shaping == *shaping;
+        let step_from = |entry: &Entry<T>| T::step(&entry.shaping, shaping).filter(|_| entry.asset == *asset);
+        // A drag or a playing clip would otherwise cancel every load, and show nothing.
+        let is_on_the_way = self.is_loading() && self.wanted.as_ref().and_then(step_from).is_some();
+        if !self.wanted.as_ref().is_some_and(is_wanted) && !is_on_the_way {
             self.set_aside();
             self.wanted = self.last_good.take_if(|entry| is_wanted(entry) && entry.is_current());
         }
-        let earlier = self.last_good.as_ref().filter(|entry| is_wanted(entry)).and_then(Entry::loaded).cloned();
-        let entry = self.wanted.get_or_insert_with(|| {
+        if self.wanted.is_none() {
             // If this load fails, it may be one of the others that gets mended.
-            let others = earlier.as_ref().map_or(&[][..], |earlier| earlier.files());
+            let earlier = self.last_good.as_ref().filter(|entry| is_wanted(entry)).and_then(Entry::loaded);
+            let others = earlier.map_or(&[][..], |earlier| earlier.files());
             let files = JobFiles::default().with_asset(Some(asset), T::ROLE).with_scene_files(others).stamped_again();
-            let state = State::Loading(Task::start(&context.config.launcher, role, context.waker()));
-            Entry { asset: asset.clone(), shaping: shaping.clone(), files, state }
-        });
-        if let State::Loading(task) = &entry.state
-            && let Some(answer) = task.poll()
-        {
-            entry.state = answer.map_or_else(State::Failed, |mut loaded| {
-                earlier.iter().for_each(|earlier| loaded.succeed(earlier));
-                entry.files = std::mem::take(&mut entry.files).with_scene_files(loaded.files());
-                State::Ready(Arc::new(loaded))
+            let kept = self.last_good.as_mut().filter(|entry| entry.is_current()).and_then(|entry| {
+                let (step, importer) = (step_from(entry)?, entry.importer.take()?);
+                importer.ask_again(step);
+                Some(importer)
             });
+            let task = kept.unwrap_or_else(|| Task::start(&context.config.launcher, role, context.waker()));
+            self.wanted = Some(Entry {
+                asset: asset.clone(),
+                shaping: shaping.clone(),
+                importer: None,
+                files,
+                state: State::Loading(task),
+            });
+            self.poll();
         }
-        let loaded = entry.loaded().cloned();
-        self.last_good.take_if(|_| loaded.is_some());
-        loaded.or(earlier)
+        let may_stand_in = |entry: &&Entry<T>| {
+            is_wanted(entry) || (context.config.mode == Mode::Window && self.is_loading() && step_from(entry).is_some())
+        };
+        self.wanted.iter().chain(self.last_good.iter().filter(may_stand_in)).find_map(Entry::loaded).cloned()
+    }
+
+    fn poll(&mut self) {
+        let Some(entry) = &mut self.wanted else { return };
+        let Some(answer) = (if let State::Loading(task) = &entry.state { task.poll() } else { None }) else { return };
+        let mut loaded = match answer {
+            Ok(loaded) => loaded,
+            Err(reason) => return entry.state = State::Failed(reason),
+        };
+        let earlier =
+            self.last_good.take().filter(|earlier| earlier.asset == entry.asset && earlier.shaping == entry.shaping);
+        earlier.iter().filter_map(Entry::loaded).for_each(|earlier| loaded.succeed(earlier));
+        entry.files = std::mem::take(&mut entry.files).with_scene_files(loaded.files());
+        let keeps_its_importer = loaded.keeps_its_importer(&entry.shaping);
+        if let State::Loading(task) = std::mem::replace(&mut entry.state, State::Ready(Arc::new(loaded))) {
+            entry.importer = keeps_its_importer.then_some(task);
+        }
     }
 
     /// What has loaded for `asset`, and its shaping.
-    pub fn loaded_for(&self, asset: &Asset) -> Option<(&Arc<T>, &S)> {
+    pub fn loaded_for(&self, asset: &Asset) -> Option<(&Arc<T>, &T::Shaping)> {
         self.wanted
             .iter()
             .chain(&self.last_good)

@@ -9,7 +9,7 @@ use crate::explorer::Request;
 use crate::files;
 use crate::scene::SceneFile;
 use crate::settings::{Affects, Asset, Settings};
-use crate::shot::{FileRole, JobFiles, Shot};
+use crate::shot::{FileRole, JobFiles, Shot, Staging};
 use crate::source::KernelTree;
 
 /// It is made before the render reads anything.
@@ -48,14 +48,17 @@ impl Job {
         let mut contents = BTreeSet::new();
         for file in files.iter() {
             let name = match &file.role {
-                FileRole::OfScene { relative, is_used: true } => relative.to_string_lossy().replace('\\', "/"),
+                FileRole::OfScene { relative, is_used: true, model } => {
+                    format!("{model}/{}", relative.display()).replace('\\', "/")
+                }
                 role @ (FileRole::Scene | FileRole::Environment) => format!("{role:?}"),
                 _ => continue,
             };
             contents.insert((name, files::hash(&file.path)?.to_string()));
         }
         let mut identity = self.shot.identity(Affects::Amount);
-        for asset in [&mut identity.staging.scene].into_iter().chain(&mut identity.staging.environment) {
+        let Staging { scene, environment, models, .. } = &mut identity.staging;
+        for asset in [scene].into_iter().chain(environment).chain(models.iter_mut().map(|model| &mut model.file)) {
             if let Asset::File(path) = asset {
                 path.clear();
             }

@@ -1,13 +1,15 @@
 //! Intel's Open Image Denoise, loaded at run time where it is installed.
 
-use std::ffi::{CStr, OsString, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use glam::Vec3;
 use libloading::Library;
 
 use super::Picture;
+use crate::files::{self, Folders};
 use crate::foreign::call;
 
 type Handle = *mut c_void;
@@ -24,18 +26,63 @@ const LIBRARY: &str = if cfg!(windows) {
     "libOpenImageDenoise.so.2"
 };
 
+/// Blender and conda bring the library along. `~` is the user's home.
+const USUAL_FOLDERS: [&str; 10] = [
+    "/opt/blender*/lib",
+    "/snap/blender/current/lib",
+    "/var/lib/flatpak/app/org.blender.Blender/current/active/files/blender/lib",
+    "~/blender*/lib",
+    "/Applications/Blender.app/Contents/Resources/lib",
+    "C:/Program Files/Blender Foundation/*/blender.shared",
+    "~/*conda3/envs/*/lib",
+    "~/miniforge3/envs/*/lib",
+    "~/.conda/envs/*/lib",
+    "~/micromamba/envs/*/lib",
+];
+
+/// The file that holds the path which the user has located.
+fn located(folders: &Folders) -> PathBuf {
+    folders.config.join("denoiser.txt")
+}
+
+/// `path` is the library, Blender's program, or a folder above either. Every later render uses what is found there.
+pub fn locate(path: &Path, folders: &Folders) -> Result<()> {
+    let found = near(path)
+        .with_context(|| format!("There is no {LIBRARY} at {path:?}. Choose that file, or the folder of a Blender."))?;
+    files::write_own_file(&located(folders), found.as_os_str().as_encoded_bytes())
+}
+
+fn near(path: &Path) -> Option<PathBuf> {
+    let path = files::link_target(path);
+    let folder = if path.is_dir() { &path } else { files::folder_of(&path) };
+    ["", "lib", "../lib", "blender.shared", "../Resources/lib"]
+        .into_iter()
+        .map(|place| folder.join(place).join(LIBRARY))
+        .find(|file| file.is_file())
+}
+
+fn places() -> Vec<PathBuf> {
+    if let Some(path) = std::env::var_os("KERNELSCOPE_OIDN") {
+        return vec![path.into()];
+    }
+    let chosen = Folders::for_user().ok().and_then(|folders| std::fs::read_to_string(located(&folders)).ok());
+    let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .map(|folder| folder.join("blender"))
+        .find(|file| file.is_file());
+    let named = ["CONDA_PREFIX", "KERNELSCOPE_BLENDER"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
+    let home = glob::Pattern::escape(&std::env::home_dir().unwrap_or_default().to_string_lossy());
+    let usual = USUAL_FOLDERS.iter().flat_map(|pattern| glob::glob(&pattern.replace('~', &home))).flatten().flatten();
+    let found = named.chain(on_path).chain(usual).filter_map(|place| near(&place));
+    chosen.map(PathBuf::from).into_iter().chain([LIBRARY.into()]).chain(found).collect()
+}
+
+/// It looks again after a failure, since the user may have located it meanwhile.
 fn library() -> Result<&'static Library> {
-    static LOADED: OnceLock<Option<Library>> = OnceLock::new();
-    let load = || {
-        let in_conda = std::env::var_os("CONDA_PREFIX")
-            .map(|prefix| std::path::Path::new(&prefix).join("lib").join(LIBRARY).into());
-        let places: Vec<OsString> = std::env::var_os("KERNELSCOPE_OIDN")
-            .map_or_else(|| [LIBRARY.into()].into_iter().chain(in_conda).collect(), |path| vec![path]);
-        // SAFETY: the library's initialisers are those of a library that the user has installed.
-        places.into_iter().find_map(|place| unsafe { Library::new(place) }.ok())
-    };
-    LOADED.get_or_init(load).as_ref().ok_or_else(|| {
-        anyhow!("The picture is not denoised: {LIBRARY} cannot be loaded. Install Open Image Denoise 2, or give its path in KERNELSCOPE_OIDN.")
+    static LOADED: OnceLock<Library> = OnceLock::new();
+    // SAFETY: the library's initialisers are those of a library that the user has installed.
+    let load = || places().into_iter().find_map(|place| unsafe { Library::new(place) }.ok());
+    LOADED.get().or_else(|| load().map(|library| LOADED.get_or_init(|| library))).ok_or_else(|| {
+        anyhow!("The picture is not denoised: {LIBRARY} cannot be loaded. Install Blender or Open Image Denoise 2, or give its path in KERNELSCOPE_OIDN.")
     })
 }
 

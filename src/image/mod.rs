@@ -9,6 +9,7 @@ mod exr;
 mod file;
 pub mod levels;
 pub mod metrics;
+pub mod panorama;
 mod pfm;
 mod png;
 mod primaries;
@@ -89,6 +90,12 @@ impl Picture {
         let (low, high, share) = (place.as_uvec2(), (place.as_uvec2() + 1).min(last), place.fract());
         let row = |y: u32| self.at(low.x, y).lerp(self.at(high.x, y), share.x);
         row(low.y).lerp(row(high.y), share.y)
+    }
+
+    /// Moves each pixel a `share` of the way to that of another picture of this size.
+    pub fn blend_in(&mut self, other: &Self, share: f32) {
+        self.pixels.iter_mut().zip(&other.pixels).for_each(|(own, other)| *own = own.lerp(*other, share));
+        self.alpha.iter_mut().zip(&other.alpha).for_each(|(own, other)| *own += (other - *own) * share);
     }
 
     pub fn alpha_at(&self, index: usize) -> f32 {

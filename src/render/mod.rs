@@ -16,8 +16,8 @@ pub mod trial;
 
 pub use findings::Findings;
 pub use job::{Job, Schedule, Split};
-pub use own_light::is_lit_by_itself;
-pub use progress::{Check, End, Progress, StageWork, millions};
+pub use own_light::lit_view;
+pub use progress::{Check, End, Progress, StageWork, millions, samples_text};
 pub use renderer::Renderer;
 pub use replay::{Focus, PATTERN_DRAWS, PATTERN_SAMPLES, Recording, brightest_first, brightness};
 pub use snapshot::{Bytes, Position, Snapshot};

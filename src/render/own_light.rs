@@ -19,12 +19,14 @@ const SIZE: [u32; 2] = [32, 20];
 const MOST_CAMERA_STOPS: usize = 24;
 /// A screen shows less luminance than this as black, or nearly so.
 const DARK: f32 = 0.01;
-/// The share of the surfaces in view that must be lit. Whoever placed a camera may want a dark scene, and a bare model must be seen whole.
+/// The share of the surfaces in view that must reflect light. Whoever placed a camera may want a dark scene, and a bare model must be seen whole.
 const ENOUGH_FOR_A_CAMERA: f32 = 0.05;
 const ENOUGH_FOR_A_MODEL: f32 = 0.4;
+/// A subject that glows by itself needs no other light if this much of it shows.
+const ENOUGH_GLOW: f32 = 0.75;
 
-/// It runs kernels, so call it in a child process.
-pub fn is_lit_by_itself(scene: &Scene) -> Result<bool> {
+/// The first view in which they do. It runs kernels, so call it in a child process.
+pub fn lit_view(scene: &Scene) -> Result<Option<Camera>> {
     let mut renderer = Renderer::new(device::open(&device::list(Backend::Cpu)[0])?, Duration::from_millis(50));
     let dressing = Dressing::new(scene, &Overrides::default());
     renderer.stage.load(&Binary::Linked { experimental: false }, None)?;
@@ -52,15 +54,21 @@ pub fn is_lit_by_itself(scene: &Scene) -> Result<bool> {
         renderer.start(&Job::new(&settings, SIZE, viewpoint.relative_to(scene.origin)))?;
         renderer.finish()?;
         let (light, objects) = (renderer.picture(View::Combined)?, renderer.picture(View::Object)?);
-        let is_lit = |(&light, object): (&Vec3, &Vec3)| {
+        let albedos = renderer.picture(View::Albedo)?;
+        let is_lit = |((&light, object), albedo): ((&Vec3, &Vec3), Vec3)| {
             let part = dressing.parts.get((object.y as usize).checked_sub(1)?)?;
             let glows = dressing.materials[part.material as usize].emission != Vec3::ZERO;
-            Some(luminance(light) > DARK && (counts_glow || !glows))
+            // No light would show a black surface.
+            let shows = luminance(light) > DARK;
+            (shows || luminance(albedo) > DARK).then_some([shows && !glows, shows && counts_glow])
         };
-        let surfaces: Vec<bool> = light.pixels.iter().zip(&objects.pixels).filter_map(is_lit).collect();
-        if surfaces.iter().filter(|&&is_lit| is_lit).count() as f32 > enough * surfaces.len() as f32 {
-            return Ok(true);
+        let surfaces: Vec<[bool; 2]> =
+            light.pixels.iter().zip(&objects.pixels).zip(albedos.pixels).filter_map(is_lit).collect();
+        let share =
+            |kind: usize| surfaces.iter().filter(|surface| surface[kind]).count() as f32 / surfaces.len() as f32;
+        if share(0) > enough || share(1) > ENOUGH_GLOW {
+            return Ok(Some(viewpoint.camera));
         }
     }
-    Ok(false)
+    Ok(None)
 }

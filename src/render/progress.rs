@@ -104,25 +104,23 @@ impl Progress {
             .map_or_else(|| duration_text(self.seconds), |left| format!("{} left", duration_text(left)));
         let speed = if self.end.is_some() { self.mean_speed() } else { self.samples_per_second };
         let figures = (self.total_samples > 0).then(|| [time, format!("{} Msamples/s", millions(speed))]);
-        let splits = self.possible_splits.map(|splits| format!("{} possible splits", splits.separate_with_commas()));
-        self.active_text()
-            .into_iter()
-            .chain(splits)
-            .chain(figures.into_iter().flatten())
-            .collect::<Vec<_>>()
-            .join("  ·  ")
+        self.active_text().into_iter().chain(figures.into_iter().flatten()).collect::<Vec<_>>().join("  ·  ")
     }
 
     /// Why the render ended, in words.
     pub fn ending(&self) -> Option<String> {
+        let [most, limit] = [self.most_samples, self.sample_limit].map(samples_text);
         Some(match self.end? {
-            End::Converged => format!("Converged: no pixel is active after {} samples", self.most_samples),
-            End::SampleLimit if self.sample_limit == 1 => "Reached the limit of 1 sample".to_owned(),
-            End::SampleLimit => format!("Reached the limit of {} samples", self.sample_limit),
-            End::TimeLimit => format!("Reached the time limit after {} samples", self.most_samples),
-            End::NoiseLimit => format!("Reached the noise limit after {} samples", self.most_samples),
+            End::Converged => format!("Converged: no pixel is active after {most}"),
+            End::SampleLimit => format!("Reached the limit of {limit}"),
+            End::TimeLimit => format!("Reached the time limit after {most}"),
+            End::NoiseLimit => format!("Reached the noise limit after {most}"),
         })
     }
+}
+
+pub fn samples_text(count: u32) -> String {
+    format!("{count} sample{}", if count == 1 { "" } else { "s" })
 }
 
 /// A speed, as it is shown before "Msamples/s".

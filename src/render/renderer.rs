@@ -22,6 +22,8 @@ const NOISE_PIXELS: u32 = 1 << 14;
 
 pub struct Renderer {
     pub stage: Stage,
+    /// Whether to count the noisy pixels from the first samples on, although none may stop before the first check.
+    pub counts_early: bool,
     pub(super) pacing: Pacing,
     pub(super) schedule: Schedule,
     progress: Progress,
@@ -38,6 +40,7 @@ impl Renderer {
         let pacing = Pacing::new(launch_time, (device.limits().resident_threads * 2).max(1024));
         Self {
             stage: Stage::new(device),
+            counts_early: false,
             pacing,
             schedule: Schedule::default(),
             progress: Progress::default(),
@@ -208,6 +211,7 @@ impl Renderer {
                 self.pacing.keep_share(f64::from(self.progress.awake_pixels) / f64::from(listed));
             } else {
                 self.count_splits()?;
+                self.count_early()?;
             }
         }
         Ok(pixels * samples)
@@ -245,11 +249,30 @@ impl Renderer {
         self.stage.memory.device.fill(Buffer::PixelFlags, 1, 0..bytes)
     }
 
+    fn is_before_the_first_check(&self) -> bool {
+        self.schedule.first_check().is_some_and(|first| self.progress.most_samples < first)
+    }
+
+    /// Runs the convergence kernel without its filters, so every pixel stays awake. The error estimate needs an even count.
+    fn count_early(&mut self) -> Result<()> {
+        if self.counts_early && self.is_before_the_first_check() && self.progress.samples.is_multiple_of(2) {
+            let first_check = std::mem::take(&mut self.stage.params.first_check);
+            let counted = self.count_active(&[Kernel::CheckConvergence]);
+            self.stage.params.first_check = first_check;
+            counted?;
+        }
+        Ok(())
+    }
+
     /// Counts the active pixels, and lets all but those and their neighbours sleep.
     fn check_convergence(&mut self) -> Result<()> {
-        let (pixels, kernels) = (self.progress.pixels, [Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY]);
+        self.count_active(&[Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY])
+    }
+
+    fn count_active(&mut self, kernels: &[Kernel]) -> Result<()> {
+        let pixels = self.progress.pixels;
         let counters =
-            self.stage.counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, pixels)))?;
+            self.stage.counting(|stage| kernels.iter().try_for_each(|&kernel| stage.launch(kernel, pixels)))?;
         self.progress.active_pixels = Some(counters.active_pixels);
         self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
         Ok(())
@@ -280,7 +303,7 @@ impl Renderer {
             None => false,
         };
         let ends = [
-            (End::Converged, active_pixels == Some(0)),
+            (End::Converged, active_pixels == Some(0) && !self.is_before_the_first_check()),
             (End::SampleLimit, awake_pixels == 0 || samples >= sample_limit),
             (End::NoiseLimit, is_clean),
             (End::TimeLimit, samples > 0 && self.schedule.seconds.is_some_and(|limit| seconds >= limit)),

@@ -117,7 +117,7 @@ impl Stage {
         self.set_features(!SceneFeatures::ENVIRONMENT, dressing.features);
         let behind = [self.params.added_root, scene.triangles.len() as u32];
         self.write_tree(&dressing.added.nodes, &dressing.added.primitives, behind)?;
-        self.memory.upload(Buffer::Lamps, &scene.lamps)?;
+        self.memory.upload(Buffer::Lamps, &dressing.lamps)?;
         self.memory.upload(Buffer::Materials, &dressing.materials)?;
         self.memory.upload(Buffer::Parts, &lights.parts)?;
         self.memory.upload(Buffer::Emitters, &lights.emitters)?;

@@ -147,7 +147,7 @@ impl Scene {
     }
 
     /// Visits the part, the face and the corners of each triangle near this one.
-    fn for_each_near(&self, corners: [Vec3; 3], visit: &mut impl FnMut(u32, u32, [Vec3; 3])) {
+    pub(super) fn for_each_near(&self, corners: [Vec3; 3], visit: &mut impl FnMut(u32, u32, [Vec3; 3])) {
         let mut trees = vec![NONE];
         while let Some(instance) = trees.pop() {
             let placed = self.instances.get(instance as usize);

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use glam::Vec3;
 
-use super::additions::{Addition, additions};
+use super::additions::{Addition, additions, lamps};
 use super::bvh::Tree;
 use super::coincidence::{GlassSurvey, coincide};
 use super::model::{bounds_of, boxes_meet};
@@ -27,6 +27,7 @@ pub struct Dressing {
     /// How many faces each part has.
     pub(super) part_faces: Vec<u32>,
     pub added: Tree,
+    pub lamps: Vec<abi::Lamp>,
     /// Whether the scene's own lights, and the materials that the preset makes shine, are enough to see it by.
     pub is_lit: bool,
     /// All but the environment's.
@@ -49,10 +50,12 @@ impl Dressing {
             parts: scene.parts.clone(),
             part_faces: scene.part_faces.clone(),
             features: scene.features,
+            lamps: lamps(scene, overrides),
             ..Self::default()
         };
         dressing.features.set(SceneFeatures::ALPHA, overrides.is_transparent);
         dressing.features.set(SceneFeatures::LENS, overrides.has_lens);
+        dressing.features.set(SceneFeatures::LAMPS | SceneFeatures::EMITTERS, !dressing.lamps.is_empty());
         let additions = additions(scene, overrides);
         dressing.add(scene, &additions);
         dressing.override_materials(overrides);
@@ -202,11 +205,11 @@ impl Dressing {
 
     fn add(&mut self, scene: &Scene, additions: &[Addition]) {
         let mut triangles = Vec::new();
-        for Addition { name, corners: [a, b, c, d], material, .. } in additions {
+        for Addition { name, quads, material, .. } in additions {
             let (first_face, part) = ((scene.face_triangles.len() + triangles.len()) as u32, self.parts.len() as u32);
-            let halves = [(*b, *c, first_face), (*c, *d, first_face + 1)];
-            triangles.extend(halves.map(|(b, c, face)| Triangle {
-                a: *a,
+            let halves = quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).zip(first_face..);
+            triangles.extend(halves.map(|([a, b, c], face)| Triangle {
+                a,
                 b,
                 c,
                 face,
@@ -223,8 +226,8 @@ impl Dressing {
                 solid: part,
                 ..Part::default()
             });
-            self.part_faces.push(2);
-            let bounds = bounds_of([*a, *b, *c, *d].into_iter());
+            self.part_faces.push(2 * quads.len() as u32);
+            let bounds = bounds_of(quads.iter().flatten().copied());
             self.objects.push(ObjectInfo {
                 name: name.to_string(),
                 size: scene.radius(),

@@ -12,7 +12,7 @@ use super::builtin;
 use crate::abi::DistributionStep;
 use crate::image::{self, Picture};
 use crate::pod_bytes;
-use crate::settings::Asset;
+use crate::settings::{Asset, SkyShaping};
 
 /// Far above any sun, and low enough that a million samples of it add up in a float.
 const BRIGHTEST: f32 = 1e20;
@@ -34,12 +34,15 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn load(asset: &Asset, compensation: f32) -> Result<Self> {
-        Ok(match asset {
-            Asset::Nothing => Self::default(),
-            Asset::Builtin(name) => Self::new(builtin::sky(name)?, compensation),
-            Asset::File(path) => Self::new(image::read(path)?, compensation),
-        })
+    pub fn load(asset: &Asset, shaping: SkyShaping) -> Result<Self> {
+        let picture = match asset {
+            Asset::Nothing => return Ok(Self::default()),
+            Asset::Builtin(name) => builtin::sky(name)?,
+            Asset::File(path) => image::read(path)?,
+        };
+        let picture =
+            if shaping.blur > 0.0 { image::panorama::blur(&picture, shaping.blur.to_radians()) } else { picture };
+        Ok(Self::new(picture, shaping.mis_compensation))
     }
 
     pub fn is_black(&self) -> bool {

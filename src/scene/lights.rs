@@ -37,7 +37,7 @@ impl Lights {
                 lights.add_part(scene, dressing, index, &mut sources);
             }
         }
-        for (index, lamp) in (0..).zip(&scene.lamps) {
+        for (index, lamp) in (0..).zip(&dressing.lamps) {
             object_starts.push(lights.emitters.len() as u32);
             sources.push(lamp_source(scene, lamp, lights.emitters.len() as u32));
             lights.emitters.push(Emitter { part: NONE, face: index, ..Emitter::default() });

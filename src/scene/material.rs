@@ -82,13 +82,22 @@ impl Material {
             Look::Jade => (Vec3::new(0.20, 0.68, 0.40), 0.12, 1.6, Vec3::new(0.030, 0.065, 0.045)),
             Look::Marble => (Vec3::new(0.83, 0.80, 0.76), 0.15, 1.5, Vec3::new(0.016, 0.011, 0.008)),
             Look::Milk => (Vec3::new(0.92, 0.90, 0.82), 0.08, 1.35, Vec3::new(0.036, 0.022, 0.009)),
+            Look::Gold => return Self::metal(Vec3::new(1.0, 0.766, 0.336), 0.22),
+            Look::Glass => return Self::glass(Vec3::ONE, 0.0),
+            Look::Plastic => return Self::plastic(Vec3::new(0.7, 0.06, 0.04), 0.3),
         };
         Self { ior, ..Self::plastic(color, roughness) }.with_subsurface(radius * size)
     }
 
     pub(super) fn overridden(mut self, with: &MaterialOverride, size: f32) -> Self {
         if let Some(look) = with.look {
-            self = self.shaping(Self::of_look(look, size));
+            let (own, ready_made) = (self, Self::of_look(look, size));
+            self = own.shaping(ready_made);
+            // A face is painted in its texture.
+            if look == Look::Skin && own.base_color_texture != NONE && with.textures != Some(false) {
+                (self.base_color_texture, self.base_color, self.subsurface_color) =
+                    (own.base_color_texture, own.base_color, own.base_color);
+            }
         }
         if with.textures == Some(false) {
             self = self.shaping(self.without_textures());

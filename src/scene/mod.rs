@@ -4,6 +4,7 @@
 //! A [`Dressing`] applies a preset's overrides to that, and is quick enough to redo on each edit.
 
 mod additions;
+mod assembly;
 pub mod builtin;
 mod bvh;
 mod coincidence;
@@ -31,6 +32,7 @@ mod tessellation;
 mod textures;
 
 pub use additions::{GROUND, MOST_ADDED_TRIANGLES};
+pub use assembly::Assembly;
 pub use dressing::Dressing;
 pub use environment::Environment;
 pub use lights::Lights;
@@ -77,13 +79,7 @@ fn import_file(path: &Path) -> Result<Model> {
 
 /// Imports a scene and packs it.
 pub fn load(asset: &Asset, shaping: &Shaping) -> Result<Scene> {
-    let mut model = import(asset)?;
-    model.pose(shaping.time, shaping.shutter);
-    if shaping.is_z_up {
-        model.stand_up();
-    }
-    let packed = model.subdivide(&shaping.subdivision, crate::system::free_memory()).and_then(|()| Scene::pack(model));
-    packed.map_err(|cause| anyhow!("Cannot open the scene {:?}: {cause}.", asset.to_string()))
+    Assembly::read(asset, &shaping.models)?.pack(shaping)
 }
 
 /// A file can have thousands of faults of one kind, which nobody reads.

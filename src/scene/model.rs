@@ -19,6 +19,13 @@ pub struct Object {
     pub poses: Vec<Affine3A>,
 }
 
+impl Object {
+    /// It must have been posed.
+    pub(super) fn transform(&mut self, by: Affine3A) {
+        self.poses.iter_mut().chain([&mut self.world_from_object]).for_each(|place| *place = by * *place);
+    }
+}
+
 #[derive(Clone)]
 pub struct ModelCamera {
     pub name: String,
@@ -44,6 +51,8 @@ pub struct Model {
     pub lamps: Vec<Animated<Lamp>>,
     /// For the meshes that change their shape.
     pub mesh_tracks: Vec<(usize, Track<Vec<Primitive>>)>,
+    /// The time of its animation's last key, in seconds.
+    pub duration: f32,
     pub files: Vec<SceneFile>,
     pub warnings: Vec<String>,
 }
@@ -59,9 +68,7 @@ impl Model {
     /// Turns a posed model whose z is up, so that y is.
     pub(super) fn stand_up(&mut self) {
         let turn = glam::Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y);
-        let places =
-            self.objects.iter_mut().flat_map(|object| object.poses.iter_mut().chain([&mut object.world_from_object]));
-        places.for_each(|place| *place = Affine3A::from_mat3(turn) * *place);
+        self.objects.iter_mut().for_each(|object| object.transform(Affine3A::from_mat3(turn)));
         let of_lamps = self.lamps.iter_mut().flat_map(|lamp| [&mut lamp.at_rest.position, &mut lamp.at_rest.direction]);
         of_lamps.for_each(|vector| *vector = turn * *vector);
         let turned = move |camera: Camera| {

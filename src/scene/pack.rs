@@ -77,11 +77,13 @@ pub struct Scene {
     pub is_lit: Option<bool>,
     /// If not, it is the same at any time.
     pub is_animated: bool,
+    /// Of its animation, in seconds.
+    pub duration: f32,
     pub cameras: Vec<(String, Viewpoint)>,
     /// The cameras at several times of their animation, or just once.
     pub camera_stops: Vec<Viewpoint>,
     /// For when there are none.
-    view: Option<Camera>,
+    pub view: Option<Camera>,
     /// Those that the scene's own file refers to.
     pub files: Vec<SceneFile>,
     pub warnings: Vec<String>,
@@ -114,6 +116,17 @@ impl Scene {
         self.view = (earlier.triangle_count > 0).then(|| earlier.camera());
     }
 
+    /// In the file's own coordinates.
+    pub fn middle(&self) -> DVec3 {
+        self.in_file(self.bounds[0].midpoint(self.bounds[1]))
+    }
+
+    /// Whether a point of the file's own space lies within its box, as a camera in a room does.
+    pub fn surrounds(&self, point: DVec3) -> bool {
+        let point = (point - self.origin).as_vec3();
+        point.cmpgt(self.bounds[0]).all() && point.cmplt(self.bounds[1]).all()
+    }
+
     pub fn radius(&self) -> f32 {
         Camera::radius_of(self.bounds)
     }
@@ -123,8 +136,12 @@ impl Scene {
     }
 
     pub fn pack(mut model: Model) -> Result<Self> {
-        let mut scene =
-            Self { triangle_count: model.triangle_count(), is_animated: model.is_animated(), ..Self::default() };
+        let mut scene = Self {
+            triangle_count: model.triangle_count(),
+            is_animated: model.is_animated(),
+            duration: model.duration,
+            ..Self::default()
+        };
         let bounds = model.drop_what_cannot_be_traced();
         let lets_light_in = |primitive: &Primitive| model.materials[primitive.material].1.transmission > 0.0;
         let solids: Vec<MeshSolids> =
@@ -151,7 +168,6 @@ impl Scene {
         scene.vertices.push(Vertex { color: u32::MAX, ..Vertex::default() });
         let shines = |lamp: &Lamp| lamp.intensity.max_element() > 0.0 && (lamp.intensity + lamp.position).is_finite();
         scene.lamps = model.lamps.iter().map(|lamp| lamp.at_rest).filter(shines).collect();
-        scene.features.set(SceneFeatures::LAMPS | SceneFeatures::EMITTERS, !scene.lamps.is_empty());
         Ok(Self {
             textures: model.textures,
             texels: model.texels,

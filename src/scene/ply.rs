@@ -58,8 +58,12 @@ impl PropertyAccess for Element {
             ("green" | "g", _) => self.color.y = number / full_scale,
             ("blue" | "b", _) => self.color.z = number / full_scale,
             // A strip marks its breaks with -1.
-            ("vertex_indices" | "vertex_index", Property::ListInt(list)) => self.corners = bytemuck::cast_vec(list),
-            ("vertex_indices" | "vertex_index", list) => self.corners = list.to_u32_list().unwrap_or(vec![u32::MAX; 3]),
+            ("vertex_indices" | "vertex_index" | "vertex_list" | "vertices" | "indices", Property::ListInt(list)) => {
+                self.corners = bytemuck::cast_vec(list)
+            }
+            ("vertex_indices" | "vertex_index" | "vertex_list" | "vertices" | "indices", list) => {
+                self.corners = list.to_u32_list().unwrap_or(vec![u32::MAX; 3])
+            }
             ("texnumber", _) => self.image = number as usize,
             ("texcoord", Property::ListFloat(list)) => self.corner_uvs = list,
             _ => return PropertyAccessResult::Ignored,

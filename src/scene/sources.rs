@@ -20,6 +20,8 @@ pub struct SceneFile {
     pub relative: PathBuf,
     /// It was decoded, and is a part of the picture. A scene can name any file, so only these are passed on.
     pub is_used: bool,
+    /// 0 for the scene's own, and then a number for each model that a preset adds.
+    pub model: usize,
 }
 
 /// A scene in a folder of this name came from someone else, and reads nothing outside it.
@@ -103,6 +105,20 @@ impl<'a> Sources<'a> {
 
     /// The file is mapped, so that its header can be judged before the rest is read.
     pub fn read(&self, place: &Path) -> Result<Mmap> {
+        let path = self.list_as_named(place);
+        ensure!(self.has(place), "{path:?} is missing. Keep it beside the scene, or export a .glb");
+        // SAFETY: if the file is written meanwhile, this child may fail. The scene is then loaded again.
+        Ok(unsafe { Mmap::map(fs_err::File::open(path)?.file()) }?)
+    }
+
+    /// For a file that the scene names and may not need. No output may replace it.
+    pub fn protect(&self, place: &Path) {
+        if self.has(place) {
+            self.list_as_named(place);
+        }
+    }
+
+    fn list_as_named(&self, place: &Path) -> PathBuf {
         let path = self.folder.join(place);
         let last_folder = Path::new(files::folder_of(place).file_name().unwrap_or_default());
         let relative = if place.is_relative() {
@@ -110,11 +126,9 @@ impl<'a> Sources<'a> {
         } else {
             last_folder.join(place.file_name().unwrap_or_default())
         };
-        let file = SceneFile { stamp: Stamp::of(&path), path: path.clone(), relative, is_used: false };
+        let file = SceneFile { stamp: Stamp::of(&path), path: path.clone(), relative, is_used: false, model: 0 };
         lock(&self.read).entry(place.to_owned()).or_insert(file);
-        ensure!(self.has(place), "{path:?} is missing. Keep it beside the scene, or export a .glb");
-        // SAFETY: if the file is written meanwhile, this child may fail. The scene is then loaded again.
-        Ok(unsafe { Mmap::map(fs_err::File::open(path)?.file()) }?)
+        path
     }
 
     /// Call this once a file that was read has turned out to be what the scene needs.

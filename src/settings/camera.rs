@@ -113,6 +113,59 @@ impl Camera {
         self.position.distance(self.target) as f32
     }
 
+    /// In degrees around its target, from +Z.
+    pub fn azimuth(&self) -> f32 {
+        super::Light::angles_of(self.position - self.target)[0]
+    }
+
+    /// Half the height that it sees at its target.
+    pub fn half_height(&self) -> f32 {
+        self.project(self.target).w
+    }
+
+    /// In millimetres, on film that is 24 high.
+    pub fn focal_length(&self) -> f32 {
+        12.0 / (self.field_of_view.to_radians() / 2.0).tan()
+    }
+
+    pub fn set_focal_length(&mut self, millimetres: f32) {
+        self.field_of_view = 2.0 * (12.0 / millimetres).atan().to_degrees();
+    }
+
+    /// Takes it by `angle` radians around the vertical through `pivot`.
+    pub fn turned(self, angle: f32, pivot: DVec3) -> Self {
+        let turn = Quat::from_rotation_y(angle);
+        let around = |point: DVec3| pivot + turn.as_dquat() * (point - pivot);
+        Self {
+            position: around(self.position),
+            target: around(self.target),
+            focus: self.focus.map(around),
+            up: turn * self.up,
+            ..self
+        }
+    }
+
+    /// Looks at a ball from where it is looking now, and from so far that the ball fills the picture's height.
+    pub fn framed_on(self, center: DVec3, radius: f32) -> Self {
+        let distance = radius / (self.field_of_view.to_radians() / 2.0).sin();
+        let position = center + (self.position - self.target).normalize() * f64::from(distance);
+        Self { position, target: center, orthographic_height: self.orthographic_height.map(|_| 2.0 * radius), ..self }
+    }
+
+    /// Turns where it stands, as a head does, by radians.
+    pub fn look_around(&mut self, by: Vec2) {
+        let position = self.position;
+        self.orbit(by);
+        (self.target, self.position) = (self.target + position - self.position, position);
+    }
+
+    /// Moves right, straight up, and ahead.
+    pub fn fly(&mut self, step: Vec3) {
+        let axes = self.for_kernels();
+        let step = (axes.right * step.x + Vec3::Y * step.y + axes.forward * step.z).as_dvec3();
+        (self.position, self.target) = (self.position + step, self.target + step);
+    }
+
     pub fn validate(&self) -> Result<()> {
         ensure!(
             self.position.as_vec3().is_finite() && (self.target - self.position).as_vec3().try_normalize().is_some(),
@@ -189,12 +242,13 @@ impl Camera {
         self.target += step;
     }
 
-    /// Makes the target look `factor` times as large.
-    pub fn zoom(&mut self, factor: f32) {
+    /// Makes the target look `factor` times as large. What lies at `anchor` stays there: it counts picture heights from the middle, with y down.
+    pub fn zoom(&mut self, factor: f32, anchor: Vec2) {
         let mut zoomed = *self;
+        zoomed.pan(anchor * (1.0 / factor - 1.0));
         match &mut zoomed.orthographic_height {
             Some(height) => *height /= factor,
-            None => zoomed.position = self.target + (self.position - self.target) / f64::from(factor),
+            None => zoomed.position = zoomed.target + (self.position - self.target) / f64::from(factor),
         }
         if zoomed.validate().is_ok() {
             *self = zoomed;

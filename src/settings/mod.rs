@@ -14,7 +14,7 @@ mod shaping;
 mod values;
 mod work;
 
-pub use additions::{AreaLight, Ground};
+pub use additions::{AddedModel, Ground, Light, LightKind, Placement};
 pub use asset::Asset;
 pub use camera::{Camera, Viewpoint};
 pub use header::{linked_options_header, options_header};
@@ -23,7 +23,7 @@ pub use preferences::Preferences;
 pub use preset::Preset;
 pub use reference::reference_page;
 pub use schema::{AUTO, Affects, Applies, Kind, Schema, Setting, Tier, value_text};
-pub use shaping::Shaping;
+pub use shaping::{Shaping, SkyShaping};
 pub use toml::{Table, Value};
 pub use values::Settings;
 pub use work::{KeptWork, Work};

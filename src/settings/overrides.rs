@@ -6,15 +6,17 @@ use anyhow::{Result, ensure};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{AreaLight, Ground};
+use super::{Ground, Light, LightKind, Placement};
 use crate::abi;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overrides {
     pub materials: BTreeMap<String, MaterialOverride>,
     pub objects: BTreeMap<String, ObjectOverride>,
-    pub lights: BTreeMap<String, AreaLight>,
+    pub lights: BTreeMap<String, Light>,
     pub ground: Option<Ground>,
+    /// In radians about the vertical. A turntable leaves the scene as it is, and takes the camera and the additions around it.
+    pub turn: f32,
     pub is_transparent: bool,
     pub has_lens: bool,
 }
@@ -39,9 +41,9 @@ macro_rules! stored_by_name {
     )*};
 }
 
-stored_by_name!(Look, RayKind);
+stored_by_name!(Look, RayKind, LightKind);
 
-/// A ready-made subsurface material.
+/// A ready-made material.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Look {
@@ -50,10 +52,18 @@ pub enum Look {
     Jade,
     Marble,
     Milk,
+    Gold,
+    Glass,
+    Plastic,
 }
 
 impl Look {
-    pub const ALL: [Self; 5] = [Self::Skin, Self::Wax, Self::Marble, Self::Milk, Self::Jade];
+    pub const ALL: [Self; 8] =
+        [Self::Skin, Self::Wax, Self::Marble, Self::Milk, Self::Jade, Self::Gold, Self::Glass, Self::Plastic];
+
+    pub fn has_subsurface(self) -> bool {
+        !matches!(self, Self::Gold | Self::Glass | Self::Plastic)
+    }
 }
 
 /// `look` applies first, and the other fields on top of it. Colours are linear.
@@ -93,6 +103,7 @@ pub struct ObjectOverride {
     pub subdivision: u32,
     /// For this object's materials alone.
     pub material: Option<MaterialOverride>,
+    pub placement: Option<Placement>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -125,7 +136,7 @@ impl ObjectOverride {
     pub(super) fn validate(&self, name: &str) -> Result<()> {
         let most = Self::MOST_SUBDIVISION;
         ensure!(self.subdivision <= most, "subdivision of {name:?} must be from 0 to {most}");
-        Ok(())
+        self.placement.iter().try_for_each(|placement| placement.validate(name))
     }
 }
 

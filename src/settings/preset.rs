@@ -8,13 +8,13 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use super::{AUTO, AreaLight, Asset, Camera, Ground, MaterialOverride, ObjectOverride, Settings, line_of};
+use super::{AUTO, AddedModel, Asset, Camera, Ground, Light, MaterialOverride, ObjectOverride, Settings, line_of};
 use crate::files;
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
 
-/// Format 2 only adds fields to format 1.
-const VERSION: u32 = 2;
+/// Each format only adds to the one before.
+const VERSION: u32 = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,6 +27,10 @@ pub struct Preset {
     pub scene: Asset,
     /// If absent: the built-in studio sky for a scene that its own lights leave black, and black for any other.
     pub environment: Option<Asset>,
+    /// In degrees.
+    pub environment_blur: Option<f32>,
+    /// The frames in which the scene turns once.
+    pub turntable: Option<u32>,
     /// An id or a back end. Where it is missing, the best usable device stands in.
     pub device: Option<String>,
     /// A photograph that PNG files and the window show behind the picture.
@@ -44,7 +48,9 @@ pub struct Preset {
     pub objects: BTreeMap<String, ObjectOverride>,
     pub ground: Option<Ground>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub lights: BTreeMap<String, AreaLight>,
+    pub lights: BTreeMap<String, Light>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<AddedModel>,
 }
 
 impl Preset {
@@ -56,6 +62,9 @@ impl Preset {
             description: String::new(),
             scene,
             environment: None,
+            environment_blur: None,
+            turntable: None,
+            models: Vec::new(),
             device: None,
             backdrop: None,
             scene_camera: None,
@@ -118,16 +127,27 @@ impl Preset {
         if preset.paths().any(|path| path.to_string_lossy().contains(char::is_control)) {
             return Err(windows_path(1 + text.lines().position(|line| line.contains('\\')).unwrap_or(0)));
         }
-        ensure!(
-            preset.lights.len() <= AreaLight::MOST,
-            "it has more than {} lights. Put them in the scene",
-            AreaLight::MOST
-        );
+        ensure!(preset.lights.len() <= Light::MOST, "it has more than {} lights. Put them in the scene", Light::MOST);
         preset.lights.iter().try_for_each(|(name, light)| light.validate(name))?;
         ensure!(
             preset.ground.and_then(|ground| ground.height).is_none_or(|height| height.abs() < 1e12),
             "the ground's height must be finite"
         );
+        ensure!(
+            preset.ground.and_then(|ground| ground.sweep).is_none_or(f32::is_finite),
+            "the ground's sweep must be finite"
+        );
+        ensure!(
+            preset.environment_blur.is_none_or(|blur| (0.0..=90.0).contains(&blur)),
+            "environment_blur must be from 0 to 90"
+        );
+        ensure!(preset.turntable != Some(0), "the turntable must take at least 1 frame");
+        ensure!(
+            preset.models.len() <= AddedModel::MOST,
+            "it adds more than {} models. Put them in the scene",
+            AddedModel::MOST
+        );
+        preset.models.iter().try_for_each(|model| model.placement.validate(&model.file.short_name()))?;
         preset.camera.as_ref().map_or(Ok(()), Camera::validate)?;
         preset.objects.iter().try_for_each(|(name, object)| object.validate(name))?;
         let of_objects = preset.objects.iter().filter_map(|(name, object)| Some((name, object.material.as_ref()?)));
@@ -137,7 +157,7 @@ impl Preset {
 
     /// With every setting, so that a later change of a default cannot change the picture.
     pub fn complete(&self, settings: &Settings) -> Self {
-        let mut stored = Self { version: VERSION, settings: settings.table().clone(), ..self.clone() };
+        let mut stored = Self { version: self.least_version(), settings: settings.table().clone(), ..self.clone() };
         // Whoever opens it gets the tuning of their own device.
         stored.settings.extend(settings.schema().knobs().map(|knob| (knob.name.clone(), AUTO.into())));
         // What was asked for is kept, also where these kernels or this feature set do not grant it.
@@ -148,11 +168,26 @@ impl Preset {
         stored
     }
 
+    /// A preset that uses nothing of the newest format is saved in the one before, which more people can open.
+    fn least_version(&self) -> u32 {
+        let materials =
+            self.materials.values().chain(self.objects.values().filter_map(|object| object.material.as_ref()));
+        let needs_the_newest = self.environment_blur.is_some()
+            || self.turntable.is_some()
+            || !self.models.is_empty()
+            || self.ground.is_some_and(|ground| ground.sweep.is_some())
+            || self.lights.values().any(|light| light.kind.is_some() || light.cone.is_some())
+            || self.objects.values().any(|object| object.placement.is_some())
+            || materials.filter_map(|material| material.look).any(|look| !look.has_subsurface());
+        if needs_the_newest { VERSION } else { VERSION - 1 }
+    }
+
     /// An override that ends up changing nothing is dropped.
     pub fn change_object(&mut self, name: &str, change: impl FnOnce(&mut ObjectOverride)) {
         let mut object = self.objects.remove(name).unwrap_or_default();
         change(&mut object);
         object.material.take_if(|material| *material == MaterialOverride::default());
+        object.placement.take_if(|placement| *placement == super::Placement::default());
         self.objects.extend((object != ObjectOverride::default()).then(|| (name.to_owned(), object)));
     }
 
@@ -167,18 +202,19 @@ impl Preset {
         self.backdrop.as_ref().filter(|&backdrop| *backdrop != Asset::Nothing)
     }
 
-    /// The scene, the environment and the backdrop, where they are files.
+    /// The scene, the environment, the backdrop and the added models, where they are files.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        let assets = [Some(&self.scene), self.environment.as_ref(), self.backdrop.as_ref()];
+        let assets = [Some(&self.scene), self.environment.as_ref(), self.backdrop.as_ref()].into_iter().flatten();
         assets
-            .into_iter()
-            .filter_map(|asset| if let Some(Asset::File(path)) = asset { Some(path.as_path()) } else { None })
+            .chain(self.models.iter().map(|model| &model.file))
+            .filter_map(|asset| if let Asset::File(path) = asset { Some(path.as_path()) } else { None })
     }
 
-    /// The same, each in its place: the scene, the environment and the photograph.
-    pub fn paths_mut(&mut self) -> [Option<&mut PathBuf>; 3] {
-        [Some(&mut self.scene), self.environment.as_mut(), self.backdrop.as_mut()]
-            .map(|asset| if let Some(Asset::File(path)) = asset { Some(path) } else { None })
+    /// The same, each in its place in that order.
+    pub fn paths_mut(&mut self) -> Vec<Option<&mut PathBuf>> {
+        let assets = [Some(&mut self.scene), self.environment.as_mut(), self.backdrop.as_mut()].into_iter();
+        let assets = assets.chain(self.models.iter_mut().map(|model| Some(&mut model.file)));
+        assets.map(|asset| if let Some(Asset::File(path)) = asset { Some(path) } else { None }).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Preset, Settings};
+use super::{Asset, Preset, Settings};
 use crate::files::{self, real_path};
 use crate::image;
 
@@ -109,10 +109,17 @@ impl Preset {
 
     /// Where one of its files is missing, takes what `open` has there. Returns the names of those that differ.
     pub fn make_do_with(&mut self, open: &Self) -> Vec<String> {
-        let missing = self
-            .paths_mut()
-            .map(|path| Some(path.filter(|path| !path.exists())?.file_name()?.to_string_lossy().into_owned()));
-        let [scene, environment, backdrop] = missing.each_ref().map(Option::is_some);
+        let name_if_missing = |path: Option<&mut PathBuf>| {
+            Some(path.filter(|path| !path.exists())?.file_name()?.to_string_lossy().into_owned())
+        };
+        let missing: Vec<Option<String>> = self.paths_mut().into_iter().map(name_if_missing).collect();
+        let [scene, environment, backdrop] = [0, 1, 2].map(|place| missing[place].is_some());
+        // The models after a missing one keep their numbers.
+        self.models
+            .iter_mut()
+            .zip(&missing[3..])
+            .filter(|(_, name)| name.is_some())
+            .for_each(|(model, _)| model.file = Asset::Nothing);
         if scene {
             self.scene = open.scene.clone();
         }

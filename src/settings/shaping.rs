@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Preset, Settings};
+use super::{AddedModel, Placement, Preset, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shaping {
@@ -16,6 +16,16 @@ pub struct Shaping {
     pub judges_light: bool,
     /// By the objects' names.
     pub subdivision: BTreeMap<String, u32>,
+    pub placements: BTreeMap<String, Placement>,
+    pub models: Vec<AddedModel>,
+}
+
+/// What changes an environment's texels and tables.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SkyShaping {
+    pub mis_compensation: f32,
+    /// In degrees.
+    pub blur: f32,
 }
 
 impl Shaping {
@@ -28,6 +38,23 @@ impl Shaping {
             judges_light: preset.environment.is_none(),
             is_z_up: settings.choice("up_axis") == "z",
             subdivision: levels.filter(|&(_, level)| level > 0 && settings.is_experimental()).collect(),
+            placements: preset
+                .objects
+                .iter()
+                .filter_map(|(name, object)| Some((name.clone(), object.placement?)))
+                .collect(),
+            models: preset.models.clone(),
         }
+    }
+
+    pub fn moves_things(&self) -> bool {
+        !self.placements.is_empty() || !self.models.is_empty()
+    }
+
+    /// Whether the two differ only in the time, and in where things stand.
+    pub fn is_a_step_from(&self, other: &Self) -> bool {
+        let files = |shaping: &Self| shaping.models.iter().map(|model| model.file.clone()).collect::<Vec<_>>();
+        (self.is_z_up, self.judges_light, &self.subdivision, files(self))
+            == (other.is_z_up, other.judges_light, &other.subdivision, files(other))
     }
 }

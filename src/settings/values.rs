@@ -36,10 +36,7 @@ impl Withheld {
 impl fmt::Display for Withheld {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (name, wish) = (&self.setting.name, value_text(&self.wish));
-        write!(
-            out,
-            "{name}={wish} needs the experimental feature set. Switch to Experimental (--set feature_set=experimental)."
-        )
+        write!(out, "{name}={wish} needs the experimental feature set. Add --set feature_set=experimental.")
     }
 }
 

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use toml::Value;
 
 use super::{Shot, Staging};
-use crate::settings::{Asset, Overrides, Preset, Schema, Settings, value_text};
+use crate::settings::{AddedModel, Asset, Overrides, Preset, Schema, Settings, value_text};
 
 /// A line for each change that could show in the picture.
 pub fn changes_between(earlier: &Preset, later: &Preset, schema: &Arc<Schema>) -> Vec<String> {
@@ -26,14 +26,17 @@ fn facts(preset: &Preset, schema: &Arc<Schema>) -> BTreeMap<String, String> {
     let Shot { staging, photograph, settings, shaping: _ } =
         Shot::new(preset, Settings::resolve(schema, &preset.settings));
     // Every field is named, so that a new one cannot be forgotten here.
-    let Staging { scene, environment, scene_camera, camera: _, overrides } = staging;
-    let Overrides { materials, objects, lights, ground, is_transparent: _, has_lens: _ } = &*overrides;
+    let Staging { scene, environment, environment_blur, models, scene_camera, camera: _, overrides } = staging;
+    let Overrides { materials, objects, lights, ground, turn: _, is_transparent: _, has_lens: _ } = &*overrides;
 
     let named = [
         ("Scene", Some(scene.short_name())),
         ("Environment", environment.as_ref().map(Asset::short_name)),
         ("Photograph", photograph.as_ref().map(Asset::short_name)),
         ("Scene's camera", scene_camera),
+        ("Environment's blur", environment_blur.map(|blur| format!("{blur}°"))),
+        ("Turntable", preset.turntable.map(|frames| format!("{frames} frames"))),
+        ("Sweep", ground.and_then(|ground| Some(format!("{:.0}°", ground.sweep?)))),
         ("Ground plane", ground.map(|ground| ground.height.map_or("on".to_owned(), |height| format!("at {height}")))),
     ];
     let mut facts = named.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect();
@@ -44,6 +47,10 @@ fn facts(preset: &Preset, schema: &Arc<Schema>) -> BTreeMap<String, String> {
     }
     for table in [Value::try_from(materials), Value::try_from(objects), Value::try_from(lights)].iter().flatten() {
         table.as_table().into_iter().flatten().for_each(|(name, value)| add_facts(&mut facts, name.clone(), value));
+    }
+    for (index, model) in models.iter().enumerate() {
+        let name = AddedModel::prefix(index) + &model.file.short_name();
+        Value::try_from(model.placement).iter().for_each(|placement| add_facts(&mut facts, name.clone(), placement));
     }
     // An object's override lists what it leaves alone, too.
     let unchanged = [("hidden", "off"), ("hidden from", ""), ("shadow catcher", "off"), ("subdivision", "0")];

@@ -19,6 +19,7 @@ pub enum FileRole {
     OfScene {
         relative: PathBuf,
         is_used: bool,
+        model: usize,
     },
     Environment,
     Photograph,
@@ -39,8 +40,9 @@ pub struct JobFiles(Vec<JobFile>);
 impl JobFiles {
     /// Those that a preset names. Only a loaded scene tells which others it refers to.
     pub fn of(preset: &Preset) -> Self {
-        Self::default()
-            .with_asset(Some(&preset.scene), FileRole::Scene)
+        let scenes = [&preset.scene].into_iter().chain(preset.models.iter().map(|model| &model.file));
+        scenes
+            .fold(Self::default(), |files, scene| files.with_asset(Some(scene), FileRole::Scene))
             .with_asset(preset.environment.as_ref(), FileRole::Environment)
             .with_asset(preset.backdrop.as_ref(), FileRole::Photograph)
     }
@@ -65,10 +67,10 @@ impl JobFiles {
     /// They take the place of any that an earlier reading of the scene gave.
     pub fn with_scene_files(mut self, of_scene: &[SceneFile]) -> Self {
         self.0.retain(|file| !matches!(file.role, FileRole::OfScene { .. }));
-        self.0.extend(of_scene.iter().cloned().map(|SceneFile { path, stamp, relative, is_used }| JobFile {
+        self.0.extend(of_scene.iter().cloned().map(|SceneFile { path, stamp, relative, is_used, model }| JobFile {
             path,
             stamp,
-            role: FileRole::OfScene { relative, is_used },
+            role: FileRole::OfScene { relative, is_used, model },
         }));
         self
     }

@@ -11,7 +11,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::scene::{Dressing, Scene};
-use crate::settings::{Affects, Asset, Camera, Overrides, Preset, Settings, Shaping, Table, Viewpoint};
+use crate::settings::{
+    AddedModel, Affects, Asset, Camera, Overrides, Preset, Settings, Shaping, SkyShaping, Table, Viewpoint,
+};
 
 #[derive(Clone, Debug)]
 pub struct Shot {
@@ -28,6 +30,8 @@ pub struct Staging {
     pub scene: Asset,
     /// If absent, [`Shot::environment`] chooses.
     pub environment: Option<Asset>,
+    pub environment_blur: Option<f32>,
+    pub models: Vec<AddedModel>,
     pub scene_camera: Option<String>,
     /// It takes the place of the scene's.
     pub camera: Option<Camera>,
@@ -44,7 +48,11 @@ pub struct Identity {
 impl Shot {
     pub fn new(preset: &Preset, settings: Settings) -> Self {
         let photograph = preset.photograph().cloned();
+        let turn = Self::turn(preset, &settings);
+        let rotation = f64::from(settings.number("environment_rotation") + turn.to_degrees());
+        let settings = settings.with((turn != 0.0).then(|| ("environment_rotation", rotation.into())));
         let overrides = Arc::new(Overrides {
+            turn,
             materials: preset.materials.clone(),
             objects: preset.objects.clone(),
             lights: preset.lights.clone(),
@@ -53,9 +61,30 @@ impl Shot {
             has_lens: preset.camera.is_some_and(|camera| camera.aperture > 0.0),
         });
         let (scene, environment) = (preset.scene.clone(), preset.environment.clone());
-        let staging =
-            Staging { scene, environment, scene_camera: preset.scene_camera.clone(), camera: preset.camera, overrides };
+        let staging = Staging {
+            scene,
+            environment,
+            environment_blur: preset.environment_blur,
+            models: preset.models.clone(),
+            scene_camera: preset.scene_camera.clone(),
+            camera: preset.camera,
+            overrides,
+        };
         Self { staging, shaping: Shaping::new(preset, &settings), photograph, settings }
+    }
+
+    /// As [`Overrides::turn`].
+    pub fn turn(preset: &Preset, settings: &Settings) -> f32 {
+        preset
+            .turntable
+            .map_or(0.0, |frames| -std::f32::consts::TAU * (settings.number("frame") / frames as f32).fract())
+    }
+
+    pub fn sky_shaping(&self) -> SkyShaping {
+        SkyShaping {
+            mis_compensation: self.settings.number("mis_compensation"),
+            blur: self.staging.environment_blur.unwrap_or(0.0),
+        }
     }
 
     /// It leaves out the settings that affect less than `least`.
@@ -71,6 +100,12 @@ impl Shot {
 
     /// In the file's own coordinates.
     pub fn viewpoint(&self, scene: &Scene) -> Viewpoint {
-        scene.viewpoint_of(self.staging.camera, self.staging.scene_camera.as_deref())
+        let viewpoint = scene.viewpoint_of(self.staging.camera, self.staging.scene_camera.as_deref());
+        match self.staging.overrides.turn {
+            0.0 => viewpoint,
+            turn => {
+                Viewpoint { depth_range: viewpoint.depth_range, ..viewpoint.camera.turned(turn, scene.middle()).into() }
+            }
+        }
     }
 }

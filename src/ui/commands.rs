@@ -2,8 +2,9 @@
 
 use eframe::egui::{self, Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::dialogs::Purpose;
-use super::view_bar::view_name;
+use super::app::Workspace;
+use super::files::dialogs::Purpose;
+use super::picture::view_bar::view_name;
 use crate::abi::View;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,33 +19,42 @@ pub enum Command {
     Redo,
     CopyPreset,
     PastePreset,
-    WorthIt,
     Quit,
     Pause,
     Restart,
     SwitchFeatureSet,
     ResetCamera,
     View(View),
-    Inspector,
-    Lab,
-    Compare,
+    FrameSelection,
+    NextHandles,
+    Play,
+    NextSize,
+    TintActive,
+    /// Asking for the one that is showing goes back to Look.
+    Workspace(Workspace),
+    Builds,
     FirstInvalid,
     ForgetPixel,
     FalseColor,
     WholePicture,
-    Plots,
+    Panels,
     Shortcuts,
 }
 
 const VIEW_KEYS: [Key; 9] =
     [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8, Key::Num9];
-const MOUSE: [(&str, &str); 6] = [
-    ("Orbit", "Drag"),
-    ("Pan", "Right, middle or Shift drag"),
-    ("Move closer", "Wheel"),
-    ("Magnify the picture", "Ctrl+wheel or pinch"),
-    ("Select an object", "Click"),
-    ("Replay a pixel", "Ctrl+click, or click with the inspector open"),
+const GROUPS: [&str; 4] = ["Camera", "Picture", "Files and edits", "Workspaces"];
+/// Each with its group.
+const MOUSE: [(usize, &str, &str); 9] = [
+    (0, "Orbit", "Drag"),
+    (0, "Pan", "Right, middle or Shift drag"),
+    (0, "Zoom to the pointer", "Wheel"),
+    (0, "Fly", "W A S D, and Q E for down and up"),
+    (0, "Look around", "Arrows, or drag while flying"),
+    (1, "Magnify", "Ctrl+wheel or pinch"),
+    (1, "Choose a view", "1 to 9"),
+    (2, "Select an object", "Click"),
+    (3, "Replay a pixel", "Ctrl+click, or click in Code"),
 ];
 
 /// A shortcut with Shift comes before its twin without, which would match it too.
@@ -62,20 +72,24 @@ fn shortcuts() -> impl Iterator<Item = (Command, KeyboardShortcut)> {
         (Command::Redo, control, Key::Y),
         (Command::Undo, control, Key::Z),
         (Command::PastePreset, control, Key::V),
-        (Command::WorthIt, plain, Key::W),
+        (Command::FalseColor, Modifiers::SHIFT, Key::F),
+        (Command::FrameSelection, plain, Key::F),
+        (Command::NextHandles, plain, Key::G),
+        (Command::Play, plain, Key::Enter),
+        (Command::NextSize, plain, Key::Z),
+        (Command::TintActive, plain, Key::T),
         (Command::Quit, control, Key::Q),
         (Command::Pause, plain, Key::Space),
         (Command::Restart, plain, Key::R),
         (Command::SwitchFeatureSet, plain, Key::X),
         (Command::ResetCamera, plain, Key::Home),
-        (Command::Inspector, plain, Key::I),
-        (Command::Lab, plain, Key::L),
-        (Command::Compare, plain, Key::C),
+        (Command::Workspace(Workspace::Code), plain, Key::I),
+        (Command::Builds, plain, Key::L),
+        (Command::Workspace(Workspace::Compare), plain, Key::C),
         (Command::FirstInvalid, plain, Key::N),
         (Command::ForgetPixel, plain, Key::Backspace),
-        (Command::FalseColor, plain, Key::F),
         (Command::WholePicture, plain, Key::Num0),
-        (Command::Plots, plain, Key::P),
+        (Command::Panels, plain, Key::P),
         (Command::Shortcuts, plain, Key::F1),
     ];
     let views = View::ALL.into_iter().zip(VIEW_KEYS).map(move |(view, key)| (Command::View(view), plain, key));
@@ -93,22 +107,47 @@ impl Command {
             Self::Redo => "Redo",
             Self::CopyPreset => "Copy the preset as text",
             Self::PastePreset => "Paste a preset",
-            Self::WorthIt => "Compare with Supported",
             Self::Quit => "Quit",
             Self::Pause => "Pause or resume",
             Self::Restart => "Restart",
             Self::SwitchFeatureSet => "Switch feature set",
             Self::ResetCamera => "Reset camera",
             Self::View(view) => view_name(view),
-            Self::Inspector => "Inspector",
-            Self::Lab => "Kernel lab",
-            Self::Compare => "A | B",
+            Self::FrameSelection => "Frame the selection",
+            Self::NextHandles => "Move, turn or scale",
+            Self::Play => "Play or stop",
+            Self::NextSize => "Next picture size",
+            Self::TintActive => "Tint the active pixels",
+            Self::Workspace(Workspace::Look) => "Look",
+            Self::Workspace(Workspace::Compare) => "Compare",
+            Self::Workspace(Workspace::Code) => "Code",
+            Self::Builds => "Show the builds",
             Self::FirstInvalid => "Go to the first invalid sample",
             Self::ForgetPixel => "Forget the pixel",
             Self::FalseColor => "False colour",
             Self::WholePicture => "Show the whole picture",
-            Self::Plots => "Plots and problems",
+            Self::Panels => "Hide the panels",
             Self::Shortcuts => "Keys and mouse",
+        }
+    }
+
+    fn group(self) -> usize {
+        match self {
+            Self::ResetCamera | Self::FrameSelection | Self::Play => 0,
+            Self::Pause
+            | Self::Restart
+            | Self::SwitchFeatureSet
+            | Self::NextSize
+            | Self::TintActive
+            | Self::FalseColor
+            | Self::WholePicture => 1,
+            Self::Workspace(_)
+            | Self::Builds
+            | Self::FirstInvalid
+            | Self::ForgetPixel
+            | Self::Panels
+            | Self::Shortcuts => 3,
+            _ => 2,
         }
     }
 
@@ -128,9 +167,9 @@ impl Command {
     }
 
     pub fn button(self, ui: &mut Ui, button: Button, help: &str, asked: &mut Vec<Self>) {
-        asked.extend(
-            ui.add(button).on_hover_text(format!("{help} ({})", self.keys(ui.ctx()))).clicked().then_some(self),
-        );
+        let keys = self.keys(ui.ctx());
+        let help = if keys.is_empty() { format!("{help}.") } else { format!("{help} ({keys}).") };
+        asked.extend(ui.add(button).on_hover_text(help).clicked().then_some(self));
     }
 }
 
@@ -140,20 +179,43 @@ pub fn pressed(context: &Context) -> Vec<Command> {
     let is_pressed = |(command, shortcut): &(Command, KeyboardShortcut)| {
         let is_the_fields =
             !shortcut.modifiers.command || matches!(command, Command::Undo | Command::Redo | Command::PastePreset);
-        !(is_typing && is_the_fields) && context.input_mut(|input| input.consume_shortcut(shortcut))
+        // Enter also presses the control that has the focus.
+        let is_the_controls = *command == Command::Play && context.memory(|memory| memory.focused().is_some());
+        !(is_the_controls || (is_typing && is_the_fields)) && context.input_mut(|input| input.consume_shortcut(shortcut))
     };
     shortcuts().filter(is_pressed).map(|(command, _)| command).collect()
 }
 
 pub fn show_shortcuts(context: &Context, is_open: &mut bool) {
-    super::widgets::floating(Command::Shortcuts.name(), context).open(is_open).resizable(false).show(context, |ui| {
-        egui::Grid::new("shortcuts").min_row_height(0.0).min_col_width(160.0).show(ui, |ui| {
-            let keys = shortcuts().map(|(command, _)| (command.name(), command.keys(context)));
-            for (name, keys) in MOUSE.map(|(name, how)| (name, how.to_owned())).into_iter().chain(keys) {
+    if !*is_open {
+        return;
+    }
+    let group = |ui: &mut Ui, group: usize| {
+        ui.label(egui::RichText::new(GROUPS[group]).heading().color(super::widgets::theme::TEXT_STRONG));
+        egui::Grid::new(group).min_row_height(0.0).min_col_width(150.0).show(ui, |ui| {
+            let mouse =
+                MOUSE.into_iter().filter(|(own, ..)| *own == group).map(|(_, name, how)| (name, how.to_owned()));
+            let mut commands: Vec<Command> = shortcuts()
+                .map(|(command, _)| command)
+                .filter(|command| command.group() == group && !matches!(command, Command::View(_)))
+                .collect();
+            commands.dedup();
+            for (name, keys) in mouse.chain(commands.into_iter().map(|command| (command.name(), command.keys(context))))
+            {
                 ui.label(name);
                 ui.weak(keys);
                 ui.end_row();
             }
         });
+        ui.add_space(super::widgets::theme::GAP);
+    };
+    let modal = egui::Modal::new(egui::Id::unique("shortcuts")).show(context, |ui| {
+        ui.set_width(780.0);
+        ui.columns_const(|[left, right]| {
+            [0, 1].into_iter().for_each(|index| group(left, index));
+            [2, 3].into_iter().for_each(|index| group(right, index));
+        });
+        ui.button("Close").clicked()
     });
+    *is_open = !modal.inner && !modal.should_close();
 }

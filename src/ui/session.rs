@@ -1,4 +1,4 @@
-//! What the panels share: the request that they edit, and the status that they show.
+//! What the panels share: the document that they send edits to, and the status that they show.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -8,14 +8,18 @@ use anyhow::{Context as _, Result};
 use crossbeam_channel::{Receiver, Sender};
 use eframe::egui::Context;
 
-use super::editor;
-use super::objects::Selection;
-use super::pack_files::PendingPack;
-use super::pointer::Pointer;
-use super::settings_panel::Tab;
+use super::app::Workspace;
+use super::code::editor;
+use super::files::documents::Opening;
+use super::files::lending::Offer;
+use super::files::pack_files::PendingPack;
+use super::look::Tab;
+use super::look::objects::Selection;
+use super::picture::pointer::Pointer;
 use super::widgets::TextWindow;
 use crate::bundle::Unpacked;
 use crate::device::DeviceInfo;
+use crate::document::{Document, Edit};
 use crate::explorer::{Action, Config, Explorer, Request, Status};
 use crate::image::{self, Picture};
 use crate::settings::{Affects, Camera, KeptWork, Preferences, Preset, Settings, Table, Value, Work};
@@ -54,19 +58,20 @@ pub struct Session {
     pub config: Config,
     /// Set once the window exists. Other threads wake it through this.
     pub window: Arc<OnceLock<Context>>,
+    pub(super) document: Document,
+    /// How the document is being looked at. Its preset is replaced by the document's when it is sent.
     pub request: Request,
     sent: Request,
     pub status: Status,
     pub settings: Settings,
-    /// Where the preset came from or was last saved, and how it was then.
-    pub preset_path: Option<PathBuf>,
-    pub origin: Preset,
-    /// What to go back to if the file that is being opened turns out to be bad.
-    pub before_opening: Option<Work>,
+    pub opening: Option<Opening>,
+    /// A preset whose parts may go onto the open scene.
+    pub offer: Option<Offer>,
     /// Unsaved work that something else has replaced.
     pub aside: Vec<KeptWork>,
-    /// It waits for a frame with the passes.
+    /// A path that the user has just given, for a picture or a figure.
     pub picture_to_save: Option<PathBuf>,
+    pub figure_to_save: Option<PathBuf>,
     /// It waits for an answer about its kernels.
     pub unpacked: Option<Unpacked>,
     /// Those that the user has opened or dropped, as against those that a preset or a scene names.
@@ -76,7 +81,10 @@ pub struct Session {
     pub own_kernel_folder: Option<PathBuf>,
     pub selection: Selection,
     pub pointer: Pointer,
+    pub workspace: Workspace,
     pub tab: Tab,
+    /// The frame that is showing while the timeline plays. It becomes an edit only when that stops.
+    pub playhead: Option<f64>,
     pub note: Option<Note>,
     pub text_window: TextWindow,
     /// A and B, where they are not the usual ones.
@@ -114,13 +122,16 @@ impl Session {
             explorer,
             config,
             window,
-            origin: request.preset.clone(),
+            document: Document::new(Work::new(request.preset.clone(), None)),
             request,
             sent,
             status,
             settings,
-            preset_path: None,
-            before_opening: None,
+            opening: None,
+            offer: None,
+            figure_to_save: None,
+            workspace: Workspace::Look,
+            playhead: None,
             aside: Vec::new(),
             picture_to_save: None,
             unpacked: None,
@@ -149,22 +160,41 @@ impl Session {
             outcome(self);
         }
         self.finish_opening();
-        self.settings = self.request.settings(&self.status.schema, self.status.device.as_ref());
-        self.save_waiting_picture();
+        self.resolve_settings();
+    }
+
+    fn resolve_settings(&mut self) {
+        self.settings = self.to_render().settings(&self.status.schema, self.status.device.as_ref());
+    }
+
+    fn to_render(&self) -> Request {
+        let is_paused = self.request.is_paused || self.is_timing || self.workspace == Workspace::Compare;
+        let mut request = Request { preset: self.preset().clone(), is_paused, ..self.request.clone() };
+        request.preset.settings.extend(self.playhead.map(|frame| ("frame".to_owned(), frame.floor().into())));
+        request
     }
 
     /// At the end of a frame.
     pub fn send(&mut self) {
-        self.request.is_paused |= self.is_timing;
-        if self.request != self.sent {
-            self.sent = self.request.clone();
-            self.explorer.request(self.request.clone());
+        let request = self.to_render();
+        if request != self.sent {
+            self.explorer.request(request.clone());
+            self.sent = request;
         }
     }
 
     /// Whether the status answers all that has been asked.
     pub fn is_current(&self) -> bool {
-        self.request == self.sent && self.explorer.is_current(&self.status)
+        self.explorer.is_current(&self.status) && self.to_render() == self.sent
+    }
+
+    pub fn preset(&self) -> &Preset {
+        self.document.preset()
+    }
+
+    pub fn edit(&mut self, edit: Edit) {
+        self.document.apply(edit);
+        self.resolve_settings();
     }
 
     /// For another thread, when it has something to show.
@@ -183,23 +213,14 @@ impl Session {
         });
     }
 
-    pub fn work(&self) -> Work {
-        Work { path: self.preset_path.clone(), preset: self.request.preset.clone(), origin: self.origin.clone() }
-    }
-
-    pub fn take_up(&mut self, work: Work) {
-        // Saving under another name changes the file, and nothing else.
-        if !work.is_of_the_same_file(&self.work()) && (work.is_unsaved() || work.preset != self.request.preset) {
-            self.leave_pack_kernels();
-        }
-        self.aside.extract_if(.., |kept| kept.work == work).for_each(|kept| kept.discard());
-        (self.preset_path, self.request.preset, self.origin) = (work.path, work.preset, work.origin);
+    pub fn work(&self) -> &Work {
+        self.document.work()
     }
 
     pub fn current_version(&self) -> Version {
         Version {
             label: "As it is now".to_owned(),
-            settings: self.request.preset.settings.clone(),
+            settings: self.to_render().preset.settings,
             device: self.status.device.clone(),
             tree: self.status.kernel.saved.clone().unwrap_or_else(KernelTree::shipped),
             compiler_flags: self.request.compiler_flags.clone(),
@@ -213,6 +234,9 @@ impl Session {
             preset: Preset { settings: version.settings.clone(), device, ..self.as_shown() },
             insists_on_device: true,
             wants_passes: false,
+            wants_active_pixels: false,
+            watched_pixel: None,
+            is_paused: false,
             size: Some(self.size()),
             kernel_folder: None,
             kernel_snapshot: Some(version.tree.clone()),
@@ -227,7 +251,7 @@ impl Session {
 
     /// What is pictured, apart from how it is rendered.
     pub fn subject(&self) -> Identity {
-        Shot::new(&Preset { camera: self.camera(), ..self.request.preset.clone() }, self.settings.clone())
+        Shot::new(&Preset { camera: self.camera(), ..self.preset().clone() }, self.settings.clone())
             .identity(Affects::Subject)
     }
 
@@ -269,21 +293,36 @@ impl Session {
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<Value>) {
-        self.request.preset.settings.insert(name.to_owned(), value.into());
+        self.edit(Edit::set(name, value));
     }
 
+    /// As the user edits it. The lights and the ground stand still before it.
     pub fn camera(&self) -> Option<Camera> {
+        let Preset { camera, scene_camera, .. } = self.preset();
         self.status
             .scene
             .as_ref()
-            .map(|(scene, _)| {
-                scene.viewpoint_of(self.request.preset.camera, self.request.preset.scene_camera.as_deref()).camera
-            })
-            .or(self.request.preset.camera)
+            .map(|(scene, _)| scene.viewpoint_of(*camera, scene_camera.as_deref()).camera)
+            .or(*camera)
+    }
+
+    /// The camera as the scene's own objects see it, which a turntable takes around them.
+    pub fn eye(&self) -> Option<Camera> {
+        Some(self.camera()?.turned(self.turn(), self.status.scene.as_ref()?.0.middle()))
+    }
+
+    pub fn turn(&self) -> f32 {
+        Shot::turn(self.preset(), &self.settings)
+    }
+
+    /// From where it is in the scene's file to where it is before the camera.
+    pub fn before_camera(&self, point: glam::DVec3) -> glam::DVec3 {
+        let middle = self.status.scene.as_ref().map_or(point, |(scene, _)| scene.middle());
+        middle + glam::DQuat::from_rotation_y((-self.turn()).into()) * (point - middle)
     }
 
     pub fn pick_device(&mut self, id: &str) {
-        self.request.preset.device = Some(id.to_owned());
+        self.document.set_device(id);
         let remembered =
             Preferences::change(&self.config.folders, |preferences| preferences.device = Some(id.to_owned()));
         self.report_failure(remembered);

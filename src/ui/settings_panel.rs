@@ -1,88 +1,94 @@
-//! The left panel: a control for each setting in `options.toml`, and the tabs that edit the scene.
+//! The left panel: the feature cards, and a control for each setting in `options.toml`.
 
 use eframe::egui::{self, Response, RichText, Ui};
 
 use super::commands::Command;
+use super::features::{self, Features};
+use super::files::dialogs::Purpose;
+use super::files::presets;
+use super::picture::pointer::{self, Intent};
 use super::session::Session;
-use super::{camera_panel, lights, objects, presets, scene_panel, theme, widgets};
+use super::widgets;
+use super::widgets::theme;
+use crate::document::Edit;
 use crate::settings::{AUTO, REGION, Setting, Tier, Value};
 
-const IN_THE_BARS: [&str; 2] = ["feature_set", "exposure"];
+const IN_THE_BARS: [&str; 3] = ["feature_set", "exposure", "frame"];
 /// An artist does not need these to begin with.
-const FOLDED: [&str; 3] = ["Light paths", "Animation", "Kernel tuning"];
+const FOLDED: [&str; 3] = ["Light paths", "Patterns", "Kernel tuning"];
+/// Their exact values matter, which a rail cannot give.
+const TYPED: [(&str, &str); 5] =
+    [("seed", ""), ("first_sample", ""), ("width", " px"), ("height", " px"), ("frame_rate", "")];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Tab {
-    #[default]
-    Render,
-    Look,
-    Stage,
-}
-
-pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, session: &mut Session, features: &mut Features, asked: &mut Vec<Command>) {
     ui.horizontal(|ui| {
-        let tabs = [
-            (Tab::Render, "Features, sampling and output."),
-            (Tab::Look, "Objects and their materials."),
-            (Tab::Stage, "Lights, surroundings and the camera."),
-        ];
-        for (tab, help) in tabs {
-            ui.selectable_value(&mut session.tab, tab, format!("{tab:?}")).on_hover_text(help);
-        }
+        ui.label(RichText::new("Features").color(theme::TEXT_STRONG));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| presets::show_changes(ui, session));
     });
-    ui.separator();
-    egui::ScrollArea::vertical().id_salt(session.tab as u8).auto_shrink(false).show(ui, |ui| match session.tab {
-        Tab::Render => render_tab(ui, session, asked),
-        Tab::Look => objects::show(ui, session),
-        Tab::Stage => {
-            widgets::section(ui, "Lights", true, |ui| lights::show(ui, session));
-            group(ui, session, "World", asked);
-            widgets::section(ui, "Camera", true, |ui| camera_panel::show(ui, session));
-            group(ui, session, "Animation", asked);
+    egui::ScrollArea::vertical().id_salt("settings").auto_shrink(false).show(ui, |ui| {
+        let schema = session.settings.schema().clone();
+        let mut groups = schema.groups();
+        groups.retain(|group| !["World", "Animation"].contains(group));
+        // What a developer has just added comes first, and the cards stand for most of the features' own rows.
+        groups.sort_by_key(|&group| (group != "Playground", FOLDED.contains(&group) || group == "Features"));
+        let (playground, others) = groups.split_at(groups.iter().take_while(|group| **group == "Playground").count());
+        playground.iter().for_each(|name| section(ui, session, name, asked));
+        features.show(ui, session);
+        ui.separator();
+        others.iter().for_each(|name| section(ui, session, name, asked));
+    });
+}
+
+fn section(ui: &mut Ui, session: &mut Session, group: &str, asked: &mut Vec<Command>) {
+    let title = if group == "Features" { "Patterns" } else { group };
+    widgets::section(ui, title, !FOLDED.contains(&title), |ui| {
+        rows(ui, session, group);
+        if group == "Film" {
+            region(ui, session);
+            if session.status.frame.as_ref().is_some_and(|frame| matches!(frame.denoised, Some(Err(_)))) {
+                let locate = Command::Browse(Purpose::LocateDenoiser);
+                locate.button(
+                    ui,
+                    egui::Button::new(locate.name()),
+                    "Blender has one, and so has Open Image Denoise",
+                    asked,
+                );
+            }
         }
     });
 }
 
-fn render_tab(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+/// Those of a group that have no place on a card or in a bar.
+pub fn rows(ui: &mut Ui, session: &mut Session, group: &str) {
     let schema = session.settings.schema().clone();
-    let mut groups = schema.groups();
-    groups.retain(|group| !["World", "Animation"].contains(group));
-    // What a developer has just added comes first.
-    groups.sort_by_key(|&group| (group != "Playground", FOLDED.contains(&group)));
-    groups.into_iter().for_each(|name| group(ui, session, name, asked));
+    let is_on_a_card = |setting: &Setting| {
+        let needs_a_feature = |(name, value): (&String, &Value)| {
+            schema.find(name).is_some_and(|needed| features::is_a_switch(needed) || needed.is_experimental(value))
+        };
+        features::is_a_switch(setting) || setting.needs.iter().any(needs_a_feature)
+    };
+    let has_a_row = |setting: &&Setting| {
+        setting.group == group
+            && !is_on_a_card(setting)
+            && !IN_THE_BARS.iter().chain(&REGION).any(|name| *name == setting.name)
+    };
+    schema.iter().filter(has_a_row).for_each(|setting| row(ui, session, setting));
 }
 
-fn group(ui: &mut Ui, session: &mut Session, name: &str, asked: &mut Vec<Command>) {
-    let schema = session.settings.schema().clone();
-    widgets::section(ui, name, !FOLDED.contains(&name), |ui| {
-        if name == "World" {
-            scene_panel::environment(ui, session, asked);
-        }
-        let has_a_row = |name: &str| !IN_THE_BARS.contains(&name) && !REGION.contains(&name);
-        for setting in schema.iter().filter(|setting| setting.group == name && has_a_row(&setting.name)) {
-            row(ui, session, setting);
-        }
-        match name {
-            "Features" if session.settings.is_experimental() => Command::WorthIt.button(
-                ui,
-                egui::Button::new(Command::WorthIt.name()),
-                "Renders this view with and without the experimental features, side by side, with what each costs",
-                asked,
-            ),
-            "World" => scene_panel::ground_and_backdrop(ui, session, asked),
-            "Film" => scene_panel::region(ui, session),
-            _ => {}
-        }
-    });
+fn region(ui: &mut Ui, session: &mut Session) {
+    let (is_set, help) = (pointer::region(session).is_some(), "Renders only a part of the picture.");
+    if widgets::control_row(ui, "Region", help, is_set, |ui| session.pointer.toggle(ui, Intent::Region, "Drag one out"))
+    {
+        session.edit(Edit::Several(REGION.map(Edit::reset).into()));
+    }
 }
 
-/// It shows what was asked for, even where the feature set withholds that. A notice then says why.
-fn row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
+/// It shows what was asked for, even where the feature set withholds that. A banner then says why.
+pub fn row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
     if session.settings.unmet_need(setting).is_some() {
         return;
     }
-    let wish = session.request.preset.settings.get(&setting.name);
+    let wish = session.preset().settings.get(&setting.name);
     // A knob shows the device's value, unless Auto is one of its choices.
     let auto = Value::from(AUTO);
     let default = if setting.default == auto { &auto } else { session.settings.default_of(setting) };
@@ -97,7 +103,7 @@ fn row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
         .filter(|ability| session.status.device.as_ref().is_some_and(|device| !device.has(ability)));
     let help = match lacked {
         Some(ability) => format!("This device has no {ability}. Choose another device to use this."),
-        None => format!("{}\n\nIn presets and --set: {}", setting.help, setting.name),
+        None => setting.help.clone(),
     };
 
     let is_amber = setting.tier == Tier::Experimental || setting.is_experimental(&before);
@@ -110,9 +116,10 @@ fn row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
         control(ui, setting, &mut value)
     });
     if is_reset {
-        session.request.preset.settings.remove(&setting.name);
+        session.edit(Edit::reset(&setting.name));
     } else if value != before {
-        session.set(&setting.name, value);
+        let (needs_experimental, edit) = (setting.is_experimental(&value), Edit::set(&setting.name, value));
+        session.edit(if needs_experimental { edit.with_experimental() } else { edit });
     }
 }
 
@@ -132,26 +139,36 @@ pub fn compact_row(ui: &mut Ui, session: &mut Session, setting: &Setting) {
 
 fn control(ui: &mut Ui, setting: &Setting, value: &mut Value) -> Response {
     let step = setting.step.map(|step| step.get().into());
-    let scale = widgets::Scale { range: setting.range.unwrap_or_default(), is_logarithmic: setting.logarithmic, step };
-    match value {
-        Value::Boolean(on) => ui.checkbox(on, ""),
-        Value::Integer(number) => {
+    let scale = widgets::Scale {
+        range: setting.range.unwrap_or_default(),
+        is_logarithmic: setting.logarithmic,
+        step,
+        unit: if setting.name == "environment_rotation" { "°" } else { "" },
+    };
+    let typed = TYPED.iter().find(|(name, _)| *name == setting.name).map(|(_, unit)| unit);
+    match (value, typed) {
+        (Value::Boolean(on), _) => ui.checkbox(on, ""),
+        (Value::Integer(number), Some(unit)) => widgets::plain_number(ui, number, scale.range, unit),
+        (Value::Float(number), Some(unit)) => widgets::plain_number(ui, number, scale.range, unit),
+        (Value::Integer(number), _) => {
             let (response, step) =
                 (widgets::slider(ui, number, scale), setting.step.map_or(1, |step| i64::from(step.get())));
             *number = (*number + step / 2) / step * step;
             response
         }
-        Value::Float(number) => widgets::slider(ui, number, scale),
-        _ => widgets::choice(ui, &setting.name, setting.choice_label(value.as_str().unwrap_or_default()), |ui| {
-            for choice in &setting.choices {
-                let color =
-                    if setting.experimental_choices.contains(choice) { theme::EXPERIMENTAL } else { theme::TEXT };
-                ui.selectable_value(
-                    value,
-                    choice.as_str().into(),
-                    RichText::new(setting.choice_label(choice)).color(color),
-                );
-            }
-        }),
+        (Value::Float(number), _) => widgets::slider(ui, number, scale),
+        (value, _) => {
+            widgets::choice(ui, &setting.name, setting.choice_label(value.as_str().unwrap_or_default()), |ui| {
+                for choice in &setting.choices {
+                    let color =
+                        if setting.experimental_choices.contains(choice) { theme::EXPERIMENTAL } else { theme::TEXT };
+                    ui.selectable_value(
+                        value,
+                        choice.as_str().into(),
+                        RichText::new(setting.choice_label(choice)).color(color),
+                    );
+                }
+            })
+        }
     }
 }

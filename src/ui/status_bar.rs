@@ -5,10 +5,12 @@ use std::time::Duration;
 use eframe::egui::{self, Align, Button, Label, Layout, ProgressBar, RichText, Ui};
 use thousands::Separable;
 
+use super::app::Workspace;
+use super::code::self_tests::SelfTests;
 use super::commands::Command;
-use super::self_tests::SelfTests;
 use super::session::Session;
-use super::theme;
+use super::widgets;
+use super::widgets::{charts, theme};
 use crate::explorer::{Action, Activity};
 
 const CLOCK_TICK: Duration = Duration::from_millis(100);
@@ -23,15 +25,17 @@ pub fn show(ui: &mut Ui, session: &mut Session, self_tests: &SelfTests, asked: &
                 .desired_height(theme::GAP)
                 .fill(fill),
         );
-        let paused = if session.request.is_paused { "Paused at " } else { "" };
-        let state = progress
-            .ending()
-            .unwrap_or_else(|| format!("{paused}{} / {} samples", progress.samples, progress.sample_limit));
+        let is_paused = session.request.is_paused || session.is_timing || session.workspace == Workspace::Compare;
+        let paused = if is_paused { "Paused at " } else { "" };
+        let state = progress.ending().unwrap_or_else(|| {
+            format!("{paused}{} / {}", progress.samples, crate::render::samples_text(progress.sample_limit))
+        });
         ui.label(RichText::new(state).color(theme::TEXT_STRONG));
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             kernel_state(ui, session);
             self_tests.show_lights(ui);
+            notices(ui, session);
             if progress.invalid_samples > 0 {
                 let text =
                     RichText::new(format!("Invalid samples: {}", progress.invalid_samples.separate_with_commas()))
@@ -40,9 +44,43 @@ pub fn show(ui: &mut Ui, session: &mut Session, self_tests: &SelfTests, asked: &
                 Command::FirstInvalid.button(ui, Button::new(text), help, asked);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                sparkline(ui, session);
                 ui.add(Label::new(RichText::new(progress.summary()).weak()).truncate())
             });
         });
+    });
+}
+
+/// The active pixels, by sample.
+fn sparkline(ui: &mut Ui, session: &Session) {
+    let (area, response) = ui.allocate_exact_size(egui::vec2(90.0, 20.0), egui::Sense::hover());
+    response.on_hover_text(
+        "The pixels that are still too noisy, as the samples add up. None stops before its minimum of samples.",
+    );
+    let points = charts::active_pixels(&session.status);
+    let [most_samples, all] =
+        points.iter().fold([1.0_f64; 2], |most, point| [most[0].max(point[0]), most[1].max(point[1])]);
+    let place = |[samples, active]: &[f64; 2]| {
+        area.shrink(2.0).lerp_inside(egui::vec2((samples / most_samples) as f32, 1.0 - (active / all) as f32))
+    };
+    ui.painter().rect_filled(area, 3.0, theme::WELL);
+    ui.painter().line(points.iter().map(place).collect(), egui::Stroke::new(1.5, theme::ACCENT));
+}
+
+/// The Code workspace lists them itself.
+fn notices(ui: &mut Ui, session: &Session) {
+    let notices = &session.status.notices;
+    if notices.is_empty() || session.workspace == Workspace::Code {
+        return;
+    }
+    let text =
+        RichText::new(if notices.len() == 1 { "1 notice".to_owned() } else { format!("{} notices", notices.len()) });
+    let response = ui.button(text.color(theme::EXPERIMENTAL)).on_hover_text(&notices[0]);
+    egui::Popup::menu(&response).show(|ui| {
+        ui.set_width(theme::DIALOG_WIDTH);
+        egui::ScrollArea::vertical()
+            .max_height(theme::LAB_SIZE[1])
+            .show(ui, |ui| notices.iter().for_each(|notice| widgets::paragraph(ui, notice)));
     });
 }
 

@@ -5,7 +5,7 @@ use crossbeam_channel::{Receiver, TryRecvError};
 use eframe::egui::{Button, ProgressBar, Ui};
 
 use super::session::Session;
-use super::theme;
+use super::widgets::theme;
 
 type OnProgress<'a, T> = &'a mut dyn FnMut(Option<&T>) -> Result<()>;
 
@@ -55,7 +55,7 @@ impl<T: Clone + Send + 'static> Timed<T> {
         }
     }
 
-    fn stop(&mut self, session: &mut Session) {
+    pub fn stop(&mut self, session: &mut Session) {
         if let Some((_, was_paused)) = self.running.take() {
             (session.request.is_paused, session.is_timing) = (was_paused, false);
         }
@@ -78,7 +78,7 @@ impl<T: Clone + Send + 'static> Timed<T> {
         }
         let no_device = session.status.device.is_none().then_some("There is no device.");
         let obstacle = obstacle.or(no_device).or(session.is_timing.then_some("Another measurement is running."));
-        let button = ui.add_enabled(obstacle.is_none(), Button::new(label).selected(true));
+        let button = ui.add_enabled(obstacle.is_none(), Button::new(label));
         button.on_hover_text(help).on_disabled_hover_text(obstacle.unwrap_or_default()).clicked()
     }
 }

@@ -1,22 +1,21 @@
-//! The menus, the preset, the device, the feature set, and pause and restart.
+//! The menus, the preset, the device, the feature set, pause and restart, and the workspaces.
 
 use eframe::egui::{self, Align, Button, ComboBox, Layout, RichText, Ui};
 
-use super::app::Shown;
+use super::app::Workspace;
 use super::commands::Command;
-use super::dialogs::Purpose;
-use super::history::History;
+use super::files::dialogs::Purpose;
 use super::session::Session;
-use super::theme;
+use super::widgets::theme;
 use crate::abi::View;
 use crate::device::DeviceInfo;
 use crate::explorer::Activity;
 
-pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, history: &History, asked: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
     let style = ui.style().clone();
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding = style.spacing.button_padding;
-        menus(ui, session, shown, history, asked);
+        menus(ui, session, asked);
         ui.set_style(style);
         ui.add_space(theme::GAP);
         preset_picker(ui, session, asked);
@@ -41,31 +40,34 @@ pub fn show(ui: &mut Ui, session: &mut Session, shown: Shown, history: &History,
             asked,
         );
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            Command::Inspector.button(
-                ui,
-                Button::new("Inspector").selected(shown.inspector),
-                "Shows the pixel, the kernels and the scene in detail",
-                asked,
-            );
-            Command::Lab.button(
-                ui,
-                Button::new(Command::Lab.name()).selected(shown.lab),
-                "Shows what each build costs, and tunes the kernels",
-                asked,
-            );
-            let compare = Button::new(Command::Compare.name()).selected(shown.compare);
-            Command::Compare.button(ui, compare, "Judges one version against another", asked);
+            ui.spacing_mut().item_spacing.x = 1.0;
+            for (workspace, help) in [
+                (Workspace::Code, "Paths, plots, builds and saves of the kernels"),
+                (Workspace::Compare, "With and without a feature or an edit, refining together"),
+                (Workspace::Look, "Objects, materials and the stage"),
+            ] {
+                let (command, mut clicks) = (Command::Workspace(workspace), Vec::new());
+                command.button(
+                    ui,
+                    Button::new(command.name()).selected(session.workspace == workspace),
+                    help,
+                    &mut clicks,
+                );
+                asked.extend(clicks.into_iter().filter(|_| session.workspace != workspace));
+            }
         });
     });
 }
 
-fn menus(ui: &mut Ui, session: &Session, shown: Shown, history: &History, asked: &mut Vec<Command>) {
+fn menus(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
     ui.menu_button("File", |ui| {
         let groups: [&[Command]; 4] = [
             &[
                 Command::Presets,
                 Command::Browse(Purpose::Open),
                 Command::Type(Purpose::Open),
+                Command::Browse(Purpose::AddModel),
+                Command::Browse(Purpose::ApplyPreset),
                 Command::Browse(Purpose::OpenEnvironment),
                 Command::Browse(Purpose::OpenBackdrop),
             ],
@@ -86,8 +88,12 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, history: &History, asked:
         }
     });
     ui.menu_button("Edit", |ui| {
-        for (command, by) in [(Command::Undo, -1), (Command::Redo, 1)] {
-            ui.add_enabled_ui(history.can_step(by), |ui| command.menu_item(ui, false, asked));
+        for (command, is_possible) in
+            [(Command::Undo, session.document.can_undo()), (Command::Redo, session.document.can_redo())]
+        {
+            ui.add_enabled_ui(is_possible, |ui| command.menu_item(ui, false, asked))
+                .response
+                .on_disabled_hover_text("There is no such step.");
         }
         ui.separator();
         [Command::CopyPreset, Command::PastePreset].into_iter().for_each(|command| command.menu_item(ui, false, asked));
@@ -98,14 +104,13 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, history: &History, asked:
         }
         ui.separator();
         for (command, is_on) in [
+            (Command::TintActive, session.request.wants_active_pixels),
+            (Command::FrameSelection, false),
             (Command::ResetCamera, false),
             (Command::WholePicture, false),
             (Command::FirstInvalid, false),
-            (Command::Inspector, shown.inspector),
-            (Command::Compare, shown.compare),
-            (Command::Lab, shown.lab),
-            (Command::Plots, shown.plots),
-            (Command::Shortcuts, shown.shortcuts),
+            (Command::Panels, false),
+            (Command::Shortcuts, false),
         ] {
             command.menu_item(ui, is_on, asked);
         }
@@ -114,7 +119,7 @@ fn menus(ui: &mut Ui, session: &Session, shown: Shown, history: &History, asked:
 
 fn preset_picker(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
     let label = ui.weak("Preset");
-    let button = Button::new(&session.request.preset.name).truncate();
+    let button = Button::new(&session.preset().name).truncate();
     let response = ui.add_sized([150.0, theme::ROW_HEIGHT], button).labelled_by(label.id);
     asked.extend(
         response

@@ -15,19 +15,19 @@ use crate::check;
 use crate::device::{Backend, Binary, CompileJob, DeviceInfo};
 use crate::render::{Check, Findings, Focus, Job, Progress, Recording, Snapshot};
 use crate::scene::{Environment, Scene, SceneFile};
-use crate::settings::{Asset, Overrides, Shaping};
+use crate::settings::{AddedModel, Asset, Overrides, Shaping, SkyShaping};
 
 /// The first message to a child. All but the last two have one answer, a `Result<_, String>` of the type named.
 #[derive(Serialize, Deserialize)]
 pub enum Role {
     /// `Vec<DeviceInfo>`
     List { host: Option<String>, backend: Backend, cubins: Option<PathBuf> },
-    /// [`Scene`]
+    /// [`Scene`], and again for each [`Command::Reshape`] if it is animated or things in it are moved
     ImportScene(Asset, Shaping),
     /// [`SceneSummary`]
-    InspectScene(Asset),
-    /// [`Environment`], with that MIS compensation
-    ImportEnvironment(Asset, f32),
+    InspectScene(Asset, Vec<AddedModel>),
+    /// [`Environment`]
+    ImportEnvironment(Asset, SkyShaping),
     /// [`crate::image::Picture`]
     ImportBackdrop(Asset),
     /// `Result<Build, CompileError>`
@@ -83,6 +83,8 @@ pub enum Command {
     Render(Box<Order>),
     /// Keep reporting this pixel's values.
     Watch(Option<[u32; 2]>),
+    /// For an importer.
+    Reshape(Shaping),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +102,8 @@ pub struct Order {
     pub snapshot_interval: Option<Duration>,
     pub denoises: bool,
     pub sends_passes: bool,
+    /// With each frame, among its passes.
+    pub sends_active_pixels: bool,
     /// For a debug build.
     pub tools: Option<ToolOrder>,
 }

@@ -45,9 +45,9 @@ pub fn run(
     commands: &Receiver<Command>,
     mut output: File,
 ) -> Result<()> {
-    // The window and the compiler come first.
+    // The window and the compiler come a little before it. Any lower, and other programs would starve it.
     if is_interactive && !device.is_gpu {
-        crate::system::lower_own_priority(10);
+        crate::system::lower_own_priority(2);
     }
     // Its own thread writes, so that the device works while a frame crosses the pipe.
     let (events, queued) = crossbeam_channel::bounded::<Event>(8);
@@ -55,7 +55,8 @@ pub fn run(
 
     let outcome = device::open(device).and_then(|opened| {
         let usual = if is_interactive { INTERACTIVE_LAUNCH } else { BATCH_LAUNCH };
-        let renderer = Renderer::new(opened, if is_debugged && !is_interactive { PROFILED_LAUNCH } else { usual });
+        let mut renderer = Renderer::new(opened, if is_debugged && !is_interactive { PROFILED_LAUNCH } else { usual });
+        renderer.counts_early = is_interactive;
         RenderLoop::new(renderer, is_interactive, commands, events.clone()).run()
     });
     if let Err(error) = outcome {
@@ -140,6 +141,7 @@ impl<'a> RenderLoop<'a> {
                     Command::Render(order) => (unfinished, is_new) = (Some(*order), true),
                     Command::Resume(snapshot) => self.resumes_from = Some(snapshot),
                     Command::Watch(pixel) => self.watched_pixel = pixel,
+                    Command::Reshape(_) => {}
                 }
             }
             if let Some(order) = unfinished.take() {
@@ -362,6 +364,7 @@ impl<'a> RenderLoop<'a> {
             .iter()
             .map(|pass| pass.0)
             .filter(is_wanted)
+            .chain((order.sends_active_pixels && !is_preview).then_some(View::Active))
             .map(|view| Ok((view, self.renderer.picture(view)?)))
             .collect::<Result<_>>()?;
         let (film, view, picture) = (order.film, order.view, Arc::new(picture));

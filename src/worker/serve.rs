@@ -7,6 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use crossbeam_channel::Receiver;
 use filedescriptor::{FileDescriptor, StdioDescriptor};
 use serde::Serialize;
 
@@ -17,8 +18,8 @@ use crate::check::Plan;
 use crate::device::CompileJob;
 use crate::files::Folders;
 use crate::image::backdrop;
-use crate::scene::{self, Environment, Scene};
-use crate::settings::{Asset, Shaping};
+use crate::scene::{Assembly, Environment};
+use crate::settings::{AddedModel, Asset, Shaping};
 use crate::{check, device, render};
 
 /// How long a debugged worker may take to end in good order.
@@ -62,9 +63,9 @@ pub fn serve() -> Result<()> {
             devices.iter_mut().for_each(|card| device::cubins::offer_to(card, cubins.as_deref()));
             answer(&mut output, Ok(devices))
         }
-        Role::ImportScene(asset, shaping) => answer(&mut output, load_scene(&asset, &shaping)),
-        Role::InspectScene(asset) => answer(&mut output, inspect(&asset)),
-        Role::ImportEnvironment(asset, compensation) => answer(&mut output, Environment::load(&asset, compensation)),
+        Role::ImportScene(asset, shaping) => serve_scene(&asset, shaping, &commands, &mut output),
+        Role::InspectScene(asset, models) => answer(&mut output, inspect(&asset, &models)),
+        Role::ImportEnvironment(asset, shaping) => answer(&mut output, Environment::load(&asset, shaping)),
         Role::ImportBackdrop(Asset::File(path)) => answer(&mut output, backdrop::load(&path)),
         Role::ImportBackdrop(other) => {
             answer::<()>(&mut output, Err(anyhow!("The backdrop {other} is not a picture's file.")))
@@ -101,18 +102,39 @@ fn answer<T: Serialize>(output: &mut File, answer: Result<T>) -> Result<()> {
     Ok(protocol::send(output, &answer.map_err(|error| format!("{error:#}")))?)
 }
 
-fn load_scene(asset: &Asset, shaping: &Shaping) -> Result<Scene> {
-    let mut scene = scene::load(asset, shaping)?;
-    if shaping.judges_light {
-        // The built-in scenes are lit on purpose. With no kernels to judge by, a scene is taken at its word.
-        let needs_a_look = scene.has_lights() && matches!(asset, Asset::File(_));
-        scene.is_lit = Some(!needs_a_look || render::is_lit_by_itself(&scene).unwrap_or(true));
+/// A scene that is likely to be wanted in another pose is kept, so that its files are read only once.
+fn serve_scene(asset: &Asset, mut shaping: Shaping, commands: &Receiver<Command>, output: &mut File) -> Result<()> {
+    let assembly = match Assembly::read(asset, &shaping.models) {
+        Ok(assembly) => assembly,
+        Err(error) => return answer::<()>(output, Err(error)),
+    };
+    // It is judged once, so that the studio does not come and go in an animation.
+    let mut lit_view = None;
+    let mut pack = |assembly: Assembly, shaping: &Shaping| {
+        let mut scene = assembly.pack(shaping)?;
+        if shaping.judges_light {
+            // The built-in scenes are lit on purpose. With no kernels to judge by, a scene is taken at its word.
+            let needs_a_look = scene.has_lights() && matches!(asset, Asset::File(_));
+            let look = || needs_a_look.then(|| render::lit_view(&scene).ok()).flatten().unwrap_or(Some(scene.camera()));
+            let view = *lit_view.get_or_insert_with(look);
+            scene.is_lit = Some(view.is_some());
+            // A room may be open on a side that the framed view does not see.
+            scene.view = view.filter(|view| *view != scene.framing()).or(scene.view);
+        }
+        Ok(scene)
+    };
+    if !assembly.is_animated() && !shaping.moves_things() {
+        return answer(output, pack(assembly, &shaping));
     }
-    Ok(scene)
+    loop {
+        answer(output, pack(assembly.clone(), &shaping))?;
+        let Ok(Command::Reshape(next)) = commands.recv() else { return Ok(()) };
+        shaping = next;
+    }
 }
 
-fn inspect(asset: &Asset) -> Result<SceneSummary> {
-    let mut model = scene::import(asset)?;
+fn inspect(asset: &Asset, models: &[AddedModel]) -> Result<SceneSummary> {
+    let mut model = Assembly::read(asset, models)?.main;
     let (triangles, bounds, objects) = (model.triangle_count(), model.bounds(), model.objects.len());
     model.drop_what_cannot_be_traced();
     Ok(SceneSummary {

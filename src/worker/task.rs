@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::Receiver;
 use serde::de::DeserializeOwned;
 
+use super::protocol::Command;
 use super::{Child, Exit, Launcher, Message, Role, Trial};
 use crate::device::{self, Backend, DeviceInfo};
 
@@ -14,7 +15,7 @@ const LISTING_TIME: Duration = Duration::from_secs(20);
 
 /// Dropping it cancels it.
 pub struct Task<T> {
-    _child: Option<Child>,
+    child: Option<Child>,
     answer: Receiver<Result<T, String>>,
     pub started: Instant,
     /// When to give up, and what to say then.
@@ -28,7 +29,7 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
         let (on_crash, way_out) = match &role {
             Role::List { backend, .. } => (format!("The {backend} driver crashed"), "Update it, or install it again."),
             Role::ImportScene(asset, _)
-            | Role::InspectScene(asset)
+            | Role::InspectScene(asset, _)
             | Role::ImportEnvironment(asset, _)
             | Role::ImportBackdrop(asset) => (
                 format!("Reading {:?} failed", asset.to_string()),
@@ -50,7 +51,14 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
             wake();
         });
         let child = child.map_err(|error| failed.send(Err(format!("{error:#}")))).ok();
-        Self { _child: child, answer, started: Instant::now(), limit: None }
+        Self { child, answer, started: Instant::now(), limit: None }
+    }
+
+    /// An importer that has answered answers this too.
+    pub fn ask_again(&self, command: Command) {
+        if let Some(child) = &self.child {
+            child.send(command);
+        }
     }
 
     /// After `time` its answer is `reason`.

@@ -7,7 +7,7 @@ use kernelscope::settings::{Asset, Look, Preset};
 use crate::harness::*;
 use crate::support::*;
 
-fn small(sandbox: &Sandbox) -> Window {
+pub fn small(sandbox: &Sandbox) -> Window {
     let settings = "width = 48\nheight = 32\nsamples = 8".parse().unwrap();
     Window::with(
         sandbox,
@@ -17,7 +17,7 @@ fn small(sandbox: &Sandbox) -> Window {
     )
 }
 
-fn preset(window: &Window) -> Preset {
+pub fn preset(window: &Window) -> Preset {
     window.0.state().preset().clone()
 }
 
@@ -54,13 +54,13 @@ fn a_dropped_model_becomes_jade_and_reaches_a_colleague() {
             green(&plain)
         );
 
-        window.press(Modifiers::NONE, Key::W);
-        window.until_it_shows("equal noise");
-        assert!(window.shows("Subsurface true"));
+        window.press(Modifiers::NONE, Key::C);
+        window.until_it_shows("Both sides are finished");
+        assert!(window.shows("Subsurface on") && !window.shows("Biased"));
         window.press(Modifiers::NONE, Key::C);
 
         window.click(Role::Button, "File");
-        window.0.get_by_label_contains("Pack into one file").click();
+        window.click_text("Pack into one file");
         window.type_path("with all that it needs", sandbox.path("jade"));
         window.until_it_shows("Packed everything");
         let elsewhere = crate::harness::sandbox();
@@ -90,7 +90,7 @@ fn every_edit_is_undone_and_none_is_lost_by_closing() {
         },
         &|window| {
             window.click(Role::Button, "Stage");
-            window.click(Role::CheckBox, "Ground plane");
+            window.choose("Ground", "Plain");
         },
         &|window| {
             window.click(Role::Button, "Focus");
@@ -104,7 +104,7 @@ fn every_edit_is_undone_and_none_is_lost_by_closing() {
             window.drag(dot, dot + egui::vec2(30.0, 10.0));
         },
         &|window| {
-            window.click(Role::Button, "Look");
+            window.click(Role::Button, "Objects");
             window.click(Role::Button, "Ball");
             window.set_number("Roughness", "0.123");
         },
@@ -136,14 +136,16 @@ fn every_edit_is_undone_and_none_is_lost_by_closing() {
     let mut other = small(&sandbox);
     other.press(Modifiers::COMMAND, Key::P);
     assert!(other.shows("Unsaved edits"));
-    other.click(Role::Button, "Built-in alcove");
+    other.click_at(
+        other.0.get_by_role_and_label(Role::Button, "Built-in alcove").rect().center_top() + egui::vec2(0.0, 20.0),
+    );
     assert_eq!(preset(&other), steps[6]);
     other.finished();
     drop(other);
     let mut again = Window::resume(&sandbox);
     again.finished();
     assert_eq!(preset(&again), steps[6]);
-    again.0.get_by_label_contains(" changes").click();
+    again.click_text(" changes");
     again.until_it_shows("Ball, roughness: 0.123");
 }
 
@@ -162,6 +164,8 @@ fn a_packs_kernels_wait_for_a_yes() {
         window.click(Role::Button, answer);
         assert_eq!(mean(&window.finished()).x, expected);
     }
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.finished().kernel.saved.unwrap(), kernelscope::source::KernelTree::shipped());
     window.drop_file(sandbox.path("glow.gltf"));
     assert_eq!(mean(&window.finished()).x, 0.5);
 }

@@ -21,9 +21,19 @@ fn vertices(trace: &Value) -> &Vec<Value> {
 
 #[test]
 fn a_replay_is_the_rendered_sample_and_its_contributions_add_up() {
+    assert_replays_add_up(devices().take(1));
+}
+
+#[test]
+#[ignore = "slow tier"]
+fn replays_add_up_on_the_other_devices() {
+    assert_replays_add_up(devices().skip(1));
+}
+
+fn assert_replays_add_up(devices: impl Iterator<Item = String>) {
     let sandbox = Sandbox::new().with_compiler();
     let cases = ["subsurface --set integrator=branched", "volume --set kernel=split"];
-    for (device, case) in devices().flat_map(|device| cases.map(|case| (device.clone(), case))) {
+    for (device, case) in devices.flat_map(|device| cases.map(|case| (device.clone(), case))) {
         let options = format!("{case} --device {device} --size 16x9 --seed 7");
         let picture = sandbox.render(&format!("{options} --samples 2"));
         for [x, y] in [[8, 4], [3, 7]] {

@@ -62,6 +62,8 @@ impl Desktop {
         wait_until(|| !shows_a_flawless_checkerboard(&self.screenshot()));
         let mut command =
             self.sandbox.command("glow.gltf --kernels kernels --device cpu --samples 1 --set view_transform=srgb");
+        // With cores to spare, the automatic size is the screen's.
+        command.env("RAYON_NUM_THREADS", "32");
         let window = run(command.env_remove("WAYLAND_DISPLAY").env_remove("DISPLAY").envs(variables.iter().copied()));
         wait_until(|| shows_a_flawless_checkerboard(&self.screenshot()));
         window
@@ -100,6 +102,7 @@ fn comes_to_rest(window: &Running) {
 }
 
 #[test]
+#[ignore = "slow tier"]
 fn on_x11_each_pixel_is_kept_at_any_scale_and_a_finished_window_rests() {
     let Some(desktop) = Desktop::new() else { return };
     let open_at = |scale| desktop.open_the_window(&[("DISPLAY", &desktop.display), ("WINIT_X11_SCALE_FACTOR", scale)]);

@@ -16,6 +16,9 @@ pub fn sandbox() -> Sandbox {
     Sandbox::named("сцена ")
 }
 
+/// Its height in points, and its pixels for each point.
+const USUAL_SCREEN: (f32, f32) = (900.0, 1.0);
+
 pub struct Window(pub Harness<'static, App>);
 
 impl Window {
@@ -26,25 +29,30 @@ impl Window {
     pub fn on(config: Config, scene: Asset) -> Self {
         let settings = "width = 24\nheight = 16\nsamples = 96".parse().unwrap();
         let preset = Preset { settings, device: Some("cpu".to_owned()), ..Preset::for_scene(scene) };
-        Self::start(config, preset, true, 1.0, None)
+        Self::start(config, preset, true, USUAL_SCREEN, None)
     }
 
     pub fn with(sandbox: &Sandbox, preset: Preset, uses_output_size: bool, scale: f32) -> Self {
-        Self::start(sandbox.config(Mode::Window), preset, uses_output_size, scale, None)
+        Self::start(sandbox.config(Mode::Window), preset, uses_output_size, (900.0, scale), None)
+    }
+
+    /// Every control is in view at once.
+    pub fn in_a_tall_frame(sandbox: &Sandbox, preset: Preset) -> Self {
+        Self::start(sandbox.config(Mode::Window), preset, true, (1500.0, 1.0), None)
     }
 
     /// As a start with no scene named does.
     pub fn resume(sandbox: &Sandbox) -> Self {
         let config = sandbox.config(Mode::Window);
         let kept = KeptWork::all(&config.folders).remove(0);
-        Self::start(config, kept.work.preset.clone(), true, 1.0, Some(kept))
+        Self::start(config, kept.work.preset.clone(), true, USUAL_SCREEN, Some(kept))
     }
 
     fn start(
         mut config: Config,
         preset: Preset,
         uses_output_size: bool,
-        scale: f32,
+        (height, scale): (f32, f32),
         resumed: Option<KeptWork>,
     ) -> Self {
         let log = Log::default();
@@ -54,7 +62,7 @@ impl Window {
             to_the_sandbox(line);
         });
         let app = App::new(config, Request::new(preset), log, uses_output_size).resuming(resumed);
-        let builder = Harness::builder().with_size([1280.0, 900.0]).with_pixels_per_point(scale);
+        let builder = Harness::builder().with_size([1280.0, height]).with_pixels_per_point(scale).with_step_dt(0.1);
         Self(builder.build_eframe(|creation| app.attached_to(&creation.egui_ctx)))
     }
 
@@ -89,17 +97,28 @@ impl Window {
         self.until(|window, _| window.shows(text));
     }
 
+    /// As a hand does: the pointer arrives, rests, presses and lets go, each in a frame of its own.
+    pub fn click_at(&mut self, place: egui::Pos2) {
+        self.drag(place, place);
+    }
+
+    /// It scrolls the control into view first.
     #[track_caller]
     pub fn click(&mut self, role: Role, label: &str) {
-        self.0.get_by_role_and_label(role, label).click();
-        self.0.run_steps(4);
+        self.0.get_by_role_and_label(role, label).scroll_to_me();
+        self.0.run_steps(3);
+        self.click_at(self.0.get_by_role_and_label(role, label).rect().center());
+    }
+
+    #[track_caller]
+    pub fn click_text(&mut self, text: &str) {
+        self.click_at(self.0.get_by_label_contains(text).rect().center());
     }
 
     #[track_caller]
     pub fn choose(&mut self, list: &str, item: &str) {
         self.click(Role::ComboBox, list);
-        self.0.get_by_label(item).click();
-        self.0.run_steps(4);
+        self.click_at(self.0.get_all_by_label(item).last().unwrap().rect().center());
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
@@ -129,10 +148,19 @@ impl Window {
 
     /// A click, if the two are the same.
     pub fn drag(&mut self, from: egui::Pos2, to: egui::Pos2) {
-        self.0.hover_at(from);
-        self.0.drag_at(from);
-        self.0.hover_at(to);
-        self.0.drop_at(to);
+        let button = |pos, pressed| egui::Event::PointerButton {
+            pos,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
+        let moved = egui::Event::PointerMoved;
+        for event in
+            [moved(from), moved(from), button(from, true), moved(from.lerp(to, 0.5)), moved(to), button(to, false)]
+        {
+            self.0.event(event);
+            self.0.step();
+        }
         self.0.run_steps(4);
     }
 

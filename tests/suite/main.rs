@@ -5,6 +5,7 @@ mod artist;
 mod builds;
 mod cases;
 mod cli;
+mod controls;
 mod debugging;
 #[cfg(target_os = "linux")]
 mod desktop;
@@ -31,6 +32,7 @@ mod scenes;
 mod scheduling;
 mod sharing;
 mod source;
+mod staging;
 mod support;
 #[cfg(target_os = "linux")]
 mod survival;

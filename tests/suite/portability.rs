@@ -73,7 +73,7 @@ fn variants() -> Vec<Recipe> {
         recipe("", Some(SceneFeatures::empty())).with_entry(Entry::Trial),
         recipe("feature_set = 'experimental'\nfast_math = false", None).with_entry(Entry::Check),
         recipe("kernel = 'split'", Some(SceneFeatures::all())),
-        recipe("debug_build = true", Some(SceneFeatures::all())),
+        recipe("", Some(SceneFeatures::all())).with_tools(true),
     ];
     for choices in 0..8 {
         let [subsurface, cmj, branched] = [1, 2, 4].map(|bit| choices & bit != 0);

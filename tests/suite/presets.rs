@@ -48,6 +48,7 @@ fn a_preset_moves_with_its_files() {
             hidden_from: [kernelscope::settings::RayKind::Glossy].into(),
             shadow_catcher: true,
             subdivision: 2,
+            placement: None,
         },
     );
     let path = sandbox.write("job/presets/mine.toml", "");
@@ -142,7 +143,7 @@ fn a_bad_preset_is_named_and_left_untouched() {
     let sandbox = Sandbox::new();
     let start = "version = 1\nscene = 'builtin:alcove'\n";
     let cases: [(String, &[&str]); 7] = [
-        ("version = 3\nscenes = []".to_owned(), &["format 3", "Upgrade"]),
+        ("version = 4\nscenes = []".to_owned(), &["format 4", "Upgrade"]),
         ("[package]".to_owned(), &["version = 2"]),
         (format!("{start}[settings]\nclamp = 0,5"), &["line 4"]),
         (format!("{start}compiler_flags = ['-fplugin=x']"), &["line 3", "compiler_flags"]),

@@ -177,3 +177,15 @@ fn a_scene_gets_the_studio_only_if_its_own_lights_leave_it_black() {
     };
     assert_eq!([0.0001, 0.5].map(gets_the_studio), [true, false]);
 }
+
+#[test]
+fn a_lit_box_is_seen_from_its_open_side() {
+    let sandbox = Sandbox::new();
+    let corners: String = (0..8).map(|at| format!("v {} {} {}\n", at & 1, at >> 1 & 1, at >> 2)).collect();
+    let walls = "usemtl Wall\nf 1 2 6 5\nf 3 4 8 7\nf 1 3 7 5\nf 2 4 8 6\nf 5 6 8 7\n";
+    let lamp = "v .3 .99 .3\nv .7 .99 .3\nv .7 .99 .7\nv .3 .99 .7\nusemtl Lamp\nf 9 10 11 12\n";
+    sandbox.write("a.mtl", "newmtl Wall\nKd .7 .7 .7\nnewmtl Lamp\nKe 9 9 9\n");
+    sandbox.write("a.obj", format!("mtllib a.mtl\n{corners}{walls}{lamp}"));
+    let picture = sandbox.render("a.obj --samples 16");
+    assert!(picture.at(8, 6).min_element() > 0.05 && picture.at(0, 0) == Vec3::ZERO);
+}

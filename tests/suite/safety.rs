@@ -72,6 +72,8 @@ fn no_command_writes_over_a_texture_a_kernel_or_a_pack_that_it_reads() {
     let sandbox = Sandbox::new();
     write_painted(&sandbox, "job", "paint.png");
     write_png(&sandbox, "job/paint.png");
+    write_png(&sandbox, "job/unused.png");
+    sandbox.write("job/a.mtl", sandbox.read("job/a.mtl") + "newmtl Unused\nmap_Kd unused.png\n");
     sandbox.succeeds("pack job/a.obj --out a.kspack");
     sandbox.export_kernels();
     let small = "--device cpu --size 4x4 --samples 1";
@@ -80,6 +82,7 @@ fn no_command_writes_over_a_texture_a_kernel_or_a_pack_that_it_reads() {
         (format!("render job/a.obj {small} --out"), "job/../job/paint.png"),
         (format!("render job/a.obj {small} --out a.png --report"), "job/a.mtl"),
         (format!("render job/a.obj {small} --kernels kernels --out a.png --report"), "kernels/util/hash.h"),
+        (format!("render job/a.obj {small} --out"), "job/unused.png"),
         ("pack a.kspack --out".to_owned(), "a.kspack"),
     ] {
         let before = std::fs::read(sandbox.path(input)).unwrap();

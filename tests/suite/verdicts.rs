@@ -88,7 +88,7 @@ fn time_and_noise_count_alike() {
         |a: &Picture, other: &Picture| Picture::from_fn(a.width, a.height, |x, y| a.at(x, y).midpoint(other.at(x, y)));
     let cleaner = verdict(&mut random, |a, other| (halfway(a, other), 0.5));
     assert!(cleaner.is_faster() && (cleaner.speed_up.low..cleaner.speed_up.high).contains(&4.0), "{cleaner}");
-    assert_mentions(&cleaner.to_string(), &["B reaches equal noise", "sooner", "no bias found above"]);
+    assert_mentions(&cleaner.to_string(), &["B reaches equal noise", "as fast as A", "No bias found above"]);
 }
 
 /// Both sides' noise falls as the samples to the power 1.5, and B's samples take 16 times as long.

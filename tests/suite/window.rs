@@ -13,25 +13,37 @@ fn from_the_first_picture_to_subsurface_and_a_kernel_edit() {
     let sandbox = sandbox();
     let mut window = Window::open(&sandbox, Asset::builtin("carvings"));
     let diffuse = window.finished();
-    assert!(window.shows("Reached the limit of 96 samples") && window.shows("Shown as diffuse: Jade, Skin, Wax"));
+    assert!(
+        window.shows("Reached the limit of 96 samples")
+            && window.shows("3 of this scene's materials")
+            && diffuse.notices.is_empty()
+    );
 
+    let before = window.0.state().preset().clone();
     window.click(Role::CheckBox, "Subsurface");
+    assert_eq!(window.0.state().preset().settings["feature_set"], "experimental".into());
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(*window.0.state().preset(), before);
+    window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    window.click(Role::Button, "Supported");
     window.until_it_shows("Subsurface needs the experimental feature set");
-    assert_eq!(window.finished().film, diffuse.film);
     window.click(Role::Button, "Switch to Experimental");
     let scattered = window.finished();
-    assert!(!window.shows("Shown as diffuse") && (mean(&scattered) / mean(&diffuse) - 1.0).abs().max_element() > 0.02);
+    assert!(!window.shows("would use it") && (mean(&scattered) / mean(&diffuse) - 1.0).abs().max_element() > 0.02);
 
     edit_kernels(&mut window, &sandbox);
     sandbox.set_playground(r#"if (x + y + sample == 0) printf("hello\n"); return make_float3(1.0f, 2.0f, 3.0f);"#);
     window.until(|_, status| status.finished_frame().is_some() && mean(status) == glam::dvec3(1.0, 2.0, 3.0));
     assert!(window.shows("Converged: no pixel is active after 80 samples") && window.shows("0 of 384 pixels active"));
-    window.0.get_by_label_contains("Log (").click();
+    window.click(Role::Button, "Code");
+    window.click_text("Log (");
     window.until_it_shows("hello");
 
     sandbox.set_playground("return radiance * mistake;");
     window.until_it_shows("playground.h:15");
-    assert!(window.shows("return radiance * mistake;") && window.shows("Stale") && window.shows("Kernel stale"));
+    window.until(|window, _| {
+        window.shows("return radiance * mistake;") && window.shows("Stale") && window.shows("Kernel stale")
+    });
 }
 
 #[test]
@@ -72,7 +84,7 @@ fn the_lab_compares_the_feature_sets_and_tunes() {
     window.finished();
     window.press(Modifiers::NONE, Key::L);
     window.until(|_, status| status.kernel.comparison.latest.iter().all(Option::is_some));
-    assert!(window.shows("trace_paths") && window.shows("unknown") && window.shows("KiB"));
+    assert!(window.shows("trace_paths") && !window.shows("unknown") && window.shows("KiB"));
     window.click(Role::Button, "Experimental assembly");
     assert!(window.shows("Copy all"));
     window.0.get_all_by_label("Close window").last().unwrap().click();
@@ -143,13 +155,10 @@ fn a_save_is_judged_against_an_earlier_one_and_reverted() {
     window.0.get_all_by_label("As A").nth(1).unwrap().click();
     window.press(Modifiers::NONE, Key::C);
     assert!(window.shows("Save 1") && window.shows("B differs by: playground.h"));
-    window.click(Role::Button, "Equal samples");
-    window.click(Role::Button, "Compare");
     window.until_it_shows("B is 50.0% darker");
-    assert!(window.shows("Relative MSE, by seconds") && window.shows("Side by side"));
+    assert!(window.shows("Relative variance, by seconds") && window.shows("Biased") && window.shows("Side by side"));
 
     window.press(Modifiers::NONE, Key::I);
-    window.click(Role::Button, "Live");
     window.click(Role::Button, "Kernel");
     window.click(Role::Button, "Revert");
     window.until(|_, status| status.finished_frame().is_some() && mean(status).x == 0.5);
@@ -164,7 +173,6 @@ fn a_look_and_a_camera_are_saved_and_a_bad_file_loses_neither() {
     let sandbox = sandbox();
     let mut window = Window::open(&sandbox, Asset::builtin("alcove"));
     let first = window.finished();
-    window.click(Role::Button, "Look");
     window.click(Role::Button, "Ball");
     window.choose("Ready-made", "Jade");
     let middle = window.picture_area().center();
@@ -237,13 +245,22 @@ fn the_picture_has_one_pixel_for_each_of_the_screens_and_the_probe_reads_it() {
     for scale in [1.0, 1.5, 2.0] {
         let mut window = Window::with(&sandbox, preset.clone(), false, scale);
         edit_kernels(&mut window, &sandbox);
-        let (picture, area) = (window.finished().frame.unwrap(), window.picture_area());
-        let corner = (area.min.to_vec2() * scale).round();
+        window.choose("Size", "Screen size");
+        let (picture, area) = (window.finished().frame.unwrap().picture.clone(), window.picture_area());
         assert_eq!(
-            egui::vec2(picture.picture.width as f32, picture.picture.height as f32),
-            (area.max.to_vec2() * scale).round() - corner
+            (picture.width as f32, picture.height),
+            (area.width() * scale, (picture.width as f32 * 9.0 / 16.0).round() as u32)
         );
 
+        // No panel restarts the render.
+        let film = window.finished().film;
+        for key in [Key::P, Key::P, Key::I] {
+            window.press(Modifiers::NONE, key);
+            assert_eq!(window.finished().film, film);
+        }
+        let corner = (window.picture_area().center().to_vec2() * scale
+            - egui::vec2(picture.width as f32, picture.height as f32) / 2.0)
+            .round();
         window.0.hover_at(((corner + egui::vec2(301.5, 207.5)) / scale).to_pos2());
         window.until_it_shows("301, 207:  301.00 207.00 0.50000");
         // A finished window asks for no more frames.

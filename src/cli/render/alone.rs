@@ -12,8 +12,8 @@ use crate::render::{Progress, Snapshot};
 
 const REFRESH: Duration = Duration::from_millis(100);
 
-pub struct Alone {
-    explorer: Explorer,
+pub struct Alone<'a> {
+    explorer: &'a mut Explorer,
     request: Request,
     /// The film of the last finished picture, and how far it was.
     handed_over: Option<(u64, Progress)>,
@@ -21,11 +21,18 @@ pub struct Alone {
     snapshot: Option<Arc<Snapshot>>,
 }
 
-impl Alone {
-    pub fn start(config: Config, request: Request, resumed: Option<Snapshot>) -> Self {
+impl<'a> Alone<'a> {
+    /// It goes on with any `explorer` of an earlier frame, which has the scene and the kernels.
+    pub fn start(
+        explorer: &'a mut Option<Explorer>,
+        config: Config,
+        request: Request,
+        resumed: Option<Snapshot>,
+    ) -> Self {
         let request = Request { resumes_from: resumed.map(Arc::new), ..request };
+        explorer.iter_mut().for_each(|explorer| explorer.request(request.clone()));
         Self {
-            explorer: Explorer::start(config, request.clone(), || ()),
+            explorer: explorer.get_or_insert_with(|| Explorer::start(config, request.clone(), || ())),
             request,
             handed_over: None,
             problems: Vec::new(),
@@ -34,7 +41,7 @@ impl Alone {
     }
 }
 
-impl Crew for Alone {
+impl Crew for Alone<'_> {
     type State = Snapshot;
 
     fn news(&mut self) -> Result<News> {
@@ -43,13 +50,14 @@ impl Crew for Alone {
         };
         let is_news = |status: &Status| status.problems != self.problems || finished(status).is_some();
         let status = self.explorer.wait_for(REFRESH, is_news).unwrap_or_else(|| self.explorer.status());
-        let frame = finished(&status);
+        let frame = finished(&status).filter(|_| self.explorer.is_current(&status));
         // Before its first sample it has nothing to hand over.
         let has_paused = status.activity.is_some() || (status.is_settled && self.explorer.is_current(&status));
         let stopped = (self.request.is_paused && has_paused).then(|| Ending::Stopped(status.frame.clone()));
 
         self.handed_over = frame.as_ref().map(|frame| (frame.film, frame.progress)).or(self.handed_over);
-        (self.problems, self.snapshot) = (status.problems.clone(), status.snapshot.clone());
+        (self.problems, self.snapshot) =
+            (status.problems.clone(), status.snapshot.clone().filter(|_| self.explorer.is_current(&status)));
         Ok(News { progress: status.progress, ending: frame.map(Ending::Finished).or(stopped), status })
     }
 

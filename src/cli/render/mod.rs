@@ -3,15 +3,17 @@
 mod alone;
 mod checkpoints;
 mod crew;
+mod frames;
 mod report;
 mod signals;
 mod to_file;
 mod together;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use indicatif::ProgressBar;
 
 use self::alone::Alone;
@@ -21,16 +23,16 @@ use self::together::Together;
 use super::options::Options;
 use super::{progress_bar, usage};
 use crate::abi::View;
-use crate::explorer::{Mode, Request};
+use crate::explorer::{Explorer, Mode, Request};
 use crate::farm::{self, Job, Ledger, Part, Team};
 use crate::files;
-use crate::image::{Format, is_picture};
+use crate::image::{self, Format, is_picture};
 use crate::scene::Scene;
-use crate::settings::Settings;
+use crate::settings::{Schema, Settings};
 use crate::shot::{FileRole, JobFile, JobFiles};
 use crate::source::KernelTree;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     options: Options,
@@ -52,6 +54,9 @@ pub struct Arguments {
     /// Render the Kth of N shares of the samples into an .exr, for `merge`
     #[arg(long, value_name = "K/N", conflicts_with_all = ["watch", "view", "paint"])]
     part: Option<Part>,
+    /// Write each of these frames, with its number in place of the # signs in --out. Finished ones are not rendered again
+    #[arg(long, value_name = "FIRST-LAST", value_parser = frames::parse, conflicts_with_all = ["watch", "part"])]
+    frames: Option<std::ops::RangeInclusive<u32>>,
     /// Seconds between checkpoints, from which the same command resumes. 0 is none
     #[arg(long, value_name = "S", default_value = "60", value_parser = parse_interval)]
     checkpoint_every: Duration,
@@ -121,13 +126,56 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         options.target.kernels.clone().or_else(|| super::kernels::checkout_folder().filter(|_| arguments.watch));
     let (request, settings) = options.batch_request(kernel_folder)?;
     let files = options.files(&request);
-    arguments.check(&request, &files)?;
     signals::listen()?;
 
     let bar = progress_bar()?;
-    let outcome = share_out(arguments, request, &settings, files, &bar);
+    let outcome = match arguments.frames.clone() {
+        Some(frames) => render_frames(arguments, frames, &request, &files, &bar),
+        None => share_out(arguments, request, &settings, files, &mut None, &bar),
+    };
     bar.finish_and_clear();
     outcome
+}
+
+fn render_frames(
+    all: &Arguments,
+    frames: std::ops::RangeInclusive<u32>,
+    request: &Request,
+    files: &JobFiles,
+    bar: &ProgressBar,
+) -> Result<()> {
+    let schema = Arc::new(
+        Schema::read(&*KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?)
+            .map_err(|mistake| anyhow!("{mistake}"))?,
+    );
+    let (mut explorer, mut of_scene) = (None, None);
+    for frame in frames {
+        let report =
+            all.report.as_ref().map(|report| frames::numbered(report, frame).unwrap_or_else(|_| report.clone()));
+        let one = Arguments { out: frames::numbered(&all.out, frame).map_err(usage)?, report, ..all.clone() };
+        let request = request.with([("frame", f64::from(frame).into())]);
+        let settings = request.settings(&schema, None);
+        if let Some(note) =
+            image::read_note(&one.out).ok().flatten().filter(|_| all.paint.is_none() && all.view == View::Combined)
+        {
+            let of_scene = match &mut of_scene {
+                Some(known) => known,
+                unknown => unknown.insert(super::inspect::summarise(&request.preset)?.files),
+            };
+            let job = if all.options.target.devices().len() > 1 { Job::for_sharing } else { Job::new };
+            let mut job = job(&request, &settings)?;
+            // The note's preset also holds what only changes how the picture is shown.
+            let expected =
+                frames::heading(&job.id(of_scene)?) + &job.request.preset.text_for_picture(&one.out, &settings)?;
+            if note == expected {
+                bar.suspend(|| tell!("{:?} is finished already.", one.out));
+                continue;
+            }
+        }
+        share_out(&one, request, &settings, files.clone(), &mut explorer, bar)?;
+        ensure!(!signals::is_interrupted(), "Interrupted, after frame {frame}. Run the same command to resume.");
+    }
+    Ok(())
 }
 
 /// Decides who takes which samples.
@@ -136,8 +184,10 @@ fn share_out(
     request: Request,
     settings: &Settings,
     files: JobFiles,
+    explorer: &mut Option<Explorer>,
     bar: &ProgressBar,
 ) -> Result<()> {
+    arguments.check(&request, &files)?;
     let Arguments { options, out, part, .. } = arguments;
     let config = options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, bar)?;
     let (devices, interval) = (options.target.devices(), arguments.checkpoint_interval());
@@ -169,7 +219,7 @@ fn share_out(
         }
         None => (Job::new(&whole, settings)?, String::new(), whole),
     };
-    to_file(job, share).render(|resumed| Alone::start(config, own, resumed))
+    to_file(job, share).render(|resumed| Alone::start(explorer, config, own, resumed))
 }
 
 fn cut_out(part: Part, whole: &Request, settings: &Settings) -> Result<Request> {

@@ -112,6 +112,9 @@ impl<'a> ToFile<'a> {
         let (Arguments { out, part, report, .. }, is_finished) = (self.arguments, frame.progress.end.is_some());
         let heading = match part {
             Some(part) => part.heading(&self.checkpoints.job_id(status)?),
+            None if is_finished && self.arguments.frames.is_some() => {
+                super::frames::heading(&self.checkpoints.job_id(status)?)
+            }
             None => if is_finished { "" } else { UNFINISHED }.to_owned(),
         };
         // An earlier picture is only replaced by a finished one, or by a later stage of an unfinished one.

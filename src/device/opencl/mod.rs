@@ -52,6 +52,11 @@ impl Driver for OpenClDriver {
             .collect()
     }
 
+    /// Those of Intel's CPU runtime are so coarse that two kernels disagree on where a ray goes.
+    fn has_fast_functions(&self, device: &DeviceInfo) -> bool {
+        device.is_gpu
+    }
+
     fn compile(&self, job: &CompileJob, flags: &[String], _: &Cache) -> Compiled {
         compile(&job.device, &job.source, flags)
     }

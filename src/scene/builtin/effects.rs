@@ -62,6 +62,7 @@ pub fn veils() -> Model {
 /// Balls and a lamp that circle a spinning knot, each at its own speed.
 pub fn orrery() -> Model {
     let mut model = seen_from(vec3(0.0, 2.9, 6.6), vec3(0.0, 0.7, 0.0), 28.0);
+    model.duration = 5.0;
     model.add("Backdrop", props::backdrop(), Material::plastic(vec3(0.04, 0.045, 0.06), 0.35), Affine3A::IDENTITY);
     model.add("Plinth", props::plinth(0.3), Material::plastic(vec3(0.62, 0.58, 0.52), 0.5), standing(0.0, 0.0, 0.6));
     model.add("Knot", props::rope_knot(), Material::metal(GOLD, 0.25), Affine3A::IDENTITY);

@@ -88,6 +88,12 @@ impl Animation {
         animation
     }
 
+    /// The time of the last key.
+    pub fn duration(&self) -> f32 {
+        let curves = self.transforms.values().flatten().flatten().chain(self.weights.values().flatten());
+        curves.filter_map(|curve| curve.times.last().copied()).fold(0.0, f32::max)
+    }
+
     pub fn take_weights(&mut self, node: &gltf::Node) -> Option<Track<Vec<f32>>> {
         let curves = self.weights.remove(&node.index())?;
         Some(Arc::new(move |time| curves.iter().map(|curve| curve.at(time, Vec4::lerp).x).collect()))

@@ -11,12 +11,14 @@ use base64::engine::general_purpose::{GeneralPurpose, PAD_INDIFFERENT};
 use crate::files;
 use crate::scene::sources::Sources;
 
+/// It is read when it is first needed.
+type Lazy<'a> = (Option<String>, OnceLock<Result<Bytes<'a>, String>>);
 type Bytes<'a> = Box<dyn AsRef<[u8]> + Send + Sync + 'a>;
 
 pub struct Buffers<'a> {
     sources: &'a Sources<'a>,
     /// Each has its URI, and its bytes or the reason that there are none.
-    entries: Vec<(Option<String>, OnceLock<Result<Bytes<'a>, String>>)>,
+    entries: Vec<Lazy<'a>>,
 }
 
 impl<'a> Buffers<'a> {

@@ -38,6 +38,9 @@ struct File<'a> {
 pub fn import(bytes: &[u8], sources: &Sources) -> Result<Model> {
     let mut model = Model::default();
     let file = File::read(bytes, sources, &mut model.warnings)?;
+    let json = file.document.as_json();
+    let named = json.images.iter().map(|image| &image.uri).chain(json.buffers.iter().map(|buffer| &buffer.uri));
+    named.flatten().filter_map(|uri| buffers::locate(sources, uri)).for_each(|place| sources.protect(&place));
     nodes::read(&file, &mut model)?;
     materials::read(&file, &mut model)?;
     model.warnings.extend(ignored::in_file(&file, &model));

@@ -28,6 +28,7 @@ fn affine(matrix: DMat4) -> Affine3A {
 /// Of the default scene.
 pub fn read(file: &File, model: &mut Model) -> Result<()> {
     let mut animation = Animation::read(file, &mut model.warnings);
+    model.duration = animation.duration();
     let (nodes, mut placements) = place(file, &mut animation)?;
     model.origin = origin::for_points(nodes.iter().flat_map(|node| corners(node, placements[node.index()].as_ref())));
     if model.origin != DVec3::ZERO {

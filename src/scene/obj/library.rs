@@ -53,6 +53,10 @@ impl Definition {
         Some(numbers.map_err(|cause| anyhow!("in {:?}, line {line}: {cause}", self.library)))
     }
 
+    pub fn is_spectral(&self) -> bool {
+        self.lines.values().any(|(rest, _)| rest.starts_with("spectral "))
+    }
+
     /// A library may hold mistakes in the materials that are not used.
     pub fn validate(&self) -> Result<()> {
         NUMBERS.iter().filter_map(|key| self.numbers(key)).try_for_each(|numbers| numbers.map(drop))
@@ -91,7 +95,8 @@ pub struct Libraries {
     definitions: Vec<Definition>,
     by_name: HashMap<String, usize>,
     by_loose_name: HashMap<String, usize>,
-    pub is_complete: bool,
+    /// Why each of the others could not be read.
+    pub missing: Vec<String>,
 }
 
 /// Without letter case, or a comment that was written right after its `#`.
@@ -101,20 +106,24 @@ fn loosely(name: &str) -> String {
 
 impl Libraries {
     /// Each of `lines` names one library, whose name may hold spaces, or several.
-    pub fn read<'a>(lines: impl Iterator<Item = &'a str>, sources: &Sources, warnings: &mut Vec<String>) -> Self {
-        let (mut libraries, locate) =
-            (Self { is_complete: true, ..Self::default() }, |name| sources.locate(Path::new(""), name));
+    pub fn read<'a>(lines: impl Iterator<Item = &'a str>, sources: &Sources) -> Self {
+        let (mut libraries, locate) = (Self::default(), |name| sources.locate(Path::new(""), name));
         for names in lines {
             let (whole, several) = (locate(names), names.split_whitespace().map(locate).collect::<Vec<_>>());
             let are_several = !sources.has(&whole) && several.iter().any(|place| sources.has(place));
             for place in if are_several { several } else { vec![whole] } {
                 match sources.read(&place) {
                     Ok(bytes) => libraries.add(&files::decode_names(&bytes), &place),
-                    Err(cause) => {
-                        warnings.push(format!("The materials are left out: {cause:#}."));
-                        libraries.is_complete = false;
-                    }
+                    Err(cause) => libraries.missing.push(format!("The materials are left out: {cause:#}.")),
                 }
+            }
+        }
+        for definition in &libraries.definitions {
+            let is_a_map = |key: &&String| {
+                key.starts_with("map_") || ["bump", "norm", "disp", "decal", "refl"].contains(&key.as_str())
+            };
+            for map in definition.lines.keys().filter(is_a_map).filter_map(|key| definition.map(&[key])) {
+                sources.protect(&sources.locate(definition.library.parent().unwrap_or(Path::new("")), map.file));
             }
         }
         libraries

@@ -59,13 +59,16 @@ pub fn import(bytes: &[u8], name: &str, sources: &Sources) -> Result<Model> {
         let own_name = Some(node.element.name.replace(tidy::HASH, "#")).filter(|own| !own.is_empty());
         model.place(own_name.as_deref().unwrap_or(name), model.meshes.len() - 1, Affine3A::IDENTITY);
     }
-    let libraries = Libraries::read(libraries.into_iter(), sources, &mut model.warnings);
+    let libraries = Libraries::read(libraries.into_iter(), sources);
     add_materials(&mut model, &Vec::from_iter(worn), &libraries, sources)?;
     Ok(model)
 }
 
 fn add_materials(model: &mut Model, names: &[Option<&str>], libraries: &Libraries, sources: &Sources) -> Result<()> {
     let definitions: Vec<_> = names.iter().map(|name| libraries.find((*name)?)).collect();
+    if definitions.iter().any(Option::is_none) {
+        model.warnings.extend_from_slice(&libraries.missing);
+    }
     let has_colors = model.meshes.iter().flatten().any(|primitive| !primitive.colors.is_empty());
     let mut textures = TextureTable::default();
     for (name, definition) in names.iter().zip(&definitions) {
@@ -73,8 +76,14 @@ fn add_materials(model: &mut Model, names: &[Option<&str>], libraries: &Librarie
         if let Some(definition) = definition {
             definition.validate()?;
             sources.mark_used(&definition.library);
+            let is_lost = name.filter(|_| definition.is_spectral());
+            model
+                .warnings
+                .extend(is_lost.map(|name| format!("The spectral colours of the material {name:?} are ignored.")));
             material = materials::convert(definition, sources, &mut textures);
-        } else if let Some(name) = name.filter(|name| libraries.is_complete && !["", "(null)", "None"].contains(name)) {
+        } else if let Some(name) =
+            name.filter(|name| libraries.missing.is_empty() && !["", "(null)", "None"].contains(name))
+        {
             model.warnings.push(format!("No library defines the material {name:?}, so it is plain grey."));
         }
         model.add_material(name.filter(|name| !name.is_empty()).unwrap_or("Default"), material);

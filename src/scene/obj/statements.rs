@@ -18,7 +18,9 @@ pub fn name(rest: &str) -> &str {
 
 /// The words before any comment.
 pub fn words(rest: &str) -> impl Iterator<Item = &str> {
-    rest.split('#').next().unwrap_or_default().split_ascii_whitespace()
+    // Microsoft's C library prints a NaN as `1.#QNAN`, which is no comment.
+    let comment = rest.match_indices('#').map(|(at, _)| at).find(|&at| !rest[..at].ends_with("1."));
+    rest[..comment.unwrap_or(rest.len())].split_ascii_whitespace()
 }
 
 /// Its error is the end of a sentence that names the line.

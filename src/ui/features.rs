@@ -1,0 +1,205 @@
+//! A card for each experimental feature: what it is for, its switch, what it costs, and its own settings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use eframe::egui::{Align, Frame, Label, Layout, RichText, Ui};
+
+use super::session::Session;
+use super::timed::Timed;
+use super::widgets::theme;
+use super::{settings_panel, widgets};
+use crate::compare::ratio_text;
+use crate::document::Edit;
+use crate::explorer::{Request, Runner};
+use crate::settings::{Asset, ObjectOverride, Preset, Setting, Table, Tier, Value};
+
+const SUBDIVISION: &str = "Subdivision";
+const MEASURED_SECONDS: f64 = 0.5;
+/// By a setting's name or its choice. A feature that a developer has added shows its own help.
+const PURPOSES: [(&str, &str, &str); 3] = [
+    ("subsurface", "Subsurface", "Lets light travel inside skin, wax and jade, so that they glow."),
+    ("cmj", "CMJ sampling", "Another pattern of random numbers. It changes only the noise."),
+    ("branched", "Branched paths", "Sends several rays from the first surface, for fewer and cleaner samples."),
+];
+
+struct Feature {
+    title: String,
+    purpose: String,
+    is_on: bool,
+    /// What its switch does now.
+    switch: Edit,
+    /// The setting and value that its own settings need.
+    key: Option<(String, Value)>,
+}
+
+fn features(session: &Session) -> Vec<Feature> {
+    let feature = |(setting, on): (&Setting, Value)| {
+        let (name, is_on) = (on.as_str().unwrap_or(&setting.name), session.settings.table()[&setting.name] == on);
+        let own =
+            (on.as_str().map_or(setting.label.clone(), |choice| setting.choice_label(choice)), setting.help.clone());
+        let (title, purpose) = PURPOSES
+            .iter()
+            .find(|(known, ..)| *known == name)
+            .map_or(own, |(_, title, purpose)| (title.to_string(), purpose.to_string()));
+        let switch =
+            if is_on { Edit::reset(&setting.name) } else { Edit::set(&setting.name, on.clone()).with_experimental() };
+        Feature { title, purpose, is_on, switch, key: Some((setting.name.clone(), on)) }
+    };
+    let switches = session.settings.schema().iter().flat_map(|setting| {
+        let choices = setting.experimental_choices.iter().map(|choice| Value::from(choice.as_str()));
+        choices.chain(is_a_switch(setting).then_some(true.into())).map(move |on| (setting, on))
+    });
+    switches.map(feature).chain([subdivision(session)]).collect()
+}
+
+pub fn is_a_switch(setting: &Setting) -> bool {
+    setting.tier == Tier::Experimental && setting.default.is_bool() && setting.needs.is_empty()
+}
+
+/// It is for the selected object, or else for the first.
+fn subdivision(session: &Session) -> Feature {
+    let objects = &session.preset().objects;
+    let at_level = |name: &String, subdivision: u32| {
+        Edit::Object(name.clone(), ObjectOverride { subdivision, ..objects.get(name).cloned().unwrap_or_default() })
+    };
+    let subdivided: Vec<&String> =
+        objects.iter().filter(|(_, object)| object.subdivision > 0).map(|(name, _)| name).collect();
+    let is_on = !subdivided.is_empty() && session.settings.is_experimental();
+    let own = session.status.scene.iter().flat_map(|(scene, _)| &scene.objects).map(|object| &object.name);
+    let chosen = own.clone().find(|name| **name == session.selection.object).or(own.clone().next());
+    let switch = match is_on {
+        true => Edit::Several(subdivided.iter().map(|name| at_level(name, 0)).collect()),
+        false => {
+            Edit::Several(chosen.filter(|_| subdivided.is_empty()).map(|name| at_level(name, 1)).into_iter().collect())
+                .with_experimental()
+        }
+    };
+    Feature {
+        title: SUBDIVISION.to_owned(),
+        purpose: "Smooths the selected object's mesh.".to_owned(),
+        is_on,
+        switch,
+        key: None,
+    }
+}
+
+/// Samples a second, by the titles of the features that are on.
+type Speeds = BTreeMap<BTreeSet<String>, f64>;
+
+/// Speeds come from the render itself as features are switched, or from a measurement of them all.
+#[derive(Default)]
+pub struct Features {
+    speeds: Speeds,
+    /// The scene and the device that they hold for.
+    measured_on: Option<(Asset, String)>,
+    measurement: Timed<Speeds>,
+}
+
+fn titles_on(features: &[Feature]) -> BTreeSet<String> {
+    features.iter().filter(|feature| feature.is_on).map(|feature| feature.title.clone()).collect()
+}
+
+fn toggled(on: &BTreeSet<String>, title: &str) -> BTreeSet<String> {
+    on ^ &BTreeSet::from([title.to_owned()])
+}
+
+impl Features {
+    /// At the start of a frame.
+    pub fn receive(&mut self, session: &mut Session) {
+        self.measurement.receive(session);
+        let place = session.status.device.as_ref().map(|device| (session.preset().scene.clone(), device.id.clone()));
+        if std::mem::replace(&mut self.measured_on, place) != self.measured_on {
+            self.speeds.clear();
+            self.measurement.stop(session);
+        }
+        self.speeds.extend(self.measurement.latest.take().into_iter().flatten());
+
+        let (status, progress) = (&session.status, session.status.progress);
+        let is_plain = status.kernel.running.as_ref().is_some_and(|running| !running.0.is_debug);
+        let is_of_every_pixel = progress.awake_pixels == progress.pixels && progress.seconds > MEASURED_SECONDS;
+        if is_plain && is_of_every_pixel && status.activity.is_none() && !status.is_settled && session.is_current() {
+            self.speeds.insert(titles_on(&features(session)), progress.samples_per_second);
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+        let features = features(session);
+        let on = titles_on(&features);
+        for feature in &features {
+            let speeds = self.speeds.get(&on).zip(self.speeds.get(&toggled(&on, &feature.title)));
+            let cost = speeds.map(|(now, other)| if feature.is_on { other / now } else { now / other });
+            Frame::new()
+                .fill(theme::CARD)
+                .corner_radius(6)
+                .inner_margin(8)
+                .show(ui, |ui| card(ui, session, feature, cost));
+        }
+        ui.horizontal(|ui| {
+            let help =
+                "Renders this view for a moment with each feature switched over. Each may have to be compiled first.";
+            if self.measurement.button(ui, session, "Measure the costs", help, None) {
+                self.measure(session, &features);
+            }
+            if self.measurement.is_running() {
+                ui.weak("Measuring…");
+            }
+        });
+    }
+
+    fn measure(&mut self, session: &mut Session, features: &[Feature]) {
+        let (config, request, on) =
+            (session.config.clone(), session.request_for(&session.current_version()), titles_on(features));
+        let switched = |feature: &Feature| {
+            let mut preset: Preset = request.preset.clone();
+            feature.switch.clone().apply_to(&mut preset);
+            (toggled(&on, &feature.title), Request { preset, ..request.clone() })
+        };
+        let trials: Vec<_> = [(on.clone(), request.clone())].into_iter().chain(features.iter().map(switched)).collect();
+        self.measurement.start(session, move |on_progress| {
+            let (mut runner, mut speeds) = (Runner::start(&config, &trials[0].1), Speeds::new());
+            for (titles, request) in trials {
+                runner.request = Runner::plain(&request.with([("adaptive", false.into())]));
+                speeds.insert(
+                    titles,
+                    runner.render_for(Table::new(), MEASURED_SECONDS, &mut || on_progress(None))?.progress.mean_speed(),
+                );
+                on_progress(Some(&speeds))?;
+            }
+            Ok(speeds)
+        });
+    }
+}
+
+/// `cost` is the time of a sample with the feature, over that without.
+fn card(ui: &mut Ui, session: &mut Session, feature: &Feature, cost: Option<f64>) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(&feature.title).color(if feature.is_on { theme::EXPERIMENTAL } else { theme::TEXT_STRONG }));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let help = if feature.is_on { "Turns it off." } else { "Turns it on, and switches to the experimental feature set." };
+            if widgets::toggle(ui, feature.is_on, &feature.title).on_hover_text(help).clicked() {
+                session.edit(feature.switch.clone());
+            }
+            let text = cost.map_or("cost ?".to_owned(), |cost| format!("{}x time", ratio_text(cost)));
+            let help = "How long a sample takes with it, against without, on this device and scene. Switch it over or measure to find out. Compare tells whether it pays.";
+            ui.label(RichText::new(text).small().color(if cost.is_some() { theme::TEXT } else { theme::TEXT_FAINT })).on_hover_text(help);
+        });
+    });
+    let mut purpose = feature.purpose.clone();
+    if let (Some(("subsurface", _)), Some((_, dressing))) =
+        (feature.key.as_ref().map(|(name, on)| (name.as_str(), on)), &session.status.scene)
+    {
+        purpose += &match (dressing.subsurface_materials.len(), feature.is_on) {
+            (0, true) => " No material here uses it yet: click an object, and choose one under Ready-made.".to_owned(),
+            (count @ 1.., false) => format!(" {count} of this scene's materials would use it."),
+            _ => String::new(),
+        };
+    }
+    ui.add(Label::new(RichText::new(purpose).small().weak()).wrap());
+    let schema = session.settings.schema().clone();
+    if let Some((name, on)) = feature.key.as_ref().filter(|_| feature.is_on) {
+        schema
+            .iter()
+            .filter(|setting| setting.needs.get(name) == Some(on))
+            .for_each(|setting| settings_panel::row(ui, session, setting));
+    }
+}
