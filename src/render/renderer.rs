@@ -253,9 +253,9 @@ impl Renderer {
         self.schedule.first_check().is_some_and(|first| self.progress.most_samples < first)
     }
 
-    /// Runs the convergence kernel without its filters, so every pixel stays awake. The error estimate needs an even count.
+    /// Runs the convergence kernel without its filters, so every pixel stays awake. The estimate's two halves are equal at multiples of 4.
     fn count_early(&mut self) -> Result<()> {
-        if self.counts_early && self.is_before_the_first_check() && self.progress.samples.is_multiple_of(2) {
+        if self.counts_early && self.is_before_the_first_check() && self.progress.samples.is_multiple_of(4) {
             let first_check = std::mem::take(&mut self.stage.params.first_check);
             let counted = self.count_active(&[Kernel::CheckConvergence]);
             self.stage.params.first_check = first_check;

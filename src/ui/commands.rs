@@ -181,7 +181,8 @@ pub fn pressed(context: &Context) -> Vec<Command> {
             !shortcut.modifiers.command || matches!(command, Command::Undo | Command::Redo | Command::PastePreset);
         // Enter also presses the control that has the focus.
         let is_the_controls = *command == Command::Play && context.memory(|memory| memory.focused().is_some());
-        !(is_the_controls || (is_typing && is_the_fields)) && context.input_mut(|input| input.consume_shortcut(shortcut))
+        !(is_the_controls || (is_typing && is_the_fields))
+            && context.input_mut(|input| input.consume_shortcut(shortcut))
     };
     shortcuts().filter(is_pressed).map(|(command, _)| command).collect()
 }

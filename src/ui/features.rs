@@ -15,6 +15,7 @@ use crate::settings::{Asset, ObjectOverride, Preset, Setting, Table, Tier, Value
 
 const SUBDIVISION: &str = "Subdivision";
 const MEASURED_SECONDS: f64 = 0.5;
+const SHOWN_SECONDS: f64 = 4.0;
 /// By a setting's name or its choice. A feature that a developer has added shows its own help.
 const PURPOSES: [(&str, &str, &str); 3] = [
     ("subsurface", "Subsurface", "Lets light travel inside skin, wax and jade, so that they glow."),
@@ -86,13 +87,14 @@ fn subdivision(session: &Session) -> Feature {
 /// Samples a second, by the titles of the features that are on.
 type Speeds = BTreeMap<BTreeSet<String>, f64>;
 
-/// Speeds come from the render itself as features are switched, or from a measurement of them all.
+/// A feature is measured soon after it is switched, when both of its builds have been compiled anyway.
 #[derive(Default)]
 pub struct Features {
     speeds: Speeds,
     /// The scene and the device that they hold for.
     measured_on: Option<(Asset, String)>,
     measurement: Timed<Speeds>,
+    last_switched: Option<String>,
 }
 
 fn titles_on(features: &[Feature]) -> BTreeSet<String> {
@@ -114,11 +116,13 @@ impl Features {
         }
         self.speeds.extend(self.measurement.latest.take().into_iter().flatten());
 
+        // The user sees the picture first.
         let (status, progress) = (&session.status, session.status.progress);
-        let is_plain = status.kernel.running.as_ref().is_some_and(|running| !running.0.is_debug);
-        let is_of_every_pixel = progress.awake_pixels == progress.pixels && progress.seconds > MEASURED_SECONDS;
-        if is_plain && is_of_every_pixel && status.activity.is_none() && !status.is_settled && session.is_current() {
-            self.speeds.insert(titles_on(&features(session)), progress.samples_per_second);
+        let has_shown = progress.seconds > if progress.end.is_some() { MEASURED_SECONDS } else { SHOWN_SECONDS };
+        let is_free =
+            status.activity.is_none() && !session.is_timing && !session.request.is_paused && session.is_current();
+        if let Some(title) = self.last_switched.take_if(|_| has_shown && is_free) {
+            self.measure(session, |feature| feature.title == title);
         }
     }
 
@@ -128,17 +132,17 @@ impl Features {
         for feature in &features {
             let speeds = self.speeds.get(&on).zip(self.speeds.get(&toggled(&on, &feature.title)));
             let cost = speeds.map(|(now, other)| if feature.is_on { other / now } else { now / other });
-            Frame::new()
-                .fill(theme::CARD)
-                .corner_radius(6)
-                .inner_margin(8)
-                .show(ui, |ui| card(ui, session, feature, cost));
+            Frame::new().fill(theme::CARD).corner_radius(6).inner_margin(8).show(ui, |ui| {
+                if card(ui, session, feature, cost) && cost.is_none() {
+                    self.last_switched = Some(feature.title.clone());
+                }
+            });
         }
         ui.horizontal(|ui| {
             let help =
                 "Renders this view for a moment with each feature switched over. Each may have to be compiled first.";
             if self.measurement.button(ui, session, "Measure the costs", help, None) {
-                self.measure(session, &features);
+                self.measure(session, |_| true);
             }
             if self.measurement.is_running() {
                 ui.weak("Measuring…");
@@ -146,7 +150,8 @@ impl Features {
         });
     }
 
-    fn measure(&mut self, session: &mut Session, features: &[Feature]) {
+    fn measure(&mut self, session: &mut Session, is_wanted: impl Fn(&&Feature) -> bool) {
+        let features = &features(session);
         let (config, request, on) =
             (session.config.clone(), session.request_for(&session.current_version()), titles_on(features));
         let switched = |feature: &Feature| {
@@ -154,15 +159,22 @@ impl Features {
             feature.switch.clone().apply_to(&mut preset);
             (toggled(&on, &feature.title), Request { preset, ..request.clone() })
         };
-        let trials: Vec<_> = [(on.clone(), request.clone())].into_iter().chain(features.iter().map(switched)).collect();
+        let trials: Vec<_> = [(on.clone(), request.clone())]
+            .into_iter()
+            .chain(features.iter().filter(is_wanted).map(switched))
+            .collect();
         self.measurement.start(session, move |on_progress| {
-            let (mut runner, mut speeds) = (Runner::start(&config, &trials[0].1), Speeds::new());
+            let (mut runner, mut speeds, mut samples) = (Runner::start(&config, &trials[0].1), Speeds::new(), None);
             for (titles, request) in trials {
                 runner.request = Runner::plain(&request.with([("adaptive", false.into())]));
-                speeds.insert(
-                    titles,
-                    runner.render_for(Table::new(), MEASURED_SECONDS, &mut || on_progress(None))?.progress.mean_speed(),
-                );
+                // Later samples are quicker, so each takes as many as the first.
+                let pulse = &mut || on_progress(None);
+                let frame = match samples {
+                    None => runner.render_for(Table::new(), MEASURED_SECONDS, pulse)?,
+                    Some(samples) => runner.render(Table::new(), samples, pulse)?.map_err(anyhow::Error::msg)?,
+                };
+                samples = Some(frame.progress.sample_limit);
+                speeds.insert(titles, frame.progress.mean_speed());
                 on_progress(Some(&speeds))?;
             }
             Ok(speeds)
@@ -170,14 +182,16 @@ impl Features {
     }
 }
 
-/// `cost` is the time of a sample with the feature, over that without.
-fn card(ui: &mut Ui, session: &mut Session, feature: &Feature, cost: Option<f64>) {
+/// `cost` is the time of a sample with the feature, over that without. Returns whether it was switched.
+fn card(ui: &mut Ui, session: &mut Session, feature: &Feature, cost: Option<f64>) -> bool {
+    let mut is_switched = false;
     ui.horizontal(|ui| {
         ui.label(RichText::new(&feature.title).color(if feature.is_on { theme::EXPERIMENTAL } else { theme::TEXT_STRONG }));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let help = if feature.is_on { "Turns it off." } else { "Turns it on, and switches to the experimental feature set." };
             if widgets::toggle(ui, feature.is_on, &feature.title).on_hover_text(help).clicked() {
                 session.edit(feature.switch.clone());
+                is_switched = true;
             }
             let text = cost.map_or("cost ?".to_owned(), |cost| format!("{}x time", ratio_text(cost)));
             let help = "How long a sample takes with it, against without, on this device and scene. Switch it over or measure to find out. Compare tells whether it pays.";
@@ -199,7 +213,8 @@ fn card(ui: &mut Ui, session: &mut Session, feature: &Feature, cost: Option<f64>
     if let Some((name, on)) = feature.key.as_ref().filter(|_| feature.is_on) {
         schema
             .iter()
-            .filter(|setting| setting.needs.get(name) == Some(on))
+            .filter(|setting| setting.needs.get(name) == Some(on) && !setting.is_knob())
             .for_each(|setting| settings_panel::row(ui, session, setting));
     }
+    is_switched
 }

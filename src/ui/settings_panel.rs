@@ -65,7 +65,7 @@ pub fn rows(ui: &mut Ui, session: &mut Session, group: &str) {
         let needs_a_feature = |(name, value): (&String, &Value)| {
             schema.find(name).is_some_and(|needed| features::is_a_switch(needed) || needed.is_experimental(value))
         };
-        features::is_a_switch(setting) || setting.needs.iter().any(needs_a_feature)
+        features::is_a_switch(setting) || (setting.needs.iter().any(needs_a_feature) && !setting.is_knob())
     };
     let has_a_row = |setting: &&Setting| {
         setting.group == group

@@ -145,7 +145,10 @@ fn every_edit_is_undone_and_none_is_lost_by_closing() {
     let mut again = Window::resume(&sandbox);
     again.finished();
     assert_eq!(preset(&again), steps[6]);
-    again.click_text(" changes");
+    let changes = again
+        .0
+        .get_by(|node| node.role() == Role::Button && node.label().is_some_and(|label| label.ends_with(" changes")));
+    again.click_at(changes.rect().center());
     again.until_it_shows("Ball, roughness: 0.123");
 }
 

@@ -153,3 +153,20 @@ fn a_colleagues_rig_lights_the_open_scene_and_a_second_model_is_moved_by_its_han
     let step = preset(&window).models[0].placement.offset - before;
     assert!(step.y > 0.0 && step.x == 0.0 && window.finished().scene.unwrap().0.triangle_count == triangles, "{step}");
 }
+
+#[test]
+fn w_flies_ahead_and_the_letter_of_a_shortcut_does_not() {
+    let sandbox = harness::sandbox();
+    let mut window = small(&sandbox);
+    let before = window.finished().scene.unwrap().0.camera();
+    let mut hold = |key, modifiers| {
+        for pressed in [true, false] {
+            window.0.event(egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+            window.0.run_steps(3);
+        }
+        preset(&window).camera
+    };
+    assert_eq!(hold(Key::D, Modifiers::COMMAND), None);
+    let step = hold(Key::W, Modifiers::NONE).unwrap().position - before.position;
+    assert!(step.normalize().abs_diff_eq((before.target - before.position).normalize(), 1e-5), "{step}");
+}

@@ -65,9 +65,6 @@ impl Selection {
                 self.index.parts.entry(names[0].to_owned()).or_default().insert(names[1].to_owned(), part);
             }
         }
-        if self.object.is_empty() && dressing.objects.len() == 1 {
-            self.object.clone_from(&dressing.objects[0].name);
-        }
     }
 }
 

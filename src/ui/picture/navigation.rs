@@ -1,6 +1,6 @@
 //! Moves the camera with the mouse and the keys.
 
-use eframe::egui::{Key, PointerButton, Response, Ui};
+use eframe::egui::{Event, Id, Key, PointerButton, Response, Ui};
 use glam::{Vec2, Vec3, vec2};
 
 use super::magnifier::Place;
@@ -17,11 +17,8 @@ pub fn follow(ui: &Ui, response: &Response, place: Place, wheel: f32, session: &
     let (Some(mut camera), Some((scene, _))) = (session.camera(), &session.status.scene) else { return };
     let (before, in_heights) = (camera, |points: eframe::egui::Vec2| vec2(points.x, points.y) / place.rect.height());
     let (modifiers, seconds) = ui.input(|input| (input.modifiers, input.stable_dt.min(0.1)));
-    let listens =
-        !ui.ctx().text_edit_focused() && !modifiers.command && ui.memory(|memory| memory.top_modal_layer().is_none());
-    let axis = |less: Key, more: Key| {
-        ui.input(|input| f32::from(listens && input.key_down(more)) - f32::from(listens && input.key_down(less)))
-    };
+    let held = held_keys(ui);
+    let axis = |less: Key, more: Key| f32::from(held.contains(&more)) - f32::from(held.contains(&less));
     let step = Vec3::new(axis(Key::A, Key::D), axis(Key::Q, Key::E), axis(Key::S, Key::W));
     // The arrows also move the focus between controls.
     let turn = if response.hovered() {
@@ -50,6 +47,24 @@ pub fn follow(ui: &Ui, response: &Response, place: Place, wheel: f32, session: &
     if camera != before && camera.validate().is_ok() {
         session.edit(Edit::Camera(Some(camera)));
     }
+}
+
+/// Those that were pressed by themselves. The S of Ctrl+S may be let go after the Ctrl, and must not fly the camera.
+fn held_keys(ui: &Ui) -> Vec<Key> {
+    let (id, mut held) = (Id::unique("held keys"), Vec::new());
+    if !ui.ctx().text_edit_focused() && ui.memory(|memory| memory.top_modal_layer().is_none()) {
+        held = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+        ui.input(|input| {
+            let by_itself = |event: &Event| match event {
+                Event::Key { key, pressed: true, repeat: false, modifiers, .. } if !modifiers.command => Some(*key),
+                _ => None,
+            };
+            held.extend(input.events.iter().filter_map(by_itself));
+            held.retain(|key| input.key_down(*key));
+        });
+    }
+    ui.data_mut(|data| data.insert_temp(id, held.clone()));
+    held
 }
 
 /// Or the whole scene, if nothing is selected.

@@ -62,6 +62,7 @@ pub fn reset_button(ui: &mut Ui, what: &str) -> Response {
 pub fn choice(ui: &mut Ui, id: &str, selected: impl Into<WidgetText>, items: impl FnOnce(&mut Ui)) -> Response {
     egui::ComboBox::from_id_salt(id)
         .width(ui.available_width())
+        .height(theme::LAB_SIZE[1])
         .truncate()
         .selected_text(selected)
         .show_ui(ui, items)
@@ -261,7 +262,13 @@ pub fn point(ui: &mut Ui, point: &mut glam::DVec3, speed: f32) -> Response {
             number_field(&mut point[axis])
                 .speed(speed)
                 // At map coordinates, three digits would round a typed point by kilometres.
-                .custom_formatter(move |value, _| format!("{value:.*}", (-speed.log10()).clamp(0.0, 9.0) as usize))
+                .custom_formatter(move |value, _| {
+                    format!(
+                        "{:.*}",
+                        (-speed.log10()).clamp(0.0, 9.0) as usize,
+                        if value.abs() < f64::from(speed) / 2.0 { 0.0 } else { value }
+                    )
+                })
                 .update_while_editing(false),
         )
     });

@@ -41,9 +41,9 @@ pub const SERIES: [Color32; 8] =
 
 pub const GAP: f32 = 8.0;
 pub const ROW_HEIGHT: f32 = 22.0;
-pub const LABEL_WIDTH: f32 = 112.0;
+pub const LABEL_WIDTH: f32 = 118.0;
 pub const NUMBER_WIDTH: f32 = 56.0;
-pub const SETTINGS_WIDTH: f32 = 292.0;
+pub const SETTINGS_WIDTH: f32 = 300.0;
 pub const INSPECTOR_WIDTH: f32 = 308.0;
 pub const PLOTS_HEIGHT: f32 = 210.0;
 pub const BAR_HEIGHT: f32 = 36.0;
