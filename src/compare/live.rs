@@ -14,9 +14,9 @@ use super::{Curve, Evidence, Look, Point, Report, Run, SIDES};
 use crate::abi::View;
 use crate::explorer::{Config, Request, Runner};
 use crate::image::display::Display;
-use crate::image::{Picture, denoise, metrics};
+use crate::image::{Picture, metrics};
 use crate::settings::{Table, Value};
-use crate::worker::Frame;
+use crate::worker::{Frame, Role, Task};
 
 const SEEDS: usize = 8;
 /// The longest run of samples, unless one sample takes longer. A change waits for the run under way.
@@ -25,7 +25,7 @@ const RUN_SECONDS: f64 = 0.2;
 const MOST_JUDGED_PIXELS: u32 = 1 << 17;
 const PREVIEW_PIXELS: f64 = 20_000.0;
 /// Reports may take one part in this many of the time.
-const REPORT_SHARE: u32 = 5;
+const REPORT_SHARE: u32 = 3;
 
 #[derive(Clone, PartialEq)]
 pub struct Wish {
@@ -92,7 +92,7 @@ fn serve(
         let outcome = duel.step(&mut runners, &wish, stop).and_then(|()| {
             let (start, is_last) = (Instant::now(), duel.next_side(&wish).is_none());
             if start >= next_report || duel.report.is_preview || is_last || wish.is_paused {
-                publish(Ok((duel.report(&wish)?, is_last)));
+                publish(Ok((duel.report(&wish, config)?, is_last)));
                 next_report = Instant::now() + (start.elapsed() * REPORT_SHARE).max(Duration::from_millis(100));
             }
             Ok(())
@@ -213,12 +213,17 @@ impl Duel {
             evidence.add(self.sides.each_ref().map(run));
         }
         for (side, samples) in self.report.judged_samples.into_iter().enumerate() {
+            // The curves are those of the pictures, which hold the samples of all the seeds.
             let curves = &mut self.report.curves;
             curves.retain(|curve| (curve.side, curve.points[0].samples) != (side, samples));
             let curve = |([_, [seconds, relative_mse]], seed): ([[f64; 2]; 2], u32)| Curve {
                 side,
                 seed,
-                points: vec![Point { samples, seconds, relative_mse }],
+                points: vec![Point {
+                    samples,
+                    seconds: seconds * SEEDS as f64,
+                    relative_mse: relative_mse / SEEDS as f64,
+                }],
             };
             curves.extend(evidence.measures(side).zip(0..).map(curve));
         }
@@ -230,7 +235,7 @@ impl Duel {
         }
     }
 
-    fn report(&mut self, wish: &Wish) -> Result<Report> {
+    fn report(&mut self, wish: &Wish, config: &Config) -> Result<Report> {
         let [Some(a), Some(b)] = self.sides.each_ref().map(|side| side.picture.as_ref()) else {
             return Ok(self.report.clone());
         };
@@ -239,12 +244,14 @@ impl Duel {
         if let [Some((first, _)), Some((second, _))] =
             self.sides.each_ref().map(|side| side.guides.as_ref().filter(|_| wish.denoises))
         {
+            // In a child, since the window's own libraries can clash with the denoiser's.
             let clean = |picture: &Picture, [albedo, normal]: &[Picture; 2]| {
-                Ok(Arc::new(denoise::denoise(picture, albedo, normal, &|| true)?.context("It was stopped.")?))
+                let role = Role::Denoise([picture, albedo, normal].map(Picture::clone));
+                Task::<Picture>::start(&config.launcher, role, || ()).wait().map(Arc::new)
             };
-            match clean(a, first).and_then(|a| anyhow::Ok([a, clean(b, second)?])) {
+            match clean(a, first).and_then(|a| Ok([a, clean(b, second)?])) {
                 Ok(denoised) => (pictures, report.is_denoised) = (denoised, true),
-                Err(reason) => report.notices.push(reason.to_string()),
+                Err(reason) => report.notices.push(reason),
             }
         }
         let [a, b] = pictures.each_ref().map(Picture::over_grey);

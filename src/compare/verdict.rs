@@ -16,8 +16,8 @@ use crate::image::metrics::DARK;
 pub const FALSE_ALARM_RATE: f64 = 0.01;
 /// Two processes that do the same work differ by about this much, however often they are timed.
 const TIMING_TOLERANCE: f64 = 1.05;
-/// A range whose ends are further apart than this ratio says too little to be given.
-const WIDEST_RANGE: f64 = 1.5;
+/// A range that decides nothing is a tie if it stays within this ratio. A wider one says too little to be given.
+const WIDEST_TIE: f64 = 1.2;
 /// Of the noisiest pixels, which are left out: a few fireflies would otherwise decide the noise.
 const FIREFLIES: f64 = 0.001;
 /// Rounding alone. It makes two sides with no noise differ by their time.
@@ -63,12 +63,14 @@ impl Verdict {
     /// Always as B's speed over A's.
     pub fn speed_text(&self) -> String {
         let Interval { value, low, high } = self.speed_up;
-        let (is_clear, [value, low_text, high_text]) =
-            (self.is_faster() || self.is_slower(), [value, low, high].map(ratio_text));
-        match (is_clear, high / low < WIDEST_RANGE) {
-            (true, _) => format!("B reaches equal noise {value}x as fast as A ({low_text} to {high_text})"),
-            (false, true) => format!("B reaches equal noise about as fast as A ({low_text}x to {high_text}x)"),
-            (false, false) => CANNOT_TELL.to_owned(),
+        let ([ratio, least, most], word) =
+            ([value, low, high].map(ratio_text), if value > 1.0 { "sooner" } else { "later" });
+        if self.is_faster() || self.is_slower() {
+            format!("B reaches equal noise {word}: {ratio}x as fast as A ({least} to {most})")
+        } else if low > WIDEST_TIE.recip() && high < WIDEST_TIE {
+            format!("B reaches equal noise about as fast as A ({least}x to {most}x)")
+        } else {
+            CANNOT_TELL.to_owned()
         }
     }
 

@@ -18,6 +18,8 @@ pub const MOST_ADDED_TRIANGLES: usize = 2 * (Light::MOST + SWEEP_STRIPS + 2);
 const GROUND_REACH: f32 = 100.0;
 /// In the same unit: where a sweep leaves the floor, its curve's radius, and the wall's height.
 const SWEEP: [f32; 3] = [1.5, 1.5, 8.0];
+/// A light in a room is near to other things than its target, and its light comes back from every wall.
+const INDOOR_BRIGHTNESS: f32 = 0.3;
 /// The share of a spot's angle that is fully lit.
 const SPOT_CORE: f32 = 0.8;
 
@@ -139,7 +141,7 @@ impl Scene {
         nearest.into()
     }
 
-    /// Where `camera` is in a room, this brings a light in from beyond its walls. The light keeps its brightness and its softness.
+    /// Where `camera` is in a room, this brings a light in from beyond its walls.
     pub fn bring_indoors(&self, light: Light, camera: &crate::settings::Camera) -> Light {
         if !self.surrounds(camera.position) || light.kind() == LightKind::Sun {
             return light;
@@ -150,6 +152,8 @@ impl Scene {
         let wanted = open_air + (light.position - light.target).normalize() * target.distance(camera.position);
         let position = open_air.lerp(wanted, 0.6 * self.free_share(open_air, wanted));
         let size = (light.size / light.distance()).min(0.3) * position.distance(open_air) as f32;
-        Some(Light { position, target, size, ..light }).filter(|moved| moved.validate("").is_ok()).unwrap_or(light)
+        Some(Light { position, target, size, brightness: INDOOR_BRIGHTNESS * light.brightness, ..light })
+            .filter(|moved| moved.validate("").is_ok())
+            .unwrap_or(light)
     }
 }

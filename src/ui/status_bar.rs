@@ -25,12 +25,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, self_tests: &SelfTests, asked: &
                 .desired_height(theme::GAP)
                 .fill(fill),
         );
-        let is_paused = session.request.is_paused || session.is_timing || session.workspace == Workspace::Compare;
-        let paused = if is_paused { "Paused at " } else { "" };
+        let paused = if session.request.is_paused || session.is_timing { "Paused at " } else { "" };
         let state = progress.ending().unwrap_or_else(|| {
             format!("{paused}{} / {}", progress.samples, crate::render::samples_text(progress.sample_limit))
         });
-        ui.label(RichText::new(state).color(theme::TEXT_STRONG));
+        let is_comparing = session.workspace == Workspace::Compare && paused.is_empty();
+        ui.label(
+            RichText::new(if is_comparing {
+                format!("Comparing. The render waits at {}", progress.samples)
+            } else {
+                state
+            })
+            .color(theme::TEXT_STRONG),
+        );
 
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             kernel_state(ui, session);
@@ -94,6 +101,7 @@ fn kernel_state(ui: &mut Ui, session: &mut Session) {
             }
             (format!("Compiling {:.1} s", since.elapsed().as_secs_f32()), theme::ACCENT)
         }
+        Some(Activity::Loading) if session.playhead.is_some() => ("Playing".to_owned(), theme::ACCENT),
         Some(activity) => (format!("{activity}…"), theme::ACCENT),
         None if kernel.is_stale => ("Kernel stale".to_owned(), theme::ERROR),
         None if kernel.running.is_none() => ("No kernel".to_owned(), theme::TEXT_WEAK),

@@ -13,6 +13,7 @@ use super::Frame;
 use crate::abi::View;
 use crate::check;
 use crate::device::{Backend, Binary, CompileJob, DeviceInfo};
+use crate::image::Picture;
 use crate::render::{Check, Findings, Focus, Job, Progress, Recording, Snapshot};
 use crate::scene::{Environment, Scene, SceneFile};
 use crate::settings::{AddedModel, Asset, Overrides, Shaping, SkyShaping};
@@ -28,8 +29,10 @@ pub enum Role {
     InspectScene(Asset, Vec<AddedModel>),
     /// [`Environment`]
     ImportEnvironment(Asset, SkyShaping),
-    /// [`crate::image::Picture`]
+    /// [`Picture`]
     ImportBackdrop(Asset),
+    /// The first picture, denoised with the albedo and the normals that follow it
+    Denoise([Picture; 3]),
     /// `Result<Build, CompileError>`
     Compile { job: CompileJob, cache: PathBuf },
     /// `()`

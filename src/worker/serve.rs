@@ -18,6 +18,7 @@ use crate::check::Plan;
 use crate::device::CompileJob;
 use crate::files::Folders;
 use crate::image::backdrop;
+use crate::image::denoise::denoise;
 use crate::scene::{Assembly, Environment};
 use crate::settings::{AddedModel, Asset, Shaping};
 use crate::{check, device, render};
@@ -69,6 +70,9 @@ pub fn serve() -> Result<()> {
         Role::ImportBackdrop(Asset::File(path)) => answer(&mut output, backdrop::load(&path)),
         Role::ImportBackdrop(other) => {
             answer::<()>(&mut output, Err(anyhow!("The backdrop {other} is not a picture's file.")))
+        }
+        Role::Denoise([noisy, albedo, normal]) => {
+            answer(&mut output, denoise(&noisy, &albedo, &normal, &|| true).map(|clean| clean.unwrap_or(noisy)))
         }
         Role::Compile { job, cache } => answer(&mut output, Ok(job.run(&cache))),
         Role::Trial { device, cache } => answer(&mut output, render::trial::run(&device, &cache)),

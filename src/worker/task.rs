@@ -35,6 +35,7 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
                 format!("Reading {:?} failed", asset.to_string()),
                 "The file is damaged or too large. Export it again.",
             ),
+            Role::Denoise(_) => ("The denoiser crashed".to_owned(), "Update it."),
             Role::Trial { .. } => ("it crashed".to_owned(), ""),
             _ => ("The compiler crashed".to_owned(), "Undo the last edit, or update the driver."),
         };

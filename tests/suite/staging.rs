@@ -3,6 +3,8 @@
 use eframe::egui::{self, Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 use glam::Vec3;
+use kernelscope::compare::{Live, Wish};
+use kernelscope::explorer::{Mode, Request};
 use kernelscope::settings::{Asset, Preset};
 use serde_json::json;
 
@@ -91,10 +93,10 @@ fn frames_of_a_turntable_are_numbered_and_finished_ones_are_kept() {
 fn a_frame_of_a_sequence_is_the_picture_of_that_frame() {
     let sandbox = Sandbox::new();
     sandbox.succeeds(
-        "render motion --device cpu --size 16x12 --samples 2 --frames 3-5 --out #.pfm".replace('#', "'#'").as_str(),
+        "render motion --device cpu --size 16x12 --samples 2 --frames 3-5 --out new/#.pfm".replace('#', "'#'").as_str(),
     );
-    assert_eq!(sandbox.picture("5.pfm"), sandbox.render("motion --samples 2 --set frame=5"));
-    assert_ne!(sandbox.picture("4.pfm"), sandbox.picture("5.pfm"));
+    assert_eq!(sandbox.picture("new/5.pfm"), sandbox.render("motion --samples 2 --set frame=5"));
+    assert_ne!(sandbox.picture("new/4.pfm"), sandbox.picture("new/5.pfm"));
 }
 
 #[test]
@@ -169,4 +171,27 @@ fn w_flies_ahead_and_the_letter_of_a_shortcut_does_not() {
     assert_eq!(hold(Key::D, Modifiers::COMMAND), None);
     let step = hold(Key::W, Modifiers::NONE).unwrap().position - before.position;
     assert!(step.normalize().abs_diff_eq((before.target - before.position).normalize(), 1e-5), "{step}");
+}
+
+#[test]
+fn a_live_comparison_is_denoised_and_gives_each_side_equal_time() {
+    if std::env::var_os("KERNELSCOPE_OIDN").is_none() {
+        return skip("Open Image Denoise").unwrap_or_default();
+    }
+    let sandbox = Sandbox::new();
+    let request = Request {
+        size: Some([64, 48]),
+        ..Request::new(Preset { device: Some("cpu".to_owned()), ..Preset::for_scene(Asset::builtin("alcove")) })
+    };
+    let requests = [request.with([("max_bounces", 0.into())]), request];
+    let wish = Wish { requests, is_paused: false, denoises: true, wants_flip: false, samples: 64 };
+    let (live, mut last) = (Live::start(sandbox.config(Mode::Once), wish, || ()), None);
+    wait_until(|| {
+        last = live.latest().map(Result::unwrap).filter(|(_, is_last)| *is_last);
+        last.is_some()
+    });
+    let (report, _) = last.unwrap();
+    assert!(report.is_denoised && report.verdict.unwrap().bias.unwrap().share.value > 0.05);
+    // The side that has had less time goes next, so only the one that reached the limit can be behind at the end.
+    assert!(report.samples[usize::from(report.seconds[1] < report.seconds[0])] >= 64);
 }

@@ -148,6 +148,8 @@ fn render_frames(
         Schema::read(&*KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?)
             .map_err(|mistake| anyhow!("{mistake}"))?,
     );
+    frames::numbered(&all.out, 0).map_err(usage)?;
+    fs_err::create_dir_all(files::folder_of(&all.out))?;
     let (mut explorer, mut of_scene) = (None, None);
     for frame in frames {
         let report =

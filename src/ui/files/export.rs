@@ -52,6 +52,9 @@ impl Export {
     pub fn describe(&self) -> String {
         let (Progress { samples, sample_limit, .. }, name) =
             (self.explorer.status().progress, self.path.file_name().unwrap_or_default());
+        if self.request.is_paused {
+            return format!("Saving {} with the samples that it has…", name.display());
+        }
         format!("Rendering {} at the output's size: {samples} of {}.", name.display(), samples_text(sample_limit))
     }
 

@@ -64,6 +64,9 @@ impl Gizmo {
             } else {
                 painter.line_segment([center, point], stroke);
             }
+            if self.mode == Mode::Scale {
+                painter.rect_filled(Rect::from_center_size(point, Vec2::splat(2.6 * HANDLE_RADIUS)), 1.0, color);
+            }
             let name = format!(
                 "{:?} {} {}",
                 self.mode,

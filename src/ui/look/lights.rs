@@ -53,7 +53,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
                     .map(|number| format!("{kind:?} {number}"))
                     .find(|name| !lights.contains_key(name))
                     .unwrap_or_default();
-                let light = Light { kind: (kind != LightKind::Area).then_some(kind), color: Vec3::ONE, ..rig[0].1 };
+                let mut light = Light { kind: (kind != LightKind::Area).then_some(kind), color: Vec3::ONE, ..rig[0].1 };
+                // Each gets a place of its own, away from the rig's.
+                light.move_to([camera.azimuth() + 25.0 - 47.0 * (lights.len() % 4) as f32, 48.0], light.distance());
                 session.edit(Edit::Light(name.clone(), Some(scene.bring_indoors(light, &camera))));
                 session.selection.object = name;
             }

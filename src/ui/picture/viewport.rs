@@ -110,7 +110,7 @@ impl Viewport {
             .chain(pointer::region(session))
             .for_each(|share| guides::frame(&painter, place, share));
         if session.workspace == Workspace::Look {
-            guides::show(ui, &painter, place, session);
+            guides::show(ui, &painter.with_clip_rect(place.rect), place, session);
         }
         let is_drag_taken = pointer::follow(ui, &response, place, session);
         if response.hovered() && session.workspace == Workspace::Code {

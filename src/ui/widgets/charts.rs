@@ -85,7 +85,11 @@ pub fn log_plot<'a>(ui: &mut Ui, title: &str) -> Plot<'a> {
 /// Powers of ten, and their doubles and halves where there are few.
 fn decades(input: GridInput) -> Vec<GridMark> {
     let (low, high) = input.bounds;
-    let factors: &[f64] = if high - low < 1.7 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let factors: &[f64] = match high - low {
+        ..0.7 => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
+        ..2.2 => &[1.0, 2.0, 5.0],
+        _ => &[1.0],
+    };
     let values = (low.floor() as i32..=high.ceil() as i32)
         .flat_map(|power| factors.iter().map(move |factor| f64::from(power) + factor.log10()));
     values
