@@ -191,7 +191,10 @@ impl Renderer {
         let next_check = self.schedule.check_after(done);
         let affordable =
             self.schedule.seconds.map(|limit| (limit - self.progress.seconds) * self.speed() / f64::from(listed));
-        let wanted = self.schedule.pause_after(done) - done;
+        let mut wanted = self.schedule.pause_after(done) - done;
+        if self.counts_early && self.is_before_the_first_check() {
+            wanted = wanted.min((done + 1).next_multiple_of(if done < 16 { 4 } else { 16 }) - done);
+        }
         let wanted = affordable.map_or(wanted, |samples| wanted.min((samples as u32).max(1)));
         // The split kernel waits on the device a hundred times however little it traces, so less would not be sooner.
         let least = if self.schedule.split.is_some() { self.smallest_launch() } else { 0 };

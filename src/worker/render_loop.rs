@@ -27,7 +27,9 @@ const PROFILED_LAUNCH: Duration = Duration::from_millis(500);
 /// A restart first shows a smaller picture that takes about this long, so that a moving camera stays fluid.
 const PREVIEW_SECONDS: f64 = 0.025;
 /// On a fast device it is handing a larger one over that takes the time.
-const MOST_PREVIEW_PIXELS: f64 = 600_000.0;
+const MOST_PREVIEW_PIXELS: f64 = 300_000.0;
+/// Such a device gives its preview as many samples as fit in this.
+const PREVIEW_SAMPLING_SECONDS: f64 = 0.003;
 /// After a preview, the time for the next camera position to arrive before the full picture starts.
 const PAUSE_AFTER_PREVIEW: Duration = Duration::from_millis(20);
 /// Each report redraws the window, so a render that has run for a while reports less often.
@@ -251,7 +253,10 @@ impl<'a> RenderLoop<'a> {
         if divisor <= 1 && !order.is_paused {
             return Ok(());
         }
-        let schedule = Schedule { samples: 1, adaptive_threshold: None, seconds: None, ..order.job.schedule };
+        let spare_samples =
+            self.renderer.speed() * PREVIEW_SAMPLING_SECONDS / f64::from(order.job.pixels() / divisor.pow(2));
+        let samples = (spare_samples as u32).clamp(1, order.job.schedule.samples.min(8));
+        let schedule = Schedule { samples, adaptive_threshold: None, seconds: None, ..order.job.schedule };
         self.renderer.start(&Job {
             size: order.job.size.map(|side| side.div_ceil(divisor)),
             schedule,

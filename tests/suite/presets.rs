@@ -144,7 +144,7 @@ fn a_bad_preset_is_named_and_left_untouched() {
     let start = "version = 1\nscene = 'builtin:alcove'\n";
     let cases: [(String, &[&str]); 7] = [
         ("version = 4\nscenes = []".to_owned(), &["format 4", "Upgrade"]),
-        ("[package]".to_owned(), &["version = 2"]),
+        ("[package]".to_owned(), &["version = 3"]),
         (format!("{start}[settings]\nclamp = 0,5"), &["line 4"]),
         (format!("{start}compiler_flags = ['-fplugin=x']"), &["line 3", "compiler_flags"]),
         (format!("{start}[settings]\nsamples = -1"), &["samples", "from 1"]),

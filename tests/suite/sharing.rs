@@ -129,7 +129,7 @@ fn pasted_text_may_be_fenced_and_a_newer_file_is_never_replaced() {
     assert_eq!((pasted.materials["Wax"].look, pasted.materials["Wax"].ior), (Some(Look::Milk), Some(2.0)));
     assert_eq!(Preset::from_pasted(&pasted.text(&settings("")).unwrap()).unwrap().materials, pasted.materials);
     assert_mentions(
-        &Preset::from_pasted("version = 1\nscene = 'none'\n[materials.A]\nlook = 'gold'").unwrap_err().to_string(),
+        &Preset::from_pasted("version = 1\nscene = 'none'\n[materials.A]\nlook = 'velvet'").unwrap_err().to_string(),
         &["line 4", "marble"],
     );
 
