@@ -10,7 +10,7 @@ const RECOVERY: f64 = 1.15;
 const SMOOTHING: f64 = 0.5;
 
 pub struct Pacing {
-    target: Duration,
+    pub target: Duration,
     pub smallest: f64,
     budget: f64,
     /// Paths a second of the slowest recent launch.

@@ -50,6 +50,10 @@ impl Renderer {
         }
     }
 
+    pub fn set_launch_time(&mut self, launch_time: Duration) {
+        self.pacing.target = launch_time;
+    }
+
     pub fn progress(&self) -> Progress {
         self.progress
     }

@@ -21,6 +21,8 @@ use crate::settings::Overrides;
 
 /// A new order waits for the launch under way, so an interactive worker keeps them short.
 const INTERACTIVE_LAUNCH: Duration = Duration::from_millis(10);
+/// A card idles while a launch's longest paths end, so launches grow to this once nothing has changed for a while.
+const SETTLED_LAUNCH: Duration = Duration::from_millis(30);
 const BATCH_LAUNCH: Duration = Duration::from_millis(50);
 /// A profiler slows every launch, which would otherwise shrink them until they told it nothing.
 const PROFILED_LAUNCH: Duration = Duration::from_millis(500);
@@ -59,7 +61,8 @@ pub fn run(
         let usual = if is_interactive { INTERACTIVE_LAUNCH } else { BATCH_LAUNCH };
         let mut renderer = Renderer::new(opened, if is_debugged && !is_interactive { PROFILED_LAUNCH } else { usual });
         renderer.counts_early = is_interactive;
-        RenderLoop::new(renderer, is_interactive, commands, events.clone()).run()
+        let lengthens_launches = is_interactive && device.is_gpu;
+        RenderLoop { lengthens_launches, ..RenderLoop::new(renderer, is_interactive, commands, events.clone()) }.run()
     });
     if let Err(error) = outcome {
         events.send(Event::Failed(format!("{error:#}"))).ok();
@@ -84,6 +87,7 @@ struct Loaded {
 struct RenderLoop<'a> {
     renderer: Renderer,
     is_interactive: bool,
+    lengthens_launches: bool,
     commands: &'a Receiver<Command>,
     events: Sender<Event>,
     scene: Option<Scene>,
@@ -105,6 +109,7 @@ impl<'a> RenderLoop<'a> {
         Self {
             renderer,
             is_interactive,
+            lengthens_launches: false,
             commands,
             events,
             scene: None,
@@ -279,6 +284,10 @@ impl<'a> RenderLoop<'a> {
         while !order.is_paused && !self.renderer.is_done() {
             if !self.commands.is_empty() {
                 return Ok(false);
+            }
+            if self.lengthens_launches {
+                let age = Duration::from_secs_f64(self.renderer.progress().seconds);
+                self.renderer.set_launch_time((age / 4).clamp(INTERACTIVE_LAUNCH, SETTLED_LAUNCH));
             }
             self.renderer.step()?;
             if Instant::now() >= self.next_report {

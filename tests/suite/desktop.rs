@@ -32,7 +32,8 @@ impl Desktop {
         let is_installed = |tool: &str| Command::new(tool).arg("--version").output().is_ok();
         let has_tools = ["Xvfb", "import", "xdotool", "weston"].into_iter().all(is_installed);
         has_tools.then_some(()).or_else(|| skip("Xvfb, ImageMagick, xdotool and Weston"))?;
-        let options = "-displayfd 1 -noreset -nolisten tcp -screen 0 1600x1000x24".split(' ');
+        // At a scale of 2, this just holds the window's least size.
+        let options = "-displayfd 1 -noreset -nolisten tcp -screen 0 2000x1200x24".split(' ');
         let mut server = run(Command::new("Xvfb").args(options).stdout(Stdio::piped()).stderr(Stdio::null()));
         let number = BufReader::new(server.0.stdout.take()?).lines().next().unwrap().unwrap();
 
