@@ -79,7 +79,7 @@ fn copies_that_change_the_preferences_at_once_lose_nothing() {
 
 #[test]
 fn a_german_locale_changes_no_preset_source_or_picture() {
-    let (sandbox, Some(opencl)) = (Sandbox::new(), opencl()) else { return };
+    let (sandbox, Some(opencl)) = (Sandbox::new().with_own_cache(), opencl()) else { return };
     let made = Command::new("localedef").args(["-i", "de_DE", "-f", "UTF-8"]).arg(sandbox.path("de")).output();
     let Some(_) = made.ok().filter(|made| made.status.success()).or_else(|| skip("the sources of locales")) else {
         return;
