@@ -22,19 +22,15 @@ pub fn show(context: &Context, area: Rect, session: &mut Session, export: &mut O
     layer.default_width(area.width() - 2.0 * theme::GAP).show(context, |ui| {
         ui.set_max_width(area.width() - 2.0 * theme::GAP);
         problems(ui, session);
-        let withheld = session.settings.withheld().first().map(|withheld| withheld.feature());
         let subdivides = !session.settings.is_experimental()
             && session.preset().objects.values().any(|object| object.subdivision > 0);
-        if let Some(feature) = withheld.or(subdivides.then(|| "Subdivision".to_owned()))
-            && banner(
-                ui,
-                "withheld",
-                false,
-                &format!("{feature} needs the experimental feature set, and is off."),
-                &["Switch to Experimental"],
-            )
-            .is_some()
-        {
+        let mut withheld: Vec<_> = session.settings.withheld().iter().map(|withheld| withheld.feature()).collect();
+        withheld.extend(subdivides.then(|| "Subdivision".to_owned()));
+        let message = withheld.split_last().map(|(last, others)| match others {
+            [] => format!("{last} needs the experimental feature set, and is off."),
+            _ => format!("{} and {last} need the experimental feature set, and are off.", others.join(", ")),
+        });
+        if message.and_then(|message| banner(ui, "withheld", false, &message, &["Switch to Experimental"])).is_some() {
             session.set("feature_set", "experimental");
         }
         session.pointer.prompt().into_iter().for_each(|prompt| _ = banner(ui, "prompt", false, prompt, &[]));

@@ -9,6 +9,17 @@ use crate::harness::*;
 use crate::support::*;
 
 #[test]
+fn the_supported_set_names_each_feature_that_it_withholds() {
+    let sandbox = sandbox();
+    let mut window = Window::open(&sandbox, Asset::builtin("carvings"));
+    window.finished();
+    window.click(Role::CheckBox, "CMJ sampling");
+    window.click(Role::CheckBox, "Subsurface");
+    window.click(Role::Button, "Supported");
+    window.until_it_shows("Subsurface and CMJ need the experimental feature set");
+}
+
+#[test]
 fn from_the_first_picture_to_subsurface_and_a_kernel_edit() {
     let sandbox = sandbox();
     let mut window = Window::open(&sandbox, Asset::builtin("carvings"));

@@ -152,6 +152,8 @@ fn list(ui: &mut Ui, session: &mut Session) {
             let (is_selected, text) = (*name == selection.object, RichText::new(name));
             let text = if is_edited && !is_selected { text.color(theme::ACCENT) } else { text };
             if ui.add(Button::selectable(is_selected, text).truncate()).on_hover_text(name).clicked() {
+                // The first selection shortens the list, which may hide its row.
+                selection.is_new = !selection.index.parts.contains_key(&selection.object);
                 (selection.object, selection.edits_one_object) = (name.clone(), false);
             }
         }
