@@ -1,5 +1,6 @@
 //! Opening and saving, and the dialogs for that.
 
+mod consent;
 pub mod dialogs;
 pub mod documents;
 pub mod export;

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
-use eframe::egui::{Context, Id, Modal};
+use eframe::egui::Context;
 
+use super::consent::Consent;
 use crate::bundle::Contents;
 use crate::explorer::{Activity, ProblemKind};
 use crate::shot::FileRole;
 use crate::source::KernelTree;
 use crate::ui::session::Session;
-use crate::ui::widgets;
-use crate::ui::widgets::theme;
 
 pub struct PendingPack {
     path: PathBuf,
@@ -61,28 +60,17 @@ impl Session {
 
 pub fn ask(context: &Context, session: &mut Session) {
     let Some(pack) = &session.pack_to_confirm else { return };
-    let modal = Modal::new(Id::unique("files outside")).show(context, |ui| {
-        ui.set_width(theme::LAB_SIZE[0].min(context.content_rect().width() - 80.0));
-        ui.heading("These files lie elsewhere");
-        widgets::paragraph(
-            ui,
-            "The scene or the preset needs them, but they are outside its folder. Whoever gets the pack gets them too.",
-        );
-        let lines: Vec<String> = pack.contents.outside.iter().map(|file| file.display().to_string()).collect();
-        ui.allocate_ui([ui.available_width(), 160.0].into(), |ui| {
-            widgets::lines(ui, "outside", false, lines.len(), |index| lines[index].as_str())
-        });
-        ui.add_space(theme::GAP);
-        let buttons = ui.horizontal(|ui| {
-            if ui.button("Cancel").clicked() {
-                ui.close();
-            }
-            ui.button("Pack them too").clicked()
-        });
-        buttons.inner
-    });
-    if let Some(pack) = session.pack_to_confirm.take_if(|_| modal.inner || modal.should_close()).filter(|_| modal.inner)
-    {
+    let files: Vec<_> = pack.contents.outside.iter().map(|file| file.to_string_lossy()).collect();
+    let consent = Consent {
+        heading: "These files lie elsewhere",
+        reason: "The scene or the preset needs them, but they are outside its folder. Whoever gets the pack gets them too.",
+        lines: &files.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
+        list_height: 160.0,
+        refusal: "Cancel",
+        agreement: "Pack them too",
+    };
+    let Some(agrees) = consent.ask(context) else { return };
+    if let Some(pack) = session.pack_to_confirm.take().filter(|_| agrees) {
         session.write_pack(pack);
     }
 }
