@@ -12,19 +12,12 @@ fn main() -> std::io::Result<()> {
     for watched in ["kernels", "presets", "src/device/cpu/flags.rs"] {
         println!("cargo::rerun-if-changed={watched}");
     }
-    let source: String = ["kernels/entry/render.h", "kernels/entry/split.h", "kernels/entry/trial.h", ENTRY]
-        .map(fs::read_to_string)
-        .into_iter()
-        .collect::<Result<_, _>>()?;
-    let names: Vec<&str> = source.split("KERNEL(").skip(1).filter_map(|rest| rest.split([',', ')']).next()).collect();
-
     let with_avx2: &[bool] =
         if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64") { &[true, false] } else { &[false] };
     let variants = with_avx2.iter().flat_map(|&avx2| [(false, avx2), (true, avx2)]);
     let copies: Result<Vec<String>, cc::Error> = thread::scope(|scope| {
-        let names = &names;
         let compiles: Vec<_> =
-            variants.map(|(experimental, avx2)| scope.spawn(move || compile(experimental, avx2, names))).collect();
+            variants.map(|(experimental, avx2)| scope.spawn(move || compile(experimental, avx2))).collect();
         compiles.into_iter().map(|compile| compile.join().expect("compiling does not panic")).collect()
     });
 
@@ -38,7 +31,7 @@ fn main() -> std::io::Result<()> {
 }
 
 /// Returns the Rust expression that describes the copy.
-fn compile(experimental: bool, avx2: bool, names: &[&str]) -> Result<String, cc::Error> {
+fn compile(experimental: bool, avx2: bool) -> Result<String, cc::Error> {
     let prefix = format!(
         "ks_{}_{}_",
         if experimental { "experimental" } else { "supported" },
@@ -54,11 +47,14 @@ fn compile(experimental: bool, avx2: bool, names: &[&str]) -> Result<String, cc:
     }
     build.try_compile(&prefix)?;
 
-    let entry = |name: &&str| {
+    // Macros make some of the entry points, and each feature set has its own.
+    let (expanded, marker) = (String::from_utf8_lossy(&build.try_expand()?).into_owned(), format!("void {prefix}"));
+    let names = expanded.split(&marker).skip(1).filter_map(|rest| rest.split('(').next()).map(str::trim);
+    let entry = |name: &str| {
         format!(
             "({name:?}, {{ unsafe extern \"C\" {{ fn {prefix}{name}(_: &Globals, _: &blocks::Thread); }} {prefix}{name} }})"
         )
     };
-    let kernels: Vec<String> = names.iter().map(entry).collect();
+    let kernels: Vec<String> = names.map(entry).collect();
     Ok(format!("LinkedCopy {{ experimental: {experimental}, needs_avx2: {avx2}, kernels: &[{}] }}", kernels.join(", ")))
 }

@@ -44,7 +44,7 @@ typedef float Row __attribute__((vector_size(16), aligned(4)));
 
 KS_INLINE void tests_run_some(const KernelGlobals *kg, const StreamRay *rays, Tests *tests, const uint first)
 {
-  /* The corners are relative to the ray's origin. */
+  /* This is triangle_from_ray, a row at a time. */
   struct { float4 a, b, c, direction; } gathered[TESTS_AT_ONCE];
   for (uint i = 0; i < TESTS_AT_ONCE; i++) {
     const Row *corners = (const Row *)(kg->triangles + tests->primitive[first + i]);
@@ -57,11 +57,10 @@ KS_INLINE void tests_run_some(const KernelGlobals *kg, const StreamRay *rays, Te
     rows[3] = *(const Row *)&ray->direction;
   }
   for (long i = 0; i < TESTS_AT_ONCE; i++) {
-    const Triangle triangle = {pack3(xyz(gathered[i].a)), 0, pack3(xyz(gathered[i].b)), 0, pack3(xyz(gathered[i].c))};
-    const TreeRay ray = {splat(0.0f), xyz(gathered[i].direction)};
+    const TriangleFromRay seen = {xyz(gathered[i].a), xyz(gathered[i].b), xyz(gathered[i].c), xyz(gathered[i].direction)};
     float distance = FAR_AWAY;
     float2 barycentric = make_float2(0.0f, 0.0f);
-    triangle_intersect(&triangle, &ray, &distance, &barycentric);
+    primitive_intersect(kg, kg->triangles + tests->primitive[first + i], &rays[tests->ray[first + i]].at.ray, seen, &distance, &barycentric);
     tests->distance[first + i] = distance;
     tests->u[first + i] = barycentric.x;
     tests->v[first + i] = barycentric.y;

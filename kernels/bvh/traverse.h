@@ -7,7 +7,7 @@
 #include "bvh/coincidence.h"
 #include "bvh/node.h"
 #include "bvh/query.h"
-#include "bvh/triangle.h"
+#include "geometry/primitive.h"
 #include "parallel/lanes.h"
 #include "scene/instance.h"
 #include "tuning.h"
@@ -172,7 +172,7 @@ KS_INLINE void visit_primitive(const KernelGlobals *kg, const Query query, const
   }
 
   Hit met = {hit->distance, make_float2(0.0f, 0.0f), index, at->instance, NONE};
-  if (triangle_intersect(&triangle, &at->ray, &met.distance, &met.barycentric)) {
+  if (primitive_intersect(kg, &triangle, &at->ray, triangle_from_ray(&triangle, &at->ray), &met.distance, &met.barycentric)) {
     meet_triangle(kg, query, world_ray, at, &triangle, &met, hit);
   }
 }

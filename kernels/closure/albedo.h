@@ -2,9 +2,9 @@
  * The tables are integrated on the device whenever kernels load, so they follow edits to closure/ggx.h. */
 #pragma once
 
+#include "closure/charlie.h"
 #include "closure/fresnel.h"
 #include "closure/ggx.h"
-#include "closure/sheen.h"
 #include "scene/texture.h"
 
 /* Points a side. Each table runs over roughness and the root of the view's cosine.

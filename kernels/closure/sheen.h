@@ -1,16 +1,25 @@
-/* Cloth: the "Charlie" distribution of fibres (Estevez and Kulla, 2017), with Neubelt and Pettineo's visibility. */
+/* The fibres of cloth, which catch the light at the outline. They spread it so widely that it is sampled as diffuse light is. */
 #pragma once
 
-#include "util/math.h"
+#include "closure/lobe.h"
 
-/* Smoother cloth shines in a rim too thin to sample. */
-#define LEAST_SHEEN_ROUGHNESS 0.2f
-
-/* For white fibres, with the light's cosine. */
-KS_FUNC float sheen_reflection(const float3 v, const float3 l, const float roughness)
+KS_INLINE LobeWeight sheen_lobe_setup(const KernelGlobals *kg, Bsdf *bsdf, const ShadingPoint *at, float *rest)
 {
-  const float sharpness = 1.0f / square(fmax(roughness, LEAST_SHEEN_ROUGHNESS));
-  const float sine_squared = fmax(1.0f - square(normalize(v + l).z), 1e-10f);
-  const float distribution = (2.0f + sharpness) * exp(0.5f * sharpness * log(sine_squared)) / (2.0f * PI);
-  return distribution * l.z / (4.0f * (l.z + v.z - l.z * v.z));
+  /* At the outline the model returns more light than it gets. */
+  const float albedo = sheen_albedo(kg, at->material.sheen_roughness, bsdf->view.z);
+  bsdf->sheen.color = at->material.sheen_color * (*rest / fmax(albedo, 1.0f));
+  bsdf->sheen.roughness = at->material.sheen_roughness;
+  *rest = fmax(*rest - max_component(bsdf->sheen.color) * albedo, 0.0f);
+  /* Head on it scatters little, but all of that near the horizon, where few samples go. */
+  return lobe_weight(max_component(bsdf->sheen.color) * fmax(albedo, 0.1f), false);
+}
+
+KS_INLINE LobeValue sheen_lobe_evaluate(const KernelGlobals *kg, const Bsdf *bsdf, const float3 l)
+{
+  return l.z > 0.0f ? lobe_value(bsdf->sheen.color * sheen_reflection(bsdf->view, l, bsdf->sheen.roughness), l.z / PI) : no_value();
+}
+
+KS_INLINE LobeSample sheen_lobe_sample(const KernelGlobals *kg, const Bsdf *bsdf, const float2 u, const float u_choice)
+{
+  return rough_sample(sample_cosine_hemisphere(u), false, false);
 }

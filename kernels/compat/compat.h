@@ -11,12 +11,14 @@
  *   KS_HAS_WARPS           1 where `native_ballot` and `native_lane` exist
  *   KS_LOCKSTEP            1 where lanes that diverge wait for one another, and may vote at any time.
  *                          There, `active_lanes` counts the votes of just those lanes that have come the same way
- *   block_barrier, atomic_*_uint, reverse_bits, load_half4, make_float2/3/4, and for the compressed BVH byte_as_float */
+ *   atomic_add_uint, atomic_compare_swap_uint  both return what was there. atomic_min_uint and atomic_max_uint return nothing
+ *   block_barrier, reverse_bits, load_half4, make_float2/3/4, and for the compressed BVH byte_as_float */
 #pragma once
 
 #include "generated/options.h"
+#include "hooks.h"
 
-/* A setting from options.toml: a constant in a specialised build, a run-time value in a general one.
+/* A setting from options.toml or a feature.toml: a constant in a specialised build, a run-time value in a general one.
  * One that applies to `tuning` is a constant in both, which #if can test unless it is a float. */
 #define OPTION(name) KS_OPTION_##name
 

@@ -105,6 +105,12 @@ template<typename T> KS_INLINE void prefetch(const T *stored)
 
 KS_INLINE uint atomic_add_uint(uint *target, const uint x) { return __atomic_fetch_add(target, x, __ATOMIC_RELAXED); }
 
+KS_INLINE uint atomic_compare_swap_uint(uint *target, uint expected, const uint x)
+{
+  __atomic_compare_exchange_n(target, &expected, x, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+}
+
 KS_FUNC void atomic_max_uint(uint *target, const uint x)
 {
   uint seen = __atomic_load_n(target, __ATOMIC_RELAXED);

@@ -62,6 +62,7 @@ template<typename T> KS_INLINE T load_read_only(const T *stored)
 }
 
 KS_INLINE uint atomic_add_uint(uint *target, const uint x) { return atomicAdd(target, x); }
+KS_INLINE uint atomic_compare_swap_uint(uint *target, const uint expected, const uint x) { return atomicCAS(target, expected, x); }
 KS_INLINE void atomic_max_uint(uint *target, const uint x) { atomicMax(target, x); }
 KS_INLINE void atomic_min_uint(uint *target, const uint x) { atomicMin(target, x); }
 

@@ -43,6 +43,7 @@ KS_FUNC float length_natively(const float3 v) { return native_sqrt(dot(v, v)); }
 #define load_half4(halves, index) vload_half4(index, (__global const half *)(halves))
 
 #define atomic_add_uint atomic_add
+#define atomic_compare_swap_uint atomic_cmpxchg
 #define atomic_max_uint atomic_max
 #define atomic_min_uint atomic_min
 

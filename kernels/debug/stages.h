@@ -28,7 +28,7 @@ KS_INLINE void debug_list_state(const KernelGlobals *kg, const uint stage, const
   if (stage == STAGE_INTERSECT || stage == STAGE_FINISH) {
     return;
   }
-  if (stage == STAGE_CAMERA || stage == STAGE_SUBSURFACE) {
+  if (stage == STAGE_CAMERA || is_a_stepping_stage(kg, stage)) {
     DEBUG_PROBE("position", path->ray.origin);
   }
   else {
@@ -36,7 +36,7 @@ KS_INLINE void debug_list_state(const KernelGlobals *kg, const uint stage, const
   }
   if (stage != STAGE_SHADOW) {
     DEBUG_PROBE("throughput", path->throughput);
-    if (path->stage == STAGE_INTERSECT || path->stage == STAGE_SUBSURFACE) {
+    if (path->stage == STAGE_INTERSECT || is_a_stepping_stage(kg, path->stage)) {
       DEBUG_PROBE("direction", path->ray.direction);
     }
   }

@@ -3,34 +3,55 @@
 
 #include "entry/render.h"
 #include "entry/trial.h"
+#include "parallel/hash_grid.h"
+#include "parallel/sum.h"
 
-/* The first material, seen at `cosine` from outside, or from inside if that is negative. */
-KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg, const float cosine)
+/* The first material on a face that lies in the xy plane. The camera's forward holds the view, which is from inside if it is below. */
+KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg)
 {
-  Surface surface;
-  surface.part.material = 0;
-  surface.margin = 0.0f;
-  surface.attributes.color = make_float4(1.0f, 1.0f, 1.0f, 1.0f);
-  const Look look = look_at(kg, &surface);
-  const float eta = cosine < 0.0f && !look.thin ? 1.0f / look.ior : look.ior;
-  return bsdf_create(kg, &look, direction_at_height(fabs(cosine), 0.1f), make_float3(0.0f, 0.0f, 1.0f), eta);
+  const float3 view = unpack3(kg->params.camera.forward), up = make_float3(0.0f, 0.0f, 1.0f);
+  ShadingPoint at = {{splat(0.0f), up, up, up, make_float3(1.0f, 0.0f, 0.0f), make_float3(0.0f, 1.0f, 0.0f)}};
+  at.surface.attributes.color = make_float4(1.0f, 1.0f, 1.0f, 1.0f);
+  at.material = material_at(kg, &at.surface);
+  at.frame = frame_around(up);
+  at.eta = view.z < 0.0f && !at.material.thin ? 1.0f / at.material.ior : at.material.ior;
+  return bsdf_create(kg, &at, make_float3(view.x, view.y, fabs(view.z)));
 }
 
-/* The density with which light_sample finds `direction`, worked out as a path that hits the light does. */
-KS_FUNC float probed_light_pdf(const KernelGlobals *kg, const Receiver *receiver, const float3 direction)
+/* One lobe by itself, as if it were always chosen. */
+KS_FUNC Bsdf probed_lobe(const KernelGlobals *kg, const uint lobe)
 {
-  float pdf = SCENE_HAS(ENVIRONMENT) ? environment_evaluate(kg, direction).pdf * environment_probability(kg, receiver) : 0.0f;
-  const Ray ray = {receiver->position, direction, NONE, RAY_DIFFUSE, receiver->time};
-  const Hit hit = intersect(kg, query_closest(0), ray);
-  if (hit.triangle != NONE) {
-    const Surface surface = surface_at(kg, &hit, -direction, ray.time);
-    pdf += emitter_probability(kg, receiver, surface_emitter(&surface)) * surface_light_pdf(&surface, direction, hit.distance);
+  Bsdf bsdf = probed_bsdf(kg);
+  for (uint other = 0; other < LOBE_COUNT; other++) {
+    bsdf.selection_weights[other] = other == lobe && bsdf.selection_weights[other] > 0.0f ? 1.0f : 0.0f;
+    bsdf.is_rough[other] = other == lobe && bsdf.is_rough[other];
   }
-  return pdf;
+  return bsdf;
+}
+
+/* The density with which a light sample finds `direction`. It comes from the function that weighs a path which hits the light. */
+KS_FUNC float probed_light_density(const KernelGlobals *kg, const Receiver *receiver, const float3 direction)
+{
+  const Ray ray = {receiver->position, direction, NONE, RAY_DIFFUSE, receiver->time};
+  Path path = {STAGE_SURFACE};
+  path.ray = ray;
+  path.receiver_normal = receiver->normal;
+  path.hit = intersect(kg, query_closest(0), ray);
+
+  float density = 0.0f;
+  if (SCENE_HAS(ENVIRONMENT)) {
+    const Arrival sky = environment_evaluate(kg, direction);
+    density += found_light_density(kg, &path, NONE, environment_light_density(&sky));
+  }
+  if (path.hit.triangle != NONE) {
+    const Surface surface = surface_at(kg, &path.hit, -direction, ray.time);
+    density += surface_light_density(kg, &path, &surface);
+  }
+  return density;
 }
 
 /* Replaces each query in kg->output by its answer. A sampler gives a direction and its density, and takes
- * three random numbers; a density takes a direction. The fourth number is the view's cosine, or the anisotropy. */
+ * three random numbers; a density takes a direction. The fourth number is a lobe, or -1 for all, or the phase function's anisotropy. */
 KS_KERNEL(probe)
 {
   if (thread->index >= kg->params.items) {
@@ -47,23 +68,28 @@ KS_KERNEL(probe)
     const float2 point = sampler_point(kg, sampler, 0, DRAW_PIXEL), next = sampler_point(kg, sampler, 0, DRAW_LIGHT);
     answer = make_float4(point.x, point.y, next.x, next.y);
   }
-  else if (kg->params.subject == PROBE_BSDF_SAMPLE) {
-    const Bsdf bsdf = probed_bsdf(kg, query.w);
+  else if (kg->params.subject >= PROBE_BSDF_SAMPLE && kg->params.subject <= PROBE_BSDF_VALUE) {
+    const Bsdf bsdf = query.w < 0.0f ? probed_bsdf(kg) : probed_lobe(kg, (uint)query.w);
     float u_lobe = query.z;
-    const uint lobe = sample_one_of_four(bsdf.effort, &u_lobe);
-    const BsdfSample sample = bsdf_sample(kg, &bsdf, lobe, u, u_lobe);
-    answer = with_w(sample.direction, sample.pdf);
-  }
-  else if (kg->params.subject == PROBE_BSDF_DENSITY) {
-    const Bsdf bsdf = probed_bsdf(kg, query.w);
-    answer.w = bsdf_evaluate(kg, &bsdf, xyz(query), RAY_ANY).pdf;
+    const bool samples = kg->params.subject <= PROBE_BSDF_WEIGHT;
+    if (samples && bsdf_total_weight(kg, &bsdf) > 0.0f) {
+      const uint lobe = bsdf_choose_lobe(kg, &bsdf, &u_lobe);
+      const BsdfSample sample = bsdf_sample(kg, &bsdf, lobe, u, u_lobe);
+      answer = with_w(kg->params.subject == PROBE_BSDF_SAMPLE ? sample.direction : sample.weight, sample.pdf);
+    }
+    else if (!samples) {
+      const Scattering scattering = bsdf_evaluate(kg, &bsdf, xyz(query), RAY_ANY);
+      answer = with_w(scattering.value, scattering.pdf);
+    }
   }
   else if (kg->params.subject == PROBE_LIGHT_SAMPLE) {
-    const LightSample light = light_sample(kg, &receiver, u);
+    const Path path = {STAGE_SURFACE};
+    const VertexPlan plan = plain_plan(&path, true);
+    const LightSample light = planned_light_sample(kg, &plan, &receiver, u);
     answer = with_w(light.arrival.direction, light.arrival.pdf);
   }
   else if (kg->params.subject == PROBE_LIGHT_DENSITY) {
-    answer.w = probed_light_pdf(kg, &receiver, xyz(query));
+    answer.w = probed_light_density(kg, &receiver, xyz(query));
   }
   else if (kg->params.subject == PROBE_PHASE_SAMPLE) {
     const float3 direction = phase_sample(receiver.normal, query.w, u);
@@ -84,5 +110,15 @@ KS_KERNEL(probe_work)
   WorkQueue queue = work_queue(&kg->counters->next_queued, kg->params.items, kg->params.subject);
   while (work_claim(&queue)) {
     atomic_add_uint(kg->path_keys + queue.claimed, 1u);
+  }
+}
+
+/* Each item adds its x to a fixed-point sum for the cell of its y, z and w. kg->path_keys is the grid, and kg->key_counts has the sums. */
+KS_PASS(probe_grid)
+{
+  const float4 item = kg->output[index];
+  const uint slot = grid_insert(kg->path_keys, kg->params.subject, grid_key(make_float3(item.y, item.z, item.w), 1.0f, 0));
+  if (slot != NONE) {
+    fixed_sum_add((KS_GLOBAL WideSum *)kg->key_counts + slot, item.x);
   }
 }

@@ -1,16 +1,16 @@
-/* The entry points of a render, in the order in which the host first launches them. */
+/* The entry points of a render, in the order in which the host first launches them. pipeline.toml says when it runs the passes. */
 #pragma once
 
 #include "film/list.h"
 #include "film/view.h"
-#include "integrator/split_state.h"
+#include "schedule/split_state.h"
 #include "parallel/scan.h"
 
-/* The debugging tools follow one path at a time, and that also compiles sooner. */
+/* Both run the same stages and the same primitive test. The debugging tools follow one path at a time, which also compiles sooner. */
 #if defined(KS_CPU) && !defined(KS_DEBUG) && !defined(KS_QUICK)
-#  include "integrator/core.h"
+#  include "schedule/core.h"
 #else
-#  include "integrator/megakernel.h"
+#  include "schedule/megakernel.h"
 #endif
 
 /* A specialised build holds only the kernel that it runs. */
@@ -21,21 +21,22 @@
 #  include "entry/debug.h"
 #endif
 
-/* Tells the host what to allocate, so that the layouts belong to the kernels alone.
- * The last number is the KERNEL_INTERFACE that these kernels were written for. */
-KS_KERNEL(describe_layout)
+/* The features come last, so that they can use everything in the core. */
+#include "generated/pipeline.h"
+
+/* Tells the host what to allocate and to launch, so that the layouts belong to the kernels alone. */
+KS_PASS(describe_layout)
 {
-  if (thread->index < kg->params.items) {
-    const Layout layout = {(uint)sizeof(FilmPixel), (uint)sizeof(AlphaPixel), PLANE_COUNT, (uint)sizeof(GuideRecord), TABLE_END,
-                           (uint)sizeof(SplitState), 2};
-    *(KS_GLOBAL Layout *)kg->output = layout;
-  }
+  KS_GLOBAL Layout *layout = (KS_GLOBAL Layout *)kg->output;
+  describe_declarations(kg, layout);
+  layout->split_state_bytes = (uint)sizeof(SplitState);
+#define MARK_IF_USED(name, STAGE, KIND, needed, lanes) layout->used_stages |= (uint)(needed) << STAGE;
+  STAGES(MARK_IF_USED)
 }
 
-KS_KERNEL(fill_tables)
+KS_PASS(fill_tables)
 {
-  const uint index = thread->index;
-  if (index >= kg->params.items || (index >= TABLE_GLASS ? !SCENE_HAS(ROUGH_GLASS) : index >= TABLE_SHEEN && !SCENE_HAS(SHEEN))) {
+  if (index >= TABLE_GLASS ? !SCENE_HAS(ROUGH_GLASS) : index >= TABLE_SHEEN && !SCENE_HAS(SHEEN)) {
     return;
   }
   if (index < TABLE_REFLECTION) {
@@ -43,6 +44,13 @@ KS_KERNEL(fill_tables)
   }
   else if (SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS)) {
     kg->tables[index] = albedo_table_entry(index);
+  }
+}
+
+KS_PASS(wake_pixels)
+{
+  for (uint plane = 0; plane < PLANE_COUNT; plane++) {
+    flag_plane(kg, plane)[index] = true;
   }
 }
 
@@ -63,33 +71,16 @@ KS_KERNEL(count_splits)
 KS_BOUNDED_KERNEL(trace_paths, PATH_BOUNDS) { megakernel(kg); }
 #endif
 
-KS_KERNEL(add_samples)
-{
-  if (thread->index < kg->params.launch_pixels) {
-    film_add_samples(kg, thread->index);
-  }
-}
+KS_PASS(add_samples) { film_add_samples(kg, index); }
 
 KS_KERNEL(check_convergence) { adaptive_check(kg, thread); }
 
-KS_KERNEL(filter_x)
-{
-  if (thread->index < pixel_count(kg)) {
-    adaptive_filter(kg, PLANE_ACTIVE, thread->index, 1, thread->index % kg->params.width, kg->params.width);
-  }
-}
+KS_PASS(filter_x) { adaptive_filter(kg, PLANE_ACTIVE, index, 1, index % kg->params.width, kg->params.width); }
 
-KS_KERNEL(filter_y)
-{
-  if (thread->index < pixel_count(kg)) {
-    adaptive_filter(kg, PLANE_BESIDE_ACTIVE, thread->index, kg->params.width, thread->index / kg->params.width, kg->params.height);
-  }
-}
+KS_PASS(filter_y) { adaptive_filter(kg, PLANE_BESIDE_ACTIVE, index, kg->params.width, index / kg->params.width, kg->params.height); }
 
-KS_KERNEL(read_view)
+KS_PASS(read_view)
 {
-  if (thread->index < kg->params.items) {
-    const uint index = kg->params.first_item + thread->index * kg->params.item_step;
-    ((KS_GLOBAL Packed3 *)kg->output)[thread->index] = pack3(film_view(kg, index, kg->params.subject));
-  }
+  const uint pixel = kg->params.first_item + index * kg->params.item_step;
+  ((KS_GLOBAL Packed3 *)kg->output)[index] = pack3(view_of_pixel(kg, kg->params.subject, pixel));
 }

@@ -1,7 +1,7 @@
 /* The split kernel's entry points. Those that queue look for the stage `subject` in the first `items` slots. */
 #pragma once
 
-#include "integrator/split.h"
+#include "schedule/split.h"
 #include "parallel/count.h"
 #include "parallel/sort.h"
 
@@ -37,28 +37,12 @@ KS_KERNEL(sort_paths)
   }
 }
 
-KS_BOUNDED_KERNEL(split_camera, SHADE_BOUNDS) { split_stage(kg, STAGE_CAMERA); }
-
-KS_BOUNDED_KERNEL(split_intersect, RAY_BOUNDS) { split_stage(kg, STAGE_INTERSECT); }
-
-KS_BOUNDED_KERNEL(split_volume, SHADE_BOUNDS)
-{
-  if (SCENE_HAS(MEDIA)) {
-    split_stage(kg, STAGE_VOLUME);
+/* One for each stage, such as split_surface. */
+#define SPLIT_KERNEL(name, STAGE, KIND, needed, lanes) \
+  KS_BOUNDED_KERNEL(split_##name, KIND##_BOUNDS) \
+  { \
+    if (needed) { \
+      split_stage(kg, STAGE); \
+    } \
   }
-}
-
-KS_BOUNDED_KERNEL(split_background, SHADE_BOUNDS) { split_stage(kg, STAGE_BACKGROUND); }
-
-KS_BOUNDED_KERNEL(split_surface, SHADE_BOUNDS) { split_stage(kg, STAGE_SURFACE); }
-
-KS_BOUNDED_KERNEL(split_shadow, RAY_BOUNDS) { split_stage(kg, STAGE_SHADOW); }
-
-KS_BOUNDED_KERNEL(split_subsurface, RAY_BOUNDS)
-{
-  if (has_subsurface(kg)) {
-    split_stage(kg, STAGE_SUBSURFACE);
-  }
-}
-
-KS_BOUNDED_KERNEL(split_finish, SHADE_BOUNDS) { split_stage(kg, STAGE_FINISH); }
+STAGES(SPLIT_KERNEL)

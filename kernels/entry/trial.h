@@ -1,7 +1,7 @@
 /* The trial that a driver must pass before it renders. It is one small kernel, so that it compiles in a moment. */
 #pragma once
 
-#include "bvh/triangle.h"
+#include "geometry/triangle.h"
 #include "parallel/count.h"
 #include "sample/sobol.h"
 #include "sample/warp.h"
@@ -15,7 +15,8 @@ KS_INLINE float trial_radiance(const uint sample)
   tree_ray_set(&ray, splat(0.0f), sample_cosine_hemisphere(sobol_point(sample, hash_uint(1))));
   float distance = FAR_AWAY;
   float2 barycentric;
-  return triangle_intersect(halves, &ray, &distance, &barycentric) || triangle_intersect(halves + 1, &ray, &distance, &barycentric);
+  return triangle_intersect(triangle_from_ray(halves, &ray), &distance, &barycentric) ||
+         triangle_intersect(triangle_from_ray(halves + 1, &ray), &distance, &barycentric);
 }
 
 /* Each of `items` threads takes one sample. Those that find the lamp are counted, and compacted into the queue. */

@@ -16,7 +16,7 @@ KS_INLINE float4 catcher_sample(const float shadowed, const float unshadowed) { 
 
 KS_INLINE KS_GLOBAL AlphaPixel *alpha_pixel(const KernelGlobals *kg, const uint index)
 {
-  return (KS_GLOBAL AlphaPixel *)kg->film_alpha + index;
+  return BUFFER(film_alpha) + index;
 }
 
 /* The ratio is of the sums, since one sample's may have nothing to divide by. Alpha cannot add light, so it stops at 1. */

@@ -47,7 +47,7 @@ KS_FUNC void film_add_samples(const KernelGlobals *kg, const uint slot)
       pixel.first_invalid = pixel.samples;
     }
     if (pixel.samples < FILM_GUIDE_SAMPLES) {
-      film_add_guides(&pixel, ((KS_GLOBAL const GuideRecord *)kg->sample_guides)[work]);
+      film_add_guides(&pixel, BUFFER(sample_guides)[work]);
     }
     if (++pixel.samples % FILM_FLUSH_INTERVAL == 0) {
       pixel.earlier = pack3(unpack3(pixel.earlier) + unpack3(pixel.recent));

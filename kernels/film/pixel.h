@@ -21,5 +21,5 @@ KS_INLINE uint listed_pixel_index(const KernelGlobals *kg, const uint entry)
 
 KS_INLINE KS_GLOBAL FilmPixel *film_pixel(const KernelGlobals *kg, const uint index)
 {
-  return (KS_GLOBAL FilmPixel *)kg->film + index;
+  return BUFFER(film) + index;
 }

@@ -47,7 +47,7 @@ KS_INLINE void record_guides(const KernelGlobals *kg, const uint work, const uin
 {
   if (sample - OPTION(first_sample) < FILM_GUIDE_SAMPLES) {
     const GuideRecord record = {guide_encode(normal.x, albedo.x), guide_encode(normal.y, albedo.y), guide_encode(normal.z, albedo.z)};
-    ((KS_GLOBAL GuideRecord *)kg->sample_guides)[work] = record;
+    BUFFER(sample_guides)[work] = record;
   }
 }
 

@@ -10,14 +10,13 @@ typedef struct {
 } Packed3;
 
 #define NONE 4294967295u
-#define KERNEL_INTERFACE 2u
 #define MAX_BLOCK_SIZE 1024u
 #define BVH_STACK_SIZE 48u
 #define LIST_TILE_PIXELS 32u
 #define LIST_SQUARE_SIZE 64u
 #define LIGHT_LEAF 2147483648u
 #define MOTION_STEPS 32u
-#define STAGE_IDLE 8u
+#define STAGE_IDLE 16u
 #define KEY_SHIFT 8u
 #define SORT_KEYS 1024u
 #define SLOT_GROUP_SIZE 32u
@@ -39,18 +38,18 @@ typedef struct {
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u
 #define WRAP_MIRROR 2u
-#define FIRST_INVALID_SAMPLE 12u
 #define MOST_RECORDS 65536u
 #define FORMAT_INT 5u
 #define FORMAT_UINT 6u
 #define PROBE_PATTERN 0u
 #define PROBE_BSDF_SAMPLE 1u
-#define PROBE_BSDF_DENSITY 2u
-#define PROBE_LIGHT_SAMPLE 3u
-#define PROBE_LIGHT_DENSITY 4u
-#define PROBE_CLAMP 5u
+#define PROBE_BSDF_WEIGHT 2u
+#define PROBE_BSDF_VALUE 3u
+#define PROBE_LIGHT_SAMPLE 4u
+#define PROBE_LIGHT_DENSITY 5u
 #define PROBE_PHASE_SAMPLE 6u
 #define PROBE_PHASE_DENSITY 7u
+#define PROBE_CLAMP 8u
 #define SCENE_INSTANCES 1u
 #define SCENE_VISIBILITY 2u
 #define SCENE_OPACITY 4u
@@ -88,26 +87,6 @@ typedef struct {
 #define SCENE_FAR_PLANE 17179869184u
 #define SCENE_DEEP_MEDIA 34359738368u
 #define SCENE_VERY_DEEP_MEDIA 68719476736u
-#define VIEW_COMBINED 0u
-#define VIEW_ACTIVE 1u
-#define VIEW_SAMPLES 2u
-#define VIEW_ERROR 3u
-#define VIEW_NORMAL 4u
-#define VIEW_ALBEDO 5u
-#define VIEW_INVALID 6u
-#define VIEW_ALPHA 7u
-#define VIEW_DEPTH 8u
-#define VIEW_POSITION 9u
-#define VIEW_OBJECT 10u
-#define VIEW_CATCHER 11u
-#define STAGE_CAMERA 0u
-#define STAGE_INTERSECT 1u
-#define STAGE_VOLUME 2u
-#define STAGE_BACKGROUND 3u
-#define STAGE_SURFACE 4u
-#define STAGE_SHADOW 5u
-#define STAGE_SUBSURFACE 6u
-#define STAGE_FINISH 7u
 
 /* The rows of an affine transform. */
 typedef struct KS_ALIGNED {
@@ -363,16 +342,14 @@ typedef struct KS_ALIGNED {
 KS_ASSERT_SIZE(DebugTally, 16)
 
 /* The sizes that the kernels choose. */
-typedef struct {
-  uint film_pixel_bytes;
-  uint alpha_pixel_bytes;
-  uint flag_planes;
-  uint guide_record_bytes;
-  uint table_entries;
+typedef struct KS_ALIGNED {
+  uint element_bytes[24]; /* For each declared buffer: the size of an element, and how many there are for each pixel, sample or render. */
+  uint counts[24];
+  uint features_on[2]; /* A bit for each feature that is on, and needed by the scene. */
+  uint used_stages; /* A bit for each stage that paths can reach. */
   uint split_state_bytes;
-  uint interface;
 } Layout;
-KS_ASSERT_SIZE(Layout, 28)
+KS_ASSERT_SIZE(Layout, 208)
 
 /* Everything about a launch that is not in a buffer. */
 typedef struct KS_ALIGNED {
@@ -403,10 +380,10 @@ typedef struct KS_ALIGNED {
   uint records_paths;
   uint painted_site; /* The use of a tool whose values take the place of the light, or NONE. */
   uint added_root; /* The node of a second tree, which holds what a preset adds to the scene. */
-  uint padding[2];
-  uint options[128]; /* Read these through OPTION(name). */
+  uint features_on[2]; /* A bit for each feature. Read these through FEATURE_ON(name). */
+  uint options[108]; /* Read these through OPTION(name). */
 } KernelParams;
-KS_ASSERT_SIZE(KernelParams, 704)
+KS_ASSERT_SIZE(KernelParams, 624)
 
 #define KS_BUFFERS(X) \
   X(const BvhNode, nodes) \
@@ -417,6 +394,7 @@ KS_ASSERT_SIZE(KernelParams, 704)
   X(const Transform, poses) \
   X(const Part, parts) \
   X(const Material, materials) \
+  X(const float4, material_parameters) \
   X(const Texture, textures) \
   X(const uint, texels) \
   X(const Emitter, emitters) \
@@ -425,15 +403,7 @@ KS_ASSERT_SIZE(KernelParams, 704)
   X(const uint, light_groups) \
   X(const float4, environment) \
   X(const DistributionStep, environment_steps) \
-  X(float, tables) \
-  X(float4, film) \
-  X(float4, film_alpha) \
-  X(float4, first_hits) \
-  X(uchar, pixel_flags) \
   X(uint, pixel_list) \
-  X(float4, sample_radiance) \
-  X(uint, sample_guides) \
-  X(float4, sample_alpha) \
   X(uint, path_states) \
   X(uint, path_keys) \
   X(uint, path_queue) \
@@ -441,10 +411,14 @@ KS_ASSERT_SIZE(KernelParams, 704)
   X(Counters, counters) \
   X(float4, output) \
   X(DebugRecord, debug_records) \
-  X(DebugTally, debug_tallies)
+  X(DebugTally, debug_tallies) \
+  KS_DECLARED_BUFFERS(X)
 
 #define KS_BUFFER_FIELD(type, name) KS_GLOBAL type *name;
 typedef struct {
   KernelParams params;
   KS_BUFFERS(KS_BUFFER_FIELD)
+#ifndef __OPENCL_VERSION__
+  void *unused[KS_UNUSED_BUFFERS]; /* So a buffer that is only declared changes no code. */
+#endif
 } KernelGlobals;

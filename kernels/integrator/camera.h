@@ -77,7 +77,7 @@ KS_INLINE Sampler camera_sampler(const KernelGlobals *kg, const SampleAddress ad
 }
 
 /* Starts the sample `path->work`. Leaves the path at this stage if the pixel already has all its samples. */
-KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path)
+KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path, Shadow *shadow)
 {
   const SampleAddress address = sample_address(kg, path->work);
   if (address.sample >= kg->params.sample_limit) {
@@ -90,12 +90,7 @@ KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path)
   path->radiance = splat(0.0f);
   path->ray_pdf = 0.0f;
   path->receiver_normal = splat(0.0f);
-  path->fork.branch = path->fork.branches = 0;
   path->sees = SEES_OBJECT;
-#if KS_EXPERIMENTAL
-  path->walk_exit = EXIT_NOWHERE;
-  path->sampled_each_light = false;
-#endif
 
   const float2 center = make_float2((float)address.x + 0.5f, (float)address.y + 0.5f);
   const float time = SCENE_HAS(MOTION) ? sampler_number(kg, path->sampler, 0, DRAW_TIME) : 0.5f;
@@ -105,4 +100,6 @@ KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path)
     pass_through_lens(camera, &path->ray, sampler_point(kg, path->sampler, 0, DRAW_LENS));
   }
   path->media = tracks_media(kg) && kg->params.camera_may_be_in_medium ? media_around(kg, path->ray) : no_media();
+  RUN_HOOKS(sample_start, (kg, path))
+  RUN_HOOKS(path_start, (kg, path))
 }

@@ -3,28 +3,32 @@
 
 #include "integrator/fork.h"
 #include "light/light.h"
-#if KS_EXPERIMENTAL
-#  include "light/each.h"
-#endif
 
-/* The probability that the previous vertex's light sample chose `emitter`, or the environment for NONE. */
-KS_INLINE float light_choice_probability(const KernelGlobals *kg, const Path *path, const uint emitter)
+/* `*density` comes in as that of the path's ray once `emitter` is chosen, and must go out with the chance of that choice in it. */
+HOOK(bool, light_density, (const KernelGlobals *kg, const Path *path, const uint emitter, float *density))
+
+/* The density with which the previous vertex's light sample finds the path's ray. `emitter` is NONE for the environment. */
+KS_INLINE float found_light_density(const KernelGlobals *kg, const Path *path, const uint emitter, float density)
 {
-#if KS_EXPERIMENTAL
-  if (is_branched(kg) && path->sampled_each_light) {
-    return emitter == NONE ? 1.0f : emitter_probability_in_light(kg, emitter);
+  if (ANY_HOOK(light_density, (kg, path, emitter, &density))) {
+    return density;
   }
-#endif
   const Receiver receiver = {path->ray.origin, path->receiver_normal, path->ray.time};
-  return emitter == NONE ? environment_probability(kg, &receiver) : emitter_probability(kg, &receiver, emitter);
+  return density * (emitter == NONE ? environment_probability(kg, &receiver) : emitter_probability(kg, &receiver, emitter));
 }
 
-/* `pdf` is the density of the ray's direction once that light is chosen. */
-KS_INLINE void add_found_light(const KernelGlobals *kg, Path *path, float3 radiance, const uint emitter, const float pdf)
+KS_INLINE float surface_light_density(const KernelGlobals *kg, const Path *path, const Surface *surface)
+{
+  return found_light_density(kg, path, surface_emitter(surface), triangle_light_density(surface, path->ray.direction, path->hit.distance));
+}
+
+/* Whether a light sample could have found what the path's ray has. If not, the light's density is not worked out. */
+KS_INLINE bool competes_with_a_light_sample(const Path *path) { return path->ray_pdf > 0.0f; }
+
+KS_INLINE void add_found_light(const KernelGlobals *kg, Path *path, float3 radiance, const float light_pdf)
 {
   DEBUG_PROBE("emission", radiance);
-  if (path->ray_pdf > 0.0f) {
-    const float light_pdf = pdf * light_choice_probability(kg, path, emitter);
+  if (competes_with_a_light_sample(path)) {
     const float weight = power_heuristic(path->ray_pdf, light_pdf);
     DEBUG_PROBE("emission_light_pdf", light_pdf);
     DEBUG_PROBE("emission_mis_weight", weight);
@@ -39,5 +43,5 @@ KS_INLINE void add_surface_emission(const KernelGlobals *kg, Path *path, const S
     return;
   }
   const float3 radiance = emission_at(kg, surface->part.material, surface->face, path->hit.barycentric, surface->from_behind);
-  add_found_light(kg, path, radiance, surface_emitter(surface), surface_light_pdf(surface, path->ray.direction, path->hit.distance));
+  add_found_light(kg, path, radiance, competes_with_a_light_sample(path) ? surface_light_density(kg, path, surface) : 0.0f);
 }

@@ -5,11 +5,19 @@
 #include "integrator/fork.h"
 #include "playground.h"
 
-KS_INLINE void stage_finish(const KernelGlobals *kg, Path *path)
+/* A path has ended, and its last shadow ray has landed. It may yet start again from its fork. */
+HOOK(void, path_end, (const KernelGlobals *kg, Path *path))
+
+/* The sample is complete in `path->radiance`. `path->work` is its place in the buffers that have an element for each sample. */
+HOOK(void, sample_end, (const KernelGlobals *kg, Path *path))
+
+KS_INLINE void stage_finish(const KernelGlobals *kg, Path *path, Shadow *shadow)
 {
+  RUN_HOOKS(path_end, (kg, path))
   if (may_fork(kg) && return_to_fork(kg, path)) {
     return;
   }
+  RUN_HOOKS(sample_end, (kg, path))
   if (SCENE_HAS(ALPHA)) {
     float4 see_through = opaque_sample();
     if (path->sees == SEES_BACKGROUND) {

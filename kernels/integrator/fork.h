@@ -5,9 +5,13 @@
 
 #include "integrator/state.h"
 
-KS_INLINE bool is_branched(const KernelGlobals *kg) { return KS_EXPERIMENTAL && OPTION(integrator) == INTEGRATOR_BRANCHED; }
+/* Whether a feature may send a path back to its first vertex. */
+HOOK(bool, needs_fork, (const KernelGlobals *kg))
 
-KS_INLINE bool may_fork(const KernelGlobals *kg) { return is_branched(kg) || SCENE_HAS(CATCHERS); }
+/* Whether it does so now, for a path that has ended. */
+HOOK(bool, return_to_fork, (const KernelGlobals *kg, Path *path))
+
+KS_INLINE bool may_fork(const KernelGlobals *kg) { return SCENE_HAS(CATCHERS) || ANY_HOOK(needs_fork, (kg)); }
 
 KS_INLINE void save_fork(Path *path)
 {
@@ -22,14 +26,13 @@ KS_INLINE void save_fork(Path *path)
 KS_INLINE bool return_to_fork(const KernelGlobals *kg, Path *path)
 {
   Fork *fork = &path->fork;
-  if (!is_branched(kg) || fork->branch >= fork->branches) {
+  if (!ANY_HOOK(return_to_fork, (kg, path))) {
     if (!SCENE_HAS(CATCHERS) || path->sees != SEES_CATCHER) {
       return false;
     }
     path->sees = SEES_UNSHADOWED_CATCHER;
     path->shadowed = luminance(path->radiance);
     path->radiance = splat(0.0f);
-    fork->branch = 0;
     /* A medium in front of the catcher is a shadow too. */
     fork->throughput = splat(1.0f);
   }
@@ -41,5 +44,6 @@ KS_INLINE bool return_to_fork(const KernelGlobals *kg, Path *path)
   path->media = fork->media;
   path->vertex = path->bounce = 0;
   path->ray_pdf = 0.0f;
+  RUN_HOOKS(path_start, (kg, path))
   return true;
 }

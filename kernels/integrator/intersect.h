@@ -6,13 +6,19 @@
 
 KS_INLINE uint stage_at_end_of_ray(const Path *path) { return path->hit.triangle == NONE ? STAGE_BACKGROUND : STAGE_SURFACE; }
 
-KS_INLINE Query path_query(const KernelGlobals *kg, const Path *path)
+KS_INLINE uint path_opacity_seed(const KernelGlobals *kg, const Path *path)
 {
-  return query_closest(SCENE_HAS(OPACITY) ? sampler_bits(path->sampler, path->vertex, DRAW_OPACITY) : 0);
+  return SCENE_HAS(OPACITY) ? sampler_bits(path->sampler, path->vertex, DRAW_OPACITY) : 0;
 }
 
-KS_INLINE void intersect_land(const KernelGlobals *kg, Path *path)
+KS_INLINE Query stage_intersect_query(const KernelGlobals *kg, const Path *path, const Shadow *shadow)
 {
+  return query_closest(path_opacity_seed(kg, path));
+}
+
+KS_INLINE void stage_intersect_land(const KernelGlobals *kg, Path *path, Shadow *shadow, const Hit hit)
+{
+  path->hit = hit;
   if (SCENE_HAS(COINCIDENCE) && path->hit.triangle != NONE) {
     path->hit.distance = fmax(path->hit.distance - coincidence_slack(&path->ray, path->hit.distance), 0.0f);
   }
@@ -28,16 +34,10 @@ KS_INLINE void intersect_land(const KernelGlobals *kg, Path *path)
 KS_INLINE void settle_hit(const KernelGlobals *kg, Path *path)
 {
   if (SCENE_HAS(COINCIDENCE) && path->hit.twin == TWIN_UNSETTLED) {
-    const Hit settled = intersect_settled(kg, path->ray, FAR_AWAY, path_query(kg, path).opacity_seed);
+    const Hit settled = intersect_settled(kg, path->ray, FAR_AWAY, path_opacity_seed(kg, path));
     path->hit.twin = NONE;
     if (settled.triangle != NONE) {
       path->hit = settled;
     }
   }
-}
-
-KS_INLINE void stage_intersect(const KernelGlobals *kg, Path *path)
-{
-  path->hit = intersect(kg, path_query(kg, path), path->ray);
-  intersect_land(kg, path);
 }

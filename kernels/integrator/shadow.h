@@ -63,12 +63,7 @@ KS_INLINE float3 media_transmittance(const KernelGlobals *kg, const Media *media
 /* If not, a shadow ray is one query for anything opaque. */
 KS_INLINE bool shadows_cross_surfaces(const KernelGlobals *kg) { return SCENE_HAS(BLENDING) || SCENE_HAS(BOUNDARIES); }
 
-/* These two give the share of the light that gets through. */
-KS_INLINE float3 plain_transmittance(const KernelGlobals *kg, const Shadow *shadow, const Hit blocker)
-{
-  return blocker.triangle != NONE ? splat(0.0f) : media_transmittance(kg, &shadow->media, &shadow->ray, 0.0f, shadow->distance);
-}
-
+/* The share of the light that gets through every half-transparent surface and boundary on its way. */
 KS_INLINE float3 crossing_transmittance(const KernelGlobals *kg, const Shadow *shadow)
 {
   Ray ray = shadow->ray;
@@ -90,7 +85,7 @@ KS_INLINE float3 crossing_transmittance(const KernelGlobals *kg, const Shadow *s
   return crossings.is_blocked ? splat(0.0f) : transmittance * media_transmittance(kg, &media, &ray, reached, shadow->distance);
 }
 
-KS_INLINE void shadow_land(const KernelGlobals *kg, Path *path, Shadow *shadow, const float3 transmittance)
+KS_INLINE void add_shadowed_light(const KernelGlobals *kg, Path *path, Shadow *shadow, const float3 transmittance)
 {
   DEBUG_PROBE("light_transmittance", transmittance);
   if (!is_black(transmittance)) {
@@ -99,12 +94,16 @@ KS_INLINE void shadow_land(const KernelGlobals *kg, Path *path, Shadow *shadow, 
   shadow->is_waiting = false;
 }
 
-KS_INLINE void stage_shadow(const KernelGlobals *kg, Path *path, Shadow *shadow)
+KS_INLINE Query stage_shadow_query(const KernelGlobals *kg, const Path *path, const Shadow *shadow) { return query_any(shadow->distance); }
+
+KS_INLINE void stage_shadow_land(const KernelGlobals *kg, Path *path, Shadow *shadow, const Hit hit)
 {
-  if (shadows_cross_surfaces(kg)) {
-    shadow_land(kg, path, shadow, crossing_transmittance(kg, shadow));
-  }
-  else {
-    shadow_land(kg, path, shadow, plain_transmittance(kg, shadow, intersect(kg, query_any(shadow->distance), shadow->ray)));
-  }
+  const bool is_blocked = hit.triangle != NONE;
+  add_shadowed_light(kg, path, shadow, is_blocked ? splat(0.0f) : media_transmittance(kg, &shadow->media, &shadow->ray, 0.0f, shadow->distance));
+}
+
+/* It takes the place of those two in a scene whose shadows cross surfaces, since one query cannot do that. */
+KS_INLINE void shadow_cross_surfaces(const KernelGlobals *kg, Path *path, Shadow *shadow)
+{
+  add_shadowed_light(kg, path, shadow, crossing_transmittance(kg, shadow));
 }

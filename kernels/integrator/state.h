@@ -1,7 +1,8 @@
-/* Everything that a path carries from one stage to the next. A new field needs no change to the host. */
+/* Everything that a path carries from one stage to the next. A new field needs no change to the host, and a feature declares its own. */
 #pragma once
 
 #include "bvh/ray.h"
+#include "generated/feature_types.h"
 #include "sample/sampler.h"
 #include "scene/media.h"
 
@@ -14,19 +15,8 @@ typedef struct {
   Media media;
 } Shadow;
 
-#if KS_EXPERIMENTAL
-/* A random walk below a surface. */
+/* A vertex that the path returns to when it has ended. */
 typedef struct {
-  float3 extinction, albedo;
-  float roulette_below; /* The throughput under which the walk may be cut short. */
-  uint object, steps;
-  Hit entry;
-} Walk;
-#endif
-
-/* A vertex that the path returns to, once for each branch. */
-typedef struct {
-  uint branch, branches; /* The next one, and how many there are. */
   float3 direction, throughput;
   Hit hit;
   Sampler sampler;
@@ -35,9 +25,6 @@ typedef struct {
 
 /* What the camera ray met, in a picture with alpha. On a shadow catcher, the path is traced twice. */
 enum { SEES_OBJECT, SEES_BACKGROUND, SEES_CATCHER, SEES_UNSHADOWED_CATCHER };
-
-/* Where a subsurface walk has just come out. */
-enum { EXIT_NOWHERE, EXIT_AT_HIT, EXIT_AT_RAY_START };
 
 /* The split kernel copies it word by word, so a flag is a uint rather than a bool. */
 typedef struct {
@@ -55,18 +42,29 @@ typedef struct {
 
   /* The previous vertex, for weighing a light that the ray hits against a light sample from there. */
   float ray_pdf; /* 0 if no light sample could have found it. */
-  float3 receiver_normal; /* During a subsurface walk: the normal where it went in. */
+  float3 receiver_normal;
 
   Fork fork;
   uint sees;
   float shadowed; /* The brightness that the first of a catcher's two paths found. */
 
-#if KS_EXPERIMENTAL
-  uint walk_exit;
-  uint sampled_each_light;
-  Walk walk;
-#endif
+  FEATURE_FIELDS(path)
 } Path;
+
+/* A sample starts at the camera. */
+HOOK(void, sample_start, (const KernelGlobals *kg, Path *path))
+
+/* A path starts: at the camera, or again from its fork. */
+HOOK(void, path_start, (const KernelGlobals *kg, Path *path))
+
+/* Whether a stage traces a ray of the path's own that does not just look for the next surface, as a step of a subsurface walk does. */
+KS_INLINE bool is_a_stepping_stage(const KernelGlobals *kg, const uint stage)
+{
+#define OR_STEPS_RAY(STAGE, needed) || (STAGE != STAGE_INTERSECT && STAGE != STAGE_SHADOW && needed && stage == STAGE)
+#define OR_STEPS_SHADE(STAGE, needed)
+#define OR_STEPS(name, STAGE, KIND, needed, lanes) OR_STEPS_##KIND(STAGE, needed)
+  return false STAGES(OR_STEPS);
+}
 
 /* The rays of a catcher's second path have bits of their own, which only catchers and lamps show. */
 KS_INLINE uint ray_kind(const KernelGlobals *kg, const Path *path, const uint kind)

@@ -1,49 +1,56 @@
 /* The surface stage: adds emission, takes a light sample, and chooses where the path goes next. */
 #pragma once
 
+#include "closure/bsdf.h"
 #include "film/records.h"
 #include "integrator/bounce.h"
 #include "integrator/emission.h"
 #include "integrator/fork.h"
 #include "integrator/intersect.h"
+#include "integrator/plan.h"
 #include "integrator/shadow.h"
-#include "integrator/visit.h"
 #include "integrator/wall.h"
-#if KS_EXPERIMENTAL
-#  include "integrator/branched.h"
-#  include "integrator/subsurface.h"
-#endif
 
-/* A vertex, ready for scattering. */
+/* How a path has come to a surface. Both are false for a ray that has just hit it. */
 typedef struct {
-  Surface surface;
-  Look look;
-  Frame frame;
-  Bsdf bsdf;
-  Receiver receiver;
-} Shading;
+  bool is_from_within; /* It comes out of the material, as a subsurface walk does, and leaves as from a white diffuse surface. */
+  bool is_a_return;    /* It has been here before, and has counted the surface's emission then. */
+} Approach;
 
-KS_INLINE LightSample visit_light_sample(const KernelGlobals *kg, const Visit *visit, const Receiver *receiver, const float2 u)
+/* The places where features attach, in the order in which the stage comes to them. */
+HOOK(void, approach, (const KernelGlobals *kg, Path *path, Approach *approach))
+
+/* The surface and its material are known. Returning true takes the path over, before the surface emits anything. */
+HOOK(bool, surface, (const KernelGlobals *kg, Path *path, const ShadingPoint *at))
+
+/* The path will scatter here, and the lobes are about to be set up from `at`. */
+HOOK(void, shading, (const KernelGlobals *kg, Path *path, ShadingPoint *at))
+
+/* The lobes are set up, and the plan may be changed. A path that does not scatter ends. */
+HOOK(void, vertex, (const KernelGlobals *kg, Path *path, const ShadingPoint *at, Bsdf *bsdf, VertexPlan *plan))
+
+/* A lobe is chosen. Returning true says that the feature has given the path its direction and its next stage. */
+HOOK(bool, scatter, (const KernelGlobals *kg, Path *path, const ShadingPoint *at, const Bsdf *bsdf, const uint lobe, const float2 u))
+
+KS_INLINE Receiver surface_receiver(const KernelGlobals *kg, const Surface *surface, const Bsdf *bsdf)
 {
-#if KS_EXPERIMENTAL
-  if (visit->light != NONE) {
-    return light_sample_one(kg, visit->light, receiver, u);
-  }
-#endif
-  return light_sample(kg, receiver, u);
+  const Receiver receiver = {surface->position + surface->geometric_normal * surface->margin,
+                             bsdf_takes_light_from_behind(kg, bsdf) ? splat(0.0f) : surface->normal, surface->time};
+  return receiver;
 }
 
-KS_INLINE void sample_direct_light(const KernelGlobals *kg, const Path *path, const Shading *at, const Visit *visit, Shadow *shadow)
+KS_INLINE void sample_direct_light(const KernelGlobals *kg, const Path *path, const ShadingPoint *at, const Bsdf *bsdf,
+                                   const VertexPlan *plan, Shadow *shadow)
 {
-  const float2 u = sampler_point(kg, visit->light_sampler, path->vertex, DRAW_LIGHT);
-  const LightSample light = visit_light_sample(kg, visit, &at->receiver, u);
+  const Receiver receiver = surface_receiver(kg, &at->surface, bsdf);
+  const LightSample light = planned_light_sample(kg, plan, &receiver, sampler_point(kg, plan->light_sampler, path->vertex, DRAW_LIGHT));
   if (light.arrival.pdf == 0.0f) {
     return;
   }
   const float3 in_frame = frame_to_local(&at->frame, light.arrival.direction);
-  const Scattering scattering = bsdf_evaluate(kg, &at->bsdf, in_frame, light.visibility);
+  const Scattering scattering = bsdf_evaluate(kg, bsdf, in_frame, light.visibility);
   const Ray ray = surface_ray(&at->surface, light.arrival.direction, in_frame.z < 0.0f, ray_kind(kg, path, RAY_SHADOW));
-  *shadow = shadow_to_light(kg, path, &light, visit->light_samples, ray, scattering.value, scattering.pdf);
+  *shadow = shadow_to_light(kg, path, &light, plan->light_samples, ray, scattering.value, scattering.pdf);
   if (SCENE_HAS(MEDIA) && in_frame.z < 0.0f) {
     media_pass_through(kg, &shadow->media, &at->surface, &path->hit);
   }
@@ -62,28 +69,22 @@ KS_INLINE float3 fold_sharp_sample(const KernelGlobals *kg, const Surface *surfa
   return direction;
 }
 
-KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, const Visit *visit)
+KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const ShadingPoint *at, const Bsdf *bsdf, const VertexPlan *plan)
 {
   const float2 u = sampler_point(kg, path->sampler, path->vertex, DRAW_DIRECTION);
   uint lobe = LOBE_DIFFUSE;
   float u_lobe = 0.0f;
-  if (SCENE_HAS(GLOSSY) || SCENE_HAS(GLASS) || has_subsurface(kg)) {
+  if (scene_has_several_lobes(kg)) {
     u_lobe = sampler_number(kg, path->sampler, path->vertex, DRAW_LOBE);
-    lobe = visit->lobe != NONE ? visit->lobe : sample_one_of_four(at->bsdf.effort, &u_lobe);
+    lobe = plan->lobe != NONE ? plan->lobe : bsdf_choose_lobe(kg, bsdf, &u_lobe);
   }
   path->vertex++;
   DEBUG_PROBE("lobe", lobe);
-
-#if KS_EXPERIMENTAL
-  path->sampled_each_light = visit->light != NONE;
-  if (has_subsurface(kg) && lobe == LOBE_SUBSURFACE) {
-    path->throughput *= at->bsdf.subsurface / at->bsdf.effort.w;
-    subsurface_enter(path, &at->surface, &at->look, u);
+  if (ANY_HOOK(scatter, (kg, path, at, bsdf, lobe, u))) {
     return;
   }
-#endif
 
-  BsdfSample sample = bsdf_sample(kg, &at->bsdf, lobe, u, u_lobe);
+  BsdfSample sample = bsdf_sample(kg, bsdf, lobe, u, u_lobe);
   const bool passes = sample.kind == RAY_TRANSMISSION;
   const float3 direction = fold_sharp_sample(kg, &at->surface, frame_to_world(&at->frame, sample.direction), &sample);
   path->throughput *= sample.weight;
@@ -91,7 +92,7 @@ KS_INLINE void scatter(const KernelGlobals *kg, Path *path, const Shading *at, c
   if (passes) {
     media_pass_through(kg, &path->media, &at->surface, &path->hit);
   }
-  bounce(kg, path, sample.pdf / visit->light_samples, at->receiver.normal);
+  bounce(kg, path, sample.pdf / plan->light_samples, surface_receiver(kg, &at->surface, bsdf).normal);
 }
 
 /* The ray goes straight on, which is no bounce. Shadow rays stop at this wall, so no light sample competes with it. */
@@ -107,34 +108,26 @@ KS_INLINE void pass_displaced_wall(const KernelGlobals *kg, Path *path, const Su
 
 KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow)
 {
-  const bool returning = is_branched(kg) && path->vertex == 0 && path->fork.branch > 0;
-  bool from_inside = false;
-#if KS_EXPERIMENTAL
-  from_inside = has_subsurface(kg) && path->walk_exit == EXIT_AT_HIT;
-  const bool follows_walk = has_subsurface(kg) && path->walk_exit == EXIT_AT_RAY_START;
-  path->walk_exit = from_inside ? EXIT_AT_RAY_START : EXIT_NOWHERE;
-#endif
+  Approach approach = {false, false};
+  RUN_HOOKS(approach, (kg, path, &approach))
   path->stage = STAGE_FINISH;
   settle_hit(kg, path);
 
-  /* A walk leaves through a white diffuse surface, seen from outside. */
-  const float3 to_viewer = from_inside ? path->ray.direction : -path->ray.direction;
-  Shading at;
+  const float3 to_viewer = approach.is_from_within ? path->ray.direction : -path->ray.direction;
+  ShadingPoint at;
   at.surface = surface_at(kg, &path->hit, to_viewer, path->ray.time);
-  at.look = from_inside ? look_lambert(splat(1.0f)) : look_at(kg, &at.surface);
+  at.material = approach.is_from_within ? lambert_material(splat(1.0f)) : material_at(kg, &at.surface);
   DEBUG_PROBE("part", at.surface.part_index);
   DEBUG_PROBE("position", at.surface.position);
   DEBUG_PROBE("normal", at.surface.normal);
-
-#if KS_EXPERIMENTAL
-  if (follows_walk && path->vertex > 0 && subsurface_resume(path, &at.surface, &at.look)) {
+  if (ANY_HOOK(surface, (kg, path, &at))) {
     return;
   }
-#endif
-  if (!from_inside && !returning) {
+
+  if (!approach.is_from_within && !approach.is_a_return) {
     add_surface_emission(kg, path, &at.surface);
     if (path->vertex == 0) {
-      record_guides(kg, path->work, path->sampler.index, at.surface.normal, at.look.base_color);
+      record_guides(kg, path->work, path->sampler.index, at.surface.normal, at.material.base_color);
       if (path->sampler.index == (uint)OPTION(first_sample)) {
         record_first_hit(kg, path->work, at.surface.position, at.surface.part_index);
       }
@@ -148,12 +141,12 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   }
   if (SCENE_HAS(UNLIT) && kg->materials[at.surface.part.material].unlit) {
     if (path->vertex == 0 || path->ray.kind != ray_kind(kg, path, RAY_DIFFUSE)) {
-      path->radiance += path->throughput * at.look.base_color;
+      path->radiance += path->throughput * at.material.base_color;
     }
     DEBUG_END("the material is unlit");
     return;
   }
-  const Wall wall = wall_at(kg, &path->media, &at.surface, &path->hit, &at.look);
+  const Wall wall = wall_at(kg, &path->media, &at.surface, &path->hit, &at.material);
   if (wall.is_displaced) {
     pass_displaced_wall(kg, path, &at.surface);
     return;
@@ -164,30 +157,22 @@ KS_INLINE void stage_surface(const KernelGlobals *kg, Path *path, Shadow *shadow
   }
 
   at.frame = frame_around(at.surface.normal);
+  at.eta = wall.eta;
+  RUN_HOOKS(shading, (kg, path, &at))
   float3 view = frame_to_local(&at.frame, to_viewer);
   view.z = fmax(view.z, 1e-4f);
-  at.bsdf = bsdf_create(kg, &at.look, view, frame_to_local(&at.frame, at.surface.coat_normal), wall.eta);
-  if (bsdf_is_black(&at.bsdf) || (SCENE_HAS(MEDIA) && is_black(path->throughput))) {
+  Bsdf bsdf = bsdf_create(kg, &at, view);
+  if (bsdf_total_weight(kg, &bsdf) == 0.0f || (SCENE_HAS(MEDIA) && is_black(path->throughput))) {
     DEBUG_END("all light is absorbed");
     return;
   }
-  at.receiver.position = at.surface.position + at.surface.geometric_normal * at.surface.margin;
-  at.receiver.normal = SCENE_HAS(ROUGH_GLASS) && at.bsdf.glass > 0.0f ? splat(0.0f) : at.surface.normal;
-  at.receiver.time = at.surface.time;
 
-  Visit visit = plain_visit(kg, path, &at.bsdf);
-#if KS_EXPERIMENTAL
-  if (is_branched(kg) && path->vertex == 0) {
-    visit = branched_visit(kg, path, &at.bsdf);
+  VertexPlan plan = plain_plan(path, OPTION(light_sampling) && bsdf_takes_light(kg, &bsdf));
+  RUN_HOOKS(vertex, (kg, path, &at, &bsdf, &plan))
+  if (plan.samples_light) {
+    sample_direct_light(kg, path, &at, &bsdf, &plan, shadow);
   }
-#endif
-  if (visit.samples_light) {
-    sample_direct_light(kg, path, &at, &visit, shadow);
-  }
-  if (visit.scatters) {
-    scatter(kg, path, &at, &visit);
-  }
-  else {
-    DEBUG_END("this branch only samples a light");
+  if (plan.scatters) {
+    scatter(kg, path, &at, &bsdf, &plan);
   }
 }

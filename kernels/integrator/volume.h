@@ -7,6 +7,7 @@
 #include "film/records.h"
 #include "integrator/bounce.h"
 #include "integrator/intersect.h"
+#include "integrator/plan.h"
 #include "integrator/shadow.h"
 
 typedef struct {
@@ -56,7 +57,8 @@ KS_INLINE void volume_scatter(const KernelGlobals *kg, Path *path, const Flight 
   const Receiver receiver = {path->ray.origin + before * flight->distance, splat(0.0f), path->ray.time};
 
   if (OPTION(light_sampling)) {
-    const LightSample light = light_sample(kg, &receiver, sampler_point(kg, path->sampler, path->vertex, DRAW_LIGHT));
+    const VertexPlan plan = plain_plan(path, true);
+    const LightSample light = planned_light_sample(kg, &plan, &receiver, sampler_point(kg, path->sampler, path->vertex, DRAW_LIGHT));
     if (light.arrival.pdf != 0.0f && (light.visibility & RAY_DIFFUSE)) {
       const Ray ray = {receiver.position, light.arrival.direction, NONE, ray_kind(kg, path, RAY_SHADOW), receiver.time};
       const float phase = phase_evaluate(before, ray.direction, g);
@@ -67,10 +69,6 @@ KS_INLINE void volume_scatter(const KernelGlobals *kg, Path *path, const Flight 
   const float3 after = phase_sample(before, g, sampler_point(kg, path->sampler, path->vertex++, DRAW_DIRECTION));
   const Ray ray = {receiver.position, after, NONE, ray_kind(kg, path, RAY_DIFFUSE), receiver.time};
   path->ray = ray;
-#if KS_EXPERIMENTAL
-  path->walk_exit = EXIT_NOWHERE;
-  path->sampled_each_light = false;
-#endif
   bounce(kg, path, phase_evaluate(before, after, g), receiver.normal);
 }
 

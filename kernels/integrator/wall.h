@@ -30,12 +30,12 @@ KS_INLINE void media_pass_through(const KernelGlobals *kg, Media *media, const S
 KS_INLINE float index_of(const KernelGlobals *kg, const uint filling) { return filling == NONE ? 1.0f : kg->parts[filling].index; }
 
 /* `media` are those on the viewer's side. */
-KS_INLINE Wall wall_at(const KernelGlobals *kg, const Media *media, const Surface *surface, const Hit *hit, const Look *look)
+KS_INLINE Wall wall_at(const KernelGlobals *kg, const Media *media, const Surface *surface, const Hit *hit, const SurfaceMaterial *material)
 {
-  const bool is_left = surface->from_behind && !look->thin;
-  Wall wall = {is_left ? 1.0f / look->ior : look->ior, false};
+  const bool is_left = surface->from_behind && !material->thin;
+  Wall wall = {is_left ? 1.0f / material->ior : material->ior, false};
   /* A mesh that is inside out is the usual way to model a bubble, and has air beyond it. */
-  if (!SCENE_HAS(NESTING) || look->transmission == 0.0f || surface->part.volume < 0.0f) {
+  if (!SCENE_HAS(NESTING) || material->transmission == 0.0f || surface->part.volume < 0.0f) {
     return wall;
   }
   uint here = media_filling(kg, media);

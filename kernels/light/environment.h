@@ -1,15 +1,9 @@
 /* The equirectangular environment. Each texel holds its radiance, and in w its density over the unit square. */
 #pragma once
 
+#include "light/sample.h"
 #include "sample/warp.h"
 #include "scene/texture.h"
-
-/* Light that arrives along a direction. */
-typedef struct {
-  float3 direction;
-  float3 radiance;
-  float pdf; /* Over solid angle. 0 for no light. */
-} Arrival;
 
 /* Half floats hold the radiance over a common scale, and the root of the density, to keep both in range. */
 KS_INLINE float4 environment_texel(const KernelGlobals *kg, const int index)
@@ -82,3 +76,15 @@ KS_FUNC Arrival environment_sample(const KernelGlobals *kg, const float2 u)
   const float sine = sin(uv.y * PI);
   return environment_at(kg, uv, make_float3(sine * cos(azimuth), cos(uv.y * PI), sine * sin(azimuth)), sine);
 }
+
+KS_INLINE bool environment_light_has_index(const KernelGlobals *kg, const uint index) { return SCENE_HAS(ENVIRONMENT) && index == NONE; }
+
+KS_INLINE LightSample environment_light_sample(const KernelGlobals *kg, const uint index, const Receiver *receiver, const float2 u)
+{
+  LightSample light = no_light();
+  light.arrival = environment_sample(kg, u);
+  return light;
+}
+
+/* One lookup gives both the radiance and the density, so this takes what environment_evaluate has found. */
+KS_INLINE float environment_light_density(const Arrival *sky) { return sky->pdf; }

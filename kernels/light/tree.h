@@ -2,13 +2,8 @@
  * a child is likely to send to the shaded point. After Conty and Kulla (2018), with cheaper estimates. */
 #pragma once
 
+#include "light/sample.h"
 #include "sample/warp.h"
-
-/* The point that wants light. Its normal is zero if it takes light from both sides. */
-typedef struct {
-  float3 position, normal;
-  float time;
-} Receiver;
 
 /* An estimate of irradiance, which is 0 only where the cluster cannot light the receiver.
  * `has_back` is 1 if it shines from both sides, or else 0. With no branch, a CPU does four at once. */

@@ -1,80 +1,74 @@
 /* A material's values at one point, with its textures applied. */
 #pragma once
 
-#include "scene/surface.h"
+#include "generated/feature_types.h"
+#include "scene/parameter.h"
 
 typedef struct {
   float3 base_color;
+  float3 tint; /* The part of the base colour that comes from its texture and from the vertices. */
   float metallic, roughness, transmission, specular, ior;
   float3 specular_color;
   bool thin;
-  float subsurface; /* The share of the diffuse base that scatters below the surface instead. */
-  float3 subsurface_color, subsurface_radius;
   float coat, coat_roughness;
   float3 sheen_color;
   float sheen_roughness;
-} Look;
+  FEATURE_FIELDS(material)
+} SurfaceMaterial;
 
-KS_INLINE bool has_subsurface(const KernelGlobals *kg) { return KS_EXPERIMENTAL && OPTION(subsurface) && SCENE_HAS(SUBSURFACE); }
+/* A material has been read, and may be changed. */
+HOOK(void, material, (const KernelGlobals *kg, const Surface *surface, SurfaceMaterial *material))
 
-/* Light that travels no further than this below a surface is lost in rounding errors. */
-KS_INLINE float least_subsurface_radius(const Surface *surface) { return 16.0f * surface->margin; }
-
-KS_INLINE Look look_lambert(const float3 color)
+/* The layers and the features' fields are all 0. */
+KS_INLINE SurfaceMaterial lambert_material(const float3 color)
 {
-  const Look look = {color, 0.0f, 1.0f, 0.0f, 0.0f, 1.5f, splat(1.0f), false, 0.0f, color, splat(0.0f),
-                     0.0f, 0.0f, splat(0.0f), 0.0f};
-  return look;
+  const SurfaceMaterial material = {color, splat(1.0f), 0.0f, 1.0f, 0.0f, 0.0f, 1.5f, splat(1.0f), false};
+  return material;
 }
 
-KS_INLINE Look look_at(const KernelGlobals *kg, const Surface *surface)
+KS_INLINE SurfaceMaterial material_at(const KernelGlobals *kg, const Surface *surface)
 {
-  KS_GLOBAL const Material *material = kg->materials + surface->part.material;
+  KS_GLOBAL const Material *stored = kg->materials + surface->part.material;
   const Attributes *at = &surface->attributes;
 
   float3 tint = SCENE_HAS(VERTEX_COLORS) ? xyz(at->color) : splat(1.0f);
   if (SCENE_HAS(COLOR_TEXTURES)) {
-    tint *= xyz(texture_or_white(kg, material->base_color_texture, at, true));
+    tint *= xyz(texture_or_white(kg, stored->base_color_texture, at, true));
   }
 
-  Look look = look_lambert(unpack3(material->base_color) * tint);
-  look.metallic = material->metallic;
-  look.roughness = material->roughness;
-  look.transmission = material->transmission;
-  look.specular = material->specular;
-  look.specular_color = unpack3(material->specular_color);
-  look.ior = material->ior;
-  look.thin = material->thin;
+  SurfaceMaterial material = lambert_material(unpack3(stored->base_color) * tint);
+  material.tint = tint;
+  material.metallic = stored->metallic;
+  material.roughness = stored->roughness;
+  material.transmission = stored->transmission;
+  material.specular = stored->specular;
+  material.specular_color = unpack3(stored->specular_color);
+  material.ior = stored->ior;
+  material.thin = stored->thin;
 
   if (SCENE_HAS(FINISH_TEXTURES)) {
-    const float4 packed = texture_or_white(kg, material->metallic_roughness_texture, at, false);
-    look.roughness *= packed.y;
-    if (material->gloss_texture != NONE) {
-      look.roughness = mix(1.0f, look.roughness, texture_lookup(kg, material->gloss_texture, at, false).w);
+    const float4 packed = texture_or_white(kg, stored->metallic_roughness_texture, at, false);
+    material.roughness *= packed.y;
+    if (stored->gloss_texture != NONE) {
+      material.roughness = mix(1.0f, material.roughness, texture_lookup(kg, stored->gloss_texture, at, false).w);
     }
-    look.metallic *= packed.z;
-    look.transmission *= texture_or_white(kg, material->transmission_texture, at, false).x;
-    look.specular *= texture_or_white(kg, material->specular_texture, at, false).w;
-    look.specular_color *= xyz(texture_or_white(kg, material->specular_color_texture, at, true));
+    material.metallic *= packed.z;
+    material.transmission *= texture_or_white(kg, stored->transmission_texture, at, false).x;
+    material.specular *= texture_or_white(kg, stored->specular_texture, at, false).w;
+    material.specular_color *= xyz(texture_or_white(kg, stored->specular_color_texture, at, true));
   }
 
   if (SCENE_HAS(COAT)) {
-    look.coat = material->coat * texture_or_white(kg, material->coat_texture, at, false).x;
-    look.coat_roughness = material->coat_roughness * texture_or_white(kg, material->coat_roughness_texture, at, false).y;
+    material.coat = stored->coat * texture_or_white(kg, stored->coat_texture, at, false).x;
+    material.coat_roughness = stored->coat_roughness * texture_or_white(kg, stored->coat_roughness_texture, at, false).y;
   }
   if (SCENE_HAS(SHEEN)) {
-    look.sheen_color = unpack3(material->sheen_color) * xyz(texture_or_white(kg, material->sheen_color_texture, at, true));
-    look.sheen_roughness = material->sheen_roughness * texture_or_white(kg, material->sheen_roughness_texture, at, false).w;
+    material.sheen_color = unpack3(stored->sheen_color) * xyz(texture_or_white(kg, stored->sheen_color_texture, at, true));
+    material.sheen_roughness = stored->sheen_roughness * texture_or_white(kg, stored->sheen_roughness_texture, at, false).w;
   }
 
-#if KS_EXPERIMENTAL
-  if (has_subsurface(kg)) {
-    look.subsurface_radius = unpack3(material->subsurface_radius) * OPTION(subsurface_scale);
-    look.subsurface_color = unpack3(material->subsurface_color) * tint;
-    look.subsurface = max_component(look.subsurface_radius) > least_subsurface_radius(surface) ? material->subsurface : 0.0f;
-  }
-#endif
-  return look;
+  RUN_HOOKS(material, (kg, surface, &material))
+  return material;
 }
 
 /* Radiance that leaves a face, towards its front or its back. */

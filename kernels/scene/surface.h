@@ -2,12 +2,14 @@
 #pragma once
 
 #include "scene/triangle.h"
+#include "util/transform.h"
 
 /* The normals are on the side that the path looks from. */
 typedef struct {
   float3 position;
   float3 geometric_normal;
   float3 normal, coat_normal;
+  float3 edge_b, edge_c; /* From the face's first corner to the other two. */
   float3 bulge; /* From the flat triangle up to the curved surface that its vertex normals imply. */
   float margin; /* More than the rounding error of `position`, along the geometric normal. */
   float area, time;
@@ -17,28 +19,37 @@ typedef struct {
   Attributes attributes;
 } Surface;
 
-/* `edge_b` and `edge_c` lead from the face's first corner. */
-KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface, const uint map, const float scale,
-                                const float3 normal, const float3 edge_b, const float3 edge_c)
+/* The directions around `normal` in which a texture's u grows and in which its image runs up. Both are zero where the face has no
+ * texture coordinates. `map` is the texture whose mapping counts, or NONE for the first coordinates as they are. */
+KS_INLINE Frame surface_tangents(const KernelGlobals *kg, const Surface *surface, const uint map, const float3 normal)
+{
+  const Face corners = kg->faces[surface->face];
+  const Vertex a = kg->vertices[corners.a], b = kg->vertices[corners.b], c = kg->vertices[corners.c];
+  float2 uv_b = b.uv0 - a.uv0, uv_c = c.uv0 - a.uv0;
+  if (map != NONE) {
+    KS_GLOBAL const Texture *texture = kg->textures + map;
+    uv_b = texture_coordinates(texture, b.uv0, b.uv1) - texture_coordinates(texture, a.uv0, a.uv1);
+    uv_c = texture_coordinates(texture, c.uv0, c.uv1) - texture_coordinates(texture, a.uv0, a.uv1);
+  }
+
+  /* glTF's v runs down the image. */
+  const float winding = copysign(1.0f, uv_b.x * uv_c.y - uv_b.y * uv_c.x);
+  const float3 along_u = (surface->edge_b * uv_c.y - surface->edge_c * uv_b.y) * winding;
+  const float3 up_image = (surface->edge_b * uv_c.x - surface->edge_c * uv_b.x) * winding;
+  const float3 tangent = normalize_or(along_u - normal * dot(along_u, normal), splat(0.0f));
+  const Frame frame = {tangent, cross(normal, tangent) * copysign(1.0f, dot(cross(normal, tangent), up_image)), normal};
+  return frame;
+}
+
+/* A normal map's green points up its image. */
+KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface, const uint map, const float scale, const float3 normal)
 {
   if (map == NONE) {
     return normal;
   }
-  KS_GLOBAL const Texture *texture = kg->textures + map;
-  const Face corners = kg->faces[surface->face];
-  const Vertex a = kg->vertices[corners.a], b = kg->vertices[corners.b], c = kg->vertices[corners.c];
-  const float2 uv_b = texture_coordinates(texture, b.uv0, b.uv1) - texture_coordinates(texture, a.uv0, a.uv1);
-  const float2 uv_c = texture_coordinates(texture, c.uv0, c.uv1) - texture_coordinates(texture, a.uv0, a.uv1);
-
-  /* glTF's v runs down the image, and its normal maps' green points up it. */
-  const float winding = copysign(1.0f, uv_b.x * uv_c.y - uv_b.y * uv_c.x);
-  const float3 along_u = (edge_b * uv_c.y - edge_c * uv_b.y) * winding;
-  const float3 up_image = (edge_b * uv_c.x - edge_c * uv_b.x) * winding;
-  const float3 tangent = normalize_or(along_u - normal * dot(along_u, normal), splat(0.0f));
-  const float3 bitangent = cross(normal, tangent) * copysign(1.0f, dot(cross(normal, tangent), up_image));
-
+  const Frame frame = surface_tangents(kg, surface, map, normal);
   const float3 tilt = xyz(texture_lookup(kg, map, &surface->attributes, false)) * 2.0f - 1.0f;
-  return normalize_or((tangent * tilt.x + bitangent * tilt.y) * scale + normal * tilt.z, normal);
+  return normalize_or((frame.tangent * tilt.x + frame.bitangent * tilt.y) * scale + normal * tilt.z, normal);
 }
 
 /* Near an outline a shading normal can face away, which would render black. This tilts it back. */
@@ -63,6 +74,8 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
   const WorldTriangle in_world = triangle_in_world(kg, &triangle, hit->instance, time, to_viewer);
   const float3 a = in_world.a, b = in_world.b, c = in_world.c, front = in_world.front;
   surface.position = triangle_point(&in_world, at);
+  surface.edge_b = b - a;
+  surface.edge_c = c - a;
   surface.area = in_world.area;
   /* Rays must start clear of a twin too. */
   surface.margin = in_world.margin * (SCENE_HAS(COINCIDENCE) && hit->twin != NONE ? 2.5f : 1.0f);
@@ -98,11 +111,11 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
   KS_GLOBAL const Material *material = kg->materials + surface.part.material;
   surface.coat_normal = normal;
   if (SCENE_HAS(COAT)) {
-    const float3 bent = apply_normal_map(kg, &surface, material->coat_normal_texture, material->coat_normal_scale, normal, b - a, c - a);
+    const float3 bent = apply_normal_map(kg, &surface, material->coat_normal_texture, material->coat_normal_scale, normal);
     surface.coat_normal = normal_in_view(&surface, bent * side, to_viewer);
   }
   if (SCENE_HAS(NORMAL_MAPS)) {
-    normal = apply_normal_map(kg, &surface, material->normal_texture, material->normal_scale, normal, b - a, c - a);
+    normal = apply_normal_map(kg, &surface, material->normal_texture, material->normal_scale, normal);
   }
   surface.normal = normal_in_view(&surface, normal * side, to_viewer);
   return surface;

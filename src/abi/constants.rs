@@ -2,8 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The most settings that `options.toml` may declare.
-pub const MAX_OPTIONS: usize = 128;
+use super::Name;
+
+/// The most of each that the kernels may declare. Only the settings that kernels see count.
+pub const MAX_OPTIONS: usize = 108;
+pub const MAX_DECLARED_BUFFERS: usize = 24;
+pub const MAX_STAGES: usize = 16;
+pub const MAX_FEATURES: usize = 64;
 
 macro_rules! kernel_constants {
     ($($(#[doc = $doc:literal])* $name:ident = $value:expr;)*) => {
@@ -14,8 +19,6 @@ macro_rules! kernel_constants {
 
 kernel_constants! {
     NONE = u32::MAX;
-    /// Goes up whenever older kernels would misread the buffers.
-    KERNEL_INTERFACE = 2;
     MAX_BLOCK_SIZE = 1024;
     BVH_STACK_SIZE = 48;
     LIST_TILE_PIXELS = 32;
@@ -25,7 +28,7 @@ kernel_constants! {
     MOTION_STEPS = 32;
 
     /// A slot of the split kernel with no sample left to take.
-    STAGE_IDLE = PathStage::ALL.len() as u32;
+    STAGE_IDLE = MAX_STAGES as u32;
     KEY_SHIFT = 8;
     /// A block tallies them in its scratch memory.
     SORT_KEYS = MAX_BLOCK_SIZE;
@@ -56,21 +59,22 @@ kernel_constants! {
     WRAP_CLAMP = 1;
     WRAP_MIRROR = 2;
 
-    /// Read as a view is.
-    FIRST_INVALID_SAMPLE = View::ALL.len() as u32;
     MOST_RECORDS = 1 << 16;
     /// A recorded value's format is one of these, or else its number of floats.
     FORMAT_INT = 5;
     FORMAT_UINT = 6;
 
     PROBE_PATTERN = 0;
+    /// A sample's direction, or its weight. Both come with its density.
     PROBE_BSDF_SAMPLE = 1;
-    PROBE_BSDF_DENSITY = 2;
-    PROBE_LIGHT_SAMPLE = 3;
-    PROBE_LIGHT_DENSITY = 4;
-    PROBE_CLAMP = 5;
+    PROBE_BSDF_WEIGHT = 2;
+    /// The value for a direction, with its density.
+    PROBE_BSDF_VALUE = 3;
+    PROBE_LIGHT_SAMPLE = 4;
+    PROBE_LIGHT_DENSITY = 5;
     PROBE_PHASE_SAMPLE = 6;
     PROBE_PHASE_DENSITY = 7;
+    PROBE_CLAMP = 8;
 }
 
 bitflags::bitflags! {
@@ -141,68 +145,56 @@ impl SceneFeatures {
     }
 }
 
-/// What is read out of the film.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-pub enum View {
-    #[default]
-    Combined,
-    Active,
-    Samples,
-    Error,
-    Normal,
-    Albedo,
-    Invalid,
-    Alpha,
-    Depth,
-    Position,
-    Object,
-    Catcher,
-}
+/// Something that is read out of the film. The kernels declare the views, and the host needs these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct View(pub Name);
 
 impl View {
-    pub const ALL: [Self; 12] = [
-        Self::Combined,
-        Self::Active,
-        Self::Samples,
-        Self::Error,
-        Self::Normal,
-        Self::Albedo,
-        Self::Invalid,
-        Self::Alpha,
-        Self::Depth,
-        Self::Position,
-        Self::Object,
-        Self::Catcher,
+    pub const COMBINED: Self = Self(Name::of("combined"));
+    pub const ACTIVE: Self = Self(Name::of("active"));
+    pub const SAMPLES: Self = Self(Name::of("samples"));
+    pub const ERROR: Self = Self(Name::of("error"));
+    pub const NORMAL: Self = Self(Name::of("normal"));
+    pub const ALBEDO: Self = Self(Name::of("albedo"));
+    pub const INVALID: Self = Self(Name::of("invalid"));
+    pub const ALPHA: Self = Self(Name::of("alpha"));
+    pub const POSITION: Self = Self(Name::of("position"));
+    pub const OBJECT: Self = Self(Name::of("object"));
+    pub const CATCHER: Self = Self(Name::of("catcher"));
+    pub const FIRST_INVALID_SAMPLE: Self = Self(Name::of("first_invalid_sample"));
+    pub const OF_THE_HOST: [Self; 12] = [
+        Self::COMBINED,
+        Self::ACTIVE,
+        Self::SAMPLES,
+        Self::ERROR,
+        Self::NORMAL,
+        Self::ALBEDO,
+        Self::INVALID,
+        Self::ALPHA,
+        Self::POSITION,
+        Self::OBJECT,
+        Self::CATCHER,
+        Self::FIRST_INVALID_SAMPLE,
     ];
 }
 
-/// The stages of a path, in the order in which both kernels run them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum PathStage {
-    Camera,
-    Intersect,
-    Volume,
-    Background,
-    Surface,
-    Shadow,
-    Subsurface,
-    Finish,
+impl Default for View {
+    fn default() -> Self {
+        Self::COMBINED
+    }
 }
+
+/// A stage of a path. The kernels declare the stages, and the host needs these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PathStage(pub Name);
 
 impl PathStage {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    pub const ALL: [Self; 8] = [
-        Self::Camera,
-        Self::Intersect,
-        Self::Volume,
-        Self::Background,
-        Self::Surface,
-        Self::Shadow,
-        Self::Subsurface,
-        Self::Finish,
-    ];
+    pub const CAMERA: Self = Self(Name::of("camera"));
+    pub const INTERSECT: Self = Self(Name::of("intersect"));
+    pub const BACKGROUND: Self = Self(Name::of("background"));
+    pub const SURFACE: Self = Self(Name::of("surface"));
+    pub const SHADOW: Self = Self(Name::of("shadow"));
+    pub const FINISH: Self = Self(Name::of("finish"));
+    pub const OF_THE_HOST: [Self; 6] =
+        [Self::CAMERA, Self::INTERSECT, Self::BACKGROUND, Self::SURFACE, Self::SHADOW, Self::FINISH];
 }

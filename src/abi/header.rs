@@ -3,7 +3,7 @@
 use super::constants::CONSTANTS;
 use super::declare::StructDeclaration;
 use super::structs::struct_declarations;
-use super::{Buffer, PathStage, SceneFeatures, View};
+use super::{Buffer, SceneFeatures};
 
 const PREAMBLE: &str = "\
 /* Generated from src/abi. Edits here have no effect. */
@@ -23,23 +23,20 @@ const GLOBALS: &str = "
 typedef struct {
   KernelParams params;
   KS_BUFFERS(KS_BUFFER_FIELD)
+#ifndef __OPENCL_VERSION__
+  void *unused[KS_UNUSED_BUFFERS]; /* So a buffer that is only declared changes no code. */
+#endif
 } KernelGlobals;
 ";
 
 pub fn header() -> String {
     let constants = CONSTANTS.iter().map(|&(name, value)| (name.to_owned(), u64::from(value)));
     let features = SceneFeatures::all().iter_names().map(|(name, flag)| (format!("SCENE_{name}"), flag.bits()));
-    let views = View::ALL.iter().map(|&view| (format!("VIEW_{view:?}").to_uppercase(), view as u64));
-    let stages = PathStage::ALL.iter().map(|&stage| (format!("STAGE_{stage:?}").to_uppercase(), stage as u64));
-    let defines: String = constants
-        .chain(features)
-        .chain(views)
-        .chain(stages)
-        .map(|(name, value)| format!("#define {name} {value}u\n"))
-        .collect();
+    let defines: String = constants.chain(features).map(|(name, value)| format!("#define {name} {value}u\n")).collect();
     let structs: String = struct_declarations().iter().map(c_struct).collect();
-    let buffers: String = Buffer::DECLARATIONS.iter().map(|(kind, name)| format!(" \\\n  X({kind}, {name})")).collect();
-    format!("{PREAMBLE}\n{defines}{structs}\n#define KS_BUFFERS(X){buffers}\n{GLOBALS}")
+    let buffers: String =
+        Buffer::OF_THE_HOST.iter().map(|(_, kind, name)| format!(" \\\n  X({kind}, {name})")).collect();
+    format!("{PREAMBLE}\n{defines}{structs}\n#define KS_BUFFERS(X){buffers} \\\n  KS_DECLARED_BUFFERS(X)\n{GLOBALS}")
 }
 
 fn c_struct(declaration: &StructDeclaration) -> String {

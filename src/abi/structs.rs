@@ -2,8 +2,8 @@
 
 use glam::{UVec4, Vec2, Vec3, Vec4};
 
-use super::MAX_OPTIONS;
 use super::declare::{KernelType, StructDeclaration, kernel_structs, kernel_types};
+use super::{MAX_DECLARED_BUFFERS, MAX_OPTIONS};
 
 kernel_structs! {
     /// The rows of an affine transform.
@@ -287,13 +287,14 @@ kernel_structs! {
 
     /// The sizes that the kernels choose.
     pub struct Layout {
-        pub film_pixel_bytes: u32,
-        pub alpha_pixel_bytes: u32,
-        pub flag_planes: u32,
-        pub guide_record_bytes: u32,
-        pub table_entries: u32,
+        /// For each declared buffer: the size of an element, and how many there are for each pixel, sample or render.
+        pub element_bytes: [u32; MAX_DECLARED_BUFFERS],
+        pub counts: [u32; MAX_DECLARED_BUFFERS],
+        /// A bit for each feature that is on, and needed by the scene.
+        pub features_on: [u32; 2],
+        /// A bit for each stage that paths can reach.
+        pub used_stages: u32,
         pub split_state_bytes: u32,
-        pub interface: u32,
     }
 
     /// Everything about a launch that is not in a buffer.
@@ -334,7 +335,8 @@ kernel_structs! {
         pub painted_site: u32,
         /// The node of a second tree, which holds what a preset adds to the scene.
         pub added_root: u32,
-        pub padding: [u32; 2],
+        /// A bit for each feature. Read these through FEATURE_ON(name).
+        pub features_on: [u32; 2],
         /// Read these through OPTION(name).
         pub options: [u32; MAX_OPTIONS],
     }

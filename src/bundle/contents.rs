@@ -14,7 +14,7 @@ use crate::files;
 use crate::scene::CONFINED_FOLDER;
 use crate::settings::{Preset, Settings};
 use crate::shot::{FileRole, JobFile, JobFiles};
-use crate::source::KernelTree;
+use crate::source::{KernelTree, Overlay};
 
 pub struct Contents {
     preset: Preset,
@@ -71,10 +71,9 @@ impl Contents {
 
     pub fn write(&self, path: &Path, kernels: &KernelTree) -> Result<()> {
         let mut texts = vec![(PRESET.to_owned(), toml::to_string(&self.preset)?)];
-        if *kernels != *KernelTree::shipped() {
-            let text = |name: &str| (format!("{KERNELS}/{name}"), kernels.file(name).unwrap_or_default().to_owned());
-            texts.extend(kernels.file_names().map(text));
-        }
+        texts.extend(
+            Overlay::edits_of(kernels).stored().map(|(name, text)| (format!("{KERNELS}/{name}"), text.to_string())),
+        );
         files::fill_atomically(path, |file| {
             let options = SimpleFileOptions::default().compression_level(Some(1)).large_file(true);
             let mut zip = ZipWriter::new(io::BufWriter::new(file));

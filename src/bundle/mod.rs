@@ -14,7 +14,7 @@ use zip::ZipArchive;
 use crate::files::{self, Folders};
 use crate::scene::CONFINED_FOLDER;
 use crate::settings::Preset;
-use crate::source::KernelTree;
+use crate::source::{KernelTree, Overlay};
 
 pub const EXTENSION: &str = "kspack";
 const PRESET: &str = "preset.toml";
@@ -98,19 +98,18 @@ impl Unpacked {
             preset.paths_mut().iter().flatten().all(|asset| asset.starts_with(&own)),
             "its preset names a file outside it. Pack it again"
         );
-        let kernels = KernelTree::of_files(kernels.iter().map(|(name, bytes)| (name.as_path(), bytes.as_slice())));
-        let are_edited = kernels.file_names().next().is_some() && kernels != *KernelTree::shipped();
+        let kernels =
+            Overlay::of_files(kernels.iter().map(|(name, bytes)| (name.as_path(), bytes.as_slice()))).rebased().tree();
+        let are_edited = kernels != *KernelTree::shipped();
         Ok(Self { preset, kernels: are_edited.then_some(kernels), folder })
     }
 
-    /// Against the shipped kernels. Characters that could hide or reorder code are spelt out.
+    pub fn kernels(&self) -> Option<&KernelTree> {
+        self.kernels.as_ref()
+    }
+
     pub fn kernel_edits(&self) -> Option<String> {
-        let diff = self.kernels.as_ref()?.whole_diff(&KernelTree::shipped());
-        let show = |letter: char| match letter {
-            ' '..='~' | '\n' | '\t' => letter.to_string(),
-            _ => letter.escape_unicode().to_string(),
-        };
-        Some(diff.chars().map(show).collect())
+        self.kernels.as_ref().map(edits_to_show)
     }
 
     /// Call this only once the user has agreed. Returns a folder that holds just what they were shown.
@@ -123,4 +122,13 @@ impl Unpacked {
         folder.iter().filter(|folder| !folder.exists()).try_for_each(|folder| kernels.export(folder))?;
         Ok(folder)
     }
+}
+
+/// Against the shipped kernels. Characters that could hide or reorder code are spelt out.
+pub fn edits_to_show(kernels: &KernelTree) -> String {
+    let show = |letter: char| match letter {
+        ' '..='~' | '\n' | '\t' => letter.to_string(),
+        _ => letter.escape_unicode().to_string(),
+    };
+    kernels.whole_diff(&KernelTree::shipped()).chars().map(show).collect()
 }

@@ -1,15 +1,16 @@
-//! What the self-tests share: a device with both general builds, and ways to measure a picture.
+//! What the self-tests share: a device, its general builds, and ways to measure a picture.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use glam::{Affine3A, DVec3, Vec3, vec3};
 
-use super::Plan;
+use super::{LobePlot, Plan};
 use crate::abi::{Material, View};
-use crate::device::{self, Binary, DeviceInfo, Entry, Recipe};
+use crate::device::{self, DeviceInfo, Entry, Recipe};
 use crate::image::Picture;
 use crate::render::{Job, Renderer};
 use crate::scene::{Dressing, Environment, Model, Primitive, Scene, shapes};
@@ -23,9 +24,14 @@ const RUNS: u32 = 8;
 
 pub struct Bench {
     pub renderer: Renderer,
-    schema: Arc<Schema>,
+    pub schema: Arc<Schema>,
+    /// What the test that is running has drawn.
+    pub plot: Option<LobePlot>,
+    /// The user's settings.
+    requested: Table,
     /// Supported, then experimental.
-    builds: [Binary; 2],
+    recipes: [Recipe; 2],
+    cache: PathBuf,
     loaded: Option<usize>,
     camera: Camera,
     device: DeviceInfo,
@@ -42,23 +48,24 @@ pub struct Estimate {
 impl Bench {
     pub fn open(plan: &Plan) -> Result<Self> {
         let tree = plan.kernels.clone();
-        let schema = Arc::new(Schema::read(&tree).map_err(|diagnostic| anyhow!("{diagnostic}"))?);
-        let build = |feature_set: &str| -> Result<Binary> {
-            let settings = plan.device.settings(
-                &schema,
-                &Table::from_iter([("feature_set".to_owned(), feature_set.into())]),
-                &BTreeMap::new(),
-            );
-            let recipe = Recipe::new(&tree, &settings, None).with_entry(Entry::Check);
-            let built = recipe.linked_build(&plan.device).map_or_else(|| recipe.job(&plan.device).run(&plan.cache), Ok);
-            Ok(built.map_err(|error| error.explained(&tree))?.binary)
+        let schema = Arc::new(plan.schema()?);
+        let requested: Table =
+            plan.settings.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
+        let recipe = |feature_set: &str| {
+            let mut requested = requested.clone();
+            requested.insert("feature_set".to_owned(), feature_set.into());
+            let settings = plan.device.settings(&schema, &requested, &BTreeMap::new());
+            Recipe::new(&tree, &settings, None).with_entry(Entry::Check)
         };
-        let builds = [build("supported")?, build("experimental")?];
+        let recipes = ["supported", "experimental"].map(recipe);
         let renderer = Renderer::new(device::open(&plan.device)?, Duration::from_millis(50));
         Ok(Self {
             renderer,
             schema,
-            builds,
+            plot: None,
+            requested,
+            recipes,
+            cache: plan.cache.clone(),
             loaded: None,
             camera: Camera::framing([Vec3::ZERO; 2]),
             device: plan.device.clone(),
@@ -86,24 +93,34 @@ impl Bench {
         stage.set_geometry(&mut scene)?;
         self.environment = Environment::new(
             sky,
-            self.device.settings(&self.schema, &Table::new(), &BTreeMap::new()).number("mis_compensation"),
+            self.device.settings(&self.schema, &self.requested, &BTreeMap::new()).number("mis_compensation"),
         );
         stage.set_dressing(&scene, &Dressing::new(&scene, overrides))
     }
 
-    /// Also loads the build that the settings need.
+    /// Also loads the build that the settings need, which is compiled when a test first does.
     pub fn job(&mut self, wishes: &str) -> Result<Job> {
-        let pairs = PLAIN.split(' ').chain(wishes.split_whitespace()).filter_map(|pair| pair.split_once('='));
-        let table = pairs
-            .map(|(name, value)| self.schema.get(name).map(|_| (name.to_owned(), Value::from(value))))
-            .collect::<Result<Table>>()?;
+        let table_of = |text: &str| -> Result<Table> {
+            let pairs = text.split_whitespace().filter_map(|pair| pair.split_once('='));
+            pairs.map(|(name, value)| self.schema.get(name).map(|_| (name.to_owned(), Value::from(value)))).collect()
+        };
+        let own = table_of(wishes)?;
+        let table = table_of(PLAIN)?.into_iter().chain(self.requested.clone()).chain(own.clone()).collect();
         let settings = self.device.settings(&self.schema, &table, &BTreeMap::new());
-        ensure!(settings.refusals().is_empty() && settings.withheld().is_empty(), "options.toml refuses {wishes}");
+        let is_granted = settings.withheld().iter().all(|withheld| !own.contains_key(&withheld.setting.name));
+        ensure!(settings.refusals().is_empty() && is_granted, "the kernels' settings refuse {wishes}");
 
         let wanted = usize::from(settings.is_experimental());
-        if self.loaded.replace(wanted) != Some(wanted) {
-            self.renderer.stage.load(&self.builds[wanted], None)?;
+        if self.loaded.take() != Some(wanted) {
+            let recipe = &self.recipes[wanted];
+            let built = recipe.linked_build(&self.device).map_or_else(|| recipe.job(&self.device).run(&self.cache), Ok);
+            self.renderer.stage.load(
+                &built.map_err(|error| error.explained(&recipe.tree))?.binary,
+                &self.schema.pipeline,
+                None,
+            )?;
         }
+        self.loaded = Some(wanted);
         let job = Job::new(&settings, settings.size(), self.camera.into());
         self.renderer.stage.set_environment(&self.environment, job.half_images)?;
         Ok(job)
@@ -112,7 +129,7 @@ impl Bench {
     /// For the probes, which start no render.
     pub fn use_settings(&mut self, wishes: &str) -> Result<()> {
         let job = self.job(wishes)?;
-        self.renderer.stage.set_job(&job)
+        self.renderer.stage.prepare(&job)
     }
 
     /// Invalid samples are allowed.
@@ -127,7 +144,7 @@ impl Bench {
         self.run(wishes)?;
         let invalid = self.renderer.progress().invalid_samples;
         ensure!(invalid == 0, "{invalid} samples were NaN or infinite");
-        self.renderer.picture(View::Combined)
+        self.renderer.picture(View::COMBINED)
     }
 
     pub fn estimate(&mut self, wishes: &str) -> Result<Estimate> {

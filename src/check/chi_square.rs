@@ -16,8 +16,8 @@ const FINE: usize = 48;
 const SAMPLES: usize = 200_000;
 /// Cells that expect fewer are pooled.
 const FEWEST_EXPECTED: f64 = 5.0;
-/// 1% for the whole suite, shared among its cases, of which there are fewer than 20.
-const SIGNIFICANCE: f64 = 0.01 / 20.0;
+/// 1% for the whole suite, shared among its cases, of which there are about 50.
+const SIGNIFICANCE: f64 = 0.01 / 50.0;
 
 /// `probes` are the sampler's and the density's, and `extra` is each query's fourth number. Returns the p-value.
 pub fn test(bench: &mut Bench, what: &str, probes: [u32; 2], extra: f32) -> Result<String> {

@@ -36,7 +36,7 @@ fn forced_count(bench: &mut Bench) -> Result<String> {
                 width * height
             );
             ensure!(
-                bench.renderer.picture(View::Samples)?.pixels.iter().all(|samples| samples.x == 48.0),
+                bench.renderer.picture(View::SAMPLES)?.pixels.iter().all(|samples| samples.x == 48.0),
                 "with {case} some pixels missed samples"
             );
             cases += 1;
@@ -62,7 +62,7 @@ fn count_matches_mask(bench: &mut Bench) -> Result<String> {
     let mut counts = Vec::new();
     for subgroups in [true, false] {
         let picture = bench.render(&format!("width=67 height=45 adaptive=true samples=96 subgroups={subgroups}"))?;
-        let (mask, samples) = (bench.renderer.picture(View::Active)?, bench.renderer.picture(View::Samples)?);
+        let (mask, samples) = (bench.renderer.picture(View::ACTIVE)?, bench.renderer.picture(View::SAMPLES)?);
         let active = mask.pixels.iter().filter(|flag| flag.x == 1.0).count() as u32;
         let counted = bench.renderer.progress().active_pixels;
         ensure!(active > 0 && counted == Some(active), "the kernel counted {counted:?}, and the mask has {active}");
@@ -105,7 +105,7 @@ fn even_work(bench: &mut Bench) -> Result<String> {
     for (size, samples) in [("width=1 height=1", 777), ("width=67 height=31", 37)] {
         bench.render(&format!("{size} samples={samples}"))?;
         ensure!(
-            bench.renderer.picture(View::Samples)?.pixels.iter().all(|got| got.x == samples as f32),
+            bench.renderer.picture(View::SAMPLES)?.pixels.iter().all(|got| got.x == samples as f32),
             "with {size} the counts are uneven"
         );
     }
@@ -119,19 +119,19 @@ fn continuing(bench: &mut Bench) -> Result<String> {
     let job = bench.job("samples=64")?;
     bench.renderer.continue_with(&job);
     bench.renderer.finish()?;
-    ensure!(bench.renderer.picture(View::Combined)? == straight, "27 and then 37 samples differ from 64");
+    ensure!(bench.renderer.picture(View::COMBINED)? == straight, "27 and then 37 samples differ from 64");
     Ok("bit for bit".to_owned())
 }
 
 fn retesting(bench: &mut Bench) -> Result<String> {
     ball_in_plain_sky(bench)?;
     bench.render("adaptive=true samples=256 adaptive_threshold=0.1")?;
-    let (before, first) = (bench.renderer.picture(View::Samples)?, bench.renderer.progress());
+    let (before, first) = (bench.renderer.picture(View::SAMPLES)?, bench.renderer.progress());
     let job = bench.job("adaptive=true samples=256 adaptive_threshold=0.002")?;
     bench.renderer.continue_with(&job);
     bench.renderer.finish()?;
 
-    let (after, second) = (bench.renderer.picture(View::Samples)?, bench.renderer.progress());
+    let (after, second) = (bench.renderer.picture(View::SAMPLES)?, bench.renderer.progress());
     ensure!(
         before.pixels.iter().zip(&after.pixels).all(|(before, after)| before.x < after.x || after.x == 256.0),
         "some pixels were not tested again"
@@ -173,7 +173,7 @@ fn invalid_samples(bench: &mut Bench) -> Result<String> {
     bench.show(model, uniform_sky(1.0))?;
     bench.run("width=1 height=1 samples=64")?;
     let (value, invalid) =
-        (bench.renderer.picture(View::Combined)?.at(0, 0), bench.renderer.progress().invalid_samples);
+        (bench.renderer.picture(View::COMBINED)?.at(0, 0), bench.renderer.progress().invalid_samples);
     ensure!(
         invalid == 32 && value.abs_diff_eq(Vec3::ONE, 1e-6),
         "{invalid} of 64 samples were counted, and the pixel reads {value}; expected 32 and 1"

@@ -47,7 +47,7 @@ fn diffuse(bench: &mut Bench) -> Result<String> {
     let plain = render(Material::lambert(color), "")?;
     misses([
         render(scattering(color, Vec3::ZERO), SUBSURFACE)?.expect("radius 0", plain, 0.005),
-        render(scattering(color, Vec3::ONE), "")?.expect("Supported", plain, 0.005),
+        render(scattering(color, Vec3::ONE), "feature_set=supported")?.expect("Supported", plain, 0.005),
     ])
 }
 

@@ -71,7 +71,7 @@ fn instances(bench: &mut Bench) -> Result<String> {
             );
         }
         bench.show(model, uniform_sky(0.5))?;
-        Ok((bench.render("width=48 height=48")?, bench.renderer.picture(View::Normal)?))
+        Ok((bench.render("width=48 height=48")?, bench.renderer.picture(View::NORMAL)?))
     };
     let ((shared, shared_normals), (copied, copied_normals)) = (render(true)?, render(false)?);
     let worst_normal =
@@ -107,7 +107,7 @@ fn terminator(bench: &mut Bench) -> Result<String> {
     model.add("Sun", shapes::cube(), Material::lamp(Vec3::splat(1e6)), Affine3A::from_translation(sun * 1000.0));
     bench.show(model, uniform_sky(0.0))?;
     let (picture, normals) =
-        (bench.render("width=128 height=128 samples=8 max_bounces=0")?, bench.renderer.picture(View::Normal)?);
+        (bench.render("width=128 height=128 samples=8 max_bounces=0")?, bench.renderer.picture(View::NORMAL)?);
     let lit: Vec<f32> = picture
         .pixels
         .iter()

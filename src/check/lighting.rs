@@ -61,6 +61,11 @@ fn form_factor(bench: &mut Bench) -> Result<String> {
 
 /// Glossy and glass things under lamps and a sky with a bright side.
 pub fn show_still_life(bench: &mut Bench, ball_material: Material) -> Result<()> {
+    let (model, sky) = still_life(ball_material);
+    bench.show(model, sky)
+}
+
+pub fn still_life(ball_material: Material) -> (Model, Picture) {
     let mut model = alone(shapes::sphere(24), ball_material, 3.5);
     let at = |x: f32, y: f32, z: f32, size: f32| at([x, y, z], [size; 3]);
     model.add("Wall", shapes::square(), Material::plastic(vec3(0.6, 0.5, 0.4), 0.5), at(0.0, 0.0, -1.2, 4.0));
@@ -72,7 +77,7 @@ pub fn show_still_life(bench: &mut Bench, ball_material: Material) -> Result<()>
         at(3.0, 1.0, 2.0, 1.0),
     );
     model.add("Cool lamp", shapes::sphere(8), Material::lamp(vec3(1.0, 2.0, 4.0)), at(-1.0, 3.0, 1.0, 1.0));
-    bench.show(model, Picture::from_fn(16, 8, |x, y| Vec3::splat(if x < 4 && y < 5 { 1.5 } else { 0.1 })))
+    (model, Picture::from_fn(16, 8, |x, y| Vec3::splat(if x < 4 && y < 5 { 1.5 } else { 0.1 })))
 }
 
 fn light_sampling(bench: &mut Bench) -> Result<String> {

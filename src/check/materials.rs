@@ -106,7 +106,7 @@ fn textures(bench: &mut Bench) -> Result<String> {
     };
     let expected = estimate(plain)?;
     let figure = estimate(textured)?.expect("byte 128", expected, 0.005);
-    let albedo = bench.renderer.picture(View::Albedo)?.at(5, 5).x;
+    let albedo = bench.renderer.picture(View::ALBEDO)?.at(5, 5).x;
     ensure!((albedo - 0.2159).abs() < 2e-4, "byte 128 reads {albedo} as a colour, not 0.2159");
 
     // A gloss texture makes glass rough, whatever its factor says.

@@ -5,9 +5,11 @@ mod catcher;
 mod chi_square;
 mod contact;
 mod convergence;
+mod declared;
 mod experimental;
 mod geometry;
 mod lighting;
+mod lobes;
 mod materials;
 mod media;
 mod motion;
@@ -19,11 +21,13 @@ mod visibility;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
 use self::bench::Bench;
-use crate::device::DeviceInfo;
+pub use self::lobes::LobePlot;
+use crate::device::{CompileError, DeviceInfo};
+use crate::settings::{Declared, Schema, TestDeclaration};
 
 /// On success a test gives the figures that it saw.
 type Test = (&'static str, fn(&mut Bench) -> Result<String>);
@@ -52,6 +56,8 @@ pub struct Plan {
     pub cache: PathBuf,
     /// Part of the names of the tests to run.
     pub only: String,
+    /// Names and values. A test that is about one of these settings gives it its own value.
+    pub settings: Vec<(String, String)>,
     /// To a render on the same machine.
     pub gives_way: bool,
 }
@@ -60,17 +66,33 @@ pub struct Plan {
 pub enum Outcome {
     Passed(String),
     Failed(String),
-    /// No test can run, and no more outcomes follow.
+    /// It comes before the outcome of a lobe's test.
+    Plot(LobePlot),
+    /// No further test can run, and no more outcomes follow.
     CannotRun(String),
 }
 
-fn tests_with(text: &str) -> impl Iterator<Item = &'static Test> {
-    SUITES.into_iter().flatten().filter(move |(name, _)| name.to_lowercase().contains(&text.to_lowercase()))
+enum Subject<'a> {
+    Core(fn(&mut Bench) -> Result<String>),
+    Declared(&'a Declared<TestDeclaration>),
 }
 
-/// In the order in which they run.
-pub fn names_with(text: &str) -> impl Iterator<Item = &'static str> {
-    tests_with(text).map(|(name, _)| *name)
+/// Those whose names hold `text`, in the order in which they run.
+fn tests_with<'a>(schema: &'a Schema, text: &str) -> impl Iterator<Item = (String, Subject<'a>)> {
+    let of_the_core = SUITES.into_iter().flatten().map(|&(name, test)| (name.to_owned(), Subject::Core(test)));
+    let declared = schema.tests.iter().map(|test| (declared::name(schema, test), Subject::Declared(test)));
+    let text = text.to_lowercase();
+    of_the_core.chain(declared).filter(move |(name, _)| name.to_lowercase().contains(&text))
+}
+
+pub fn names_with(schema: &Schema, text: &str) -> Vec<String> {
+    tests_with(schema, text).map(|(name, _)| name).collect()
+}
+
+impl Plan {
+    pub fn schema(&self) -> Result<Schema> {
+        Schema::read(&self.kernels).map_err(|diagnostic| anyhow!("{diagnostic}"))
+    }
 }
 
 /// It runs kernels, so call it in a child process.
@@ -82,7 +104,17 @@ pub fn run(plan: &Plan, mut report: impl FnMut(Outcome) -> Result<()>) -> Result
         Ok(bench) => bench,
         Err(error) => return report(Outcome::CannotRun(format!("{error:#}"))),
     };
-    tests_with(&plan.only).try_for_each(|(_, test)| {
-        report(test(&mut bench).map_or_else(|error| Outcome::Failed(format!("{error:#}")), Outcome::Passed))
-    })
+    let schema = bench.schema.clone();
+    for (_, subject) in tests_with(&schema, &plan.only) {
+        let outcome = match subject {
+            Subject::Core(test) => test(&mut bench),
+            Subject::Declared(test) => declared::run(&mut bench, test),
+        };
+        if let Some(error) = outcome.as_ref().err().filter(|error| error.is::<CompileError>()) {
+            return report(Outcome::CannotRun(format!("{error:#}")));
+        }
+        bench.plot.take().into_iter().try_for_each(|plot| report(Outcome::Plot(plot)))?;
+        report(outcome.map_or_else(|error| Outcome::Failed(format!("{error:#}")), Outcome::Passed))?;
+    }
+    Ok(())
 }

@@ -1,16 +1,18 @@
 //! Tests of the parallel kernels that the split kernel rests on, against plain loops.
 
 use anyhow::{Result, ensure};
+use glam::Vec4;
 
 use super::Test;
 use super::bench::{Bench, front_view, uniform_sky};
-use crate::abi::{KEY_SHIFT, PathStage, SORT_KEYS, STAGE_IDLE};
+use crate::abi::{KEY_SHIFT, SORT_KEYS, STAGE_IDLE};
 
 pub const TESTS: &[Test] = &[
     ("parallel: compaction lists each wanted index once", |bench| queues(bench, false)),
     ("parallel: the sorted index is in the order of its keys", |bench| queues(bench, true)),
     ("parallel: the prefix sum", prefix_sum),
     ("parallel: stolen work is done exactly once", stealing),
+    ("parallel: a hash grid sums each cell exactly", grid),
 ];
 
 const LENGTHS: [usize; 6] = [0, 1, 33, 1024, 2077, 300_007];
@@ -34,14 +36,14 @@ fn in_each_case(
 }
 
 fn queues(bench: &mut Bench, sorts: bool) -> Result<String> {
-    const WANTED: u32 = PathStage::Surface as u32;
+    const WANTED: u32 = 4;
     in_each_case(bench, |bench, length, random| {
         for (stages, materials) in [(0..STAGE_IDLE + 1, SORT_KEYS), (WANTED..WANTED + 1, 3), (0..WANTED, 1)] {
             let keys: Vec<u32> =
                 (0..length).map(|_| random.u32(stages.clone()) | random.u32(0..materials) << KEY_SHIFT).collect();
             let expected: Vec<u32> =
                 (0..length as u32).filter(|&slot| keys[slot as usize] % (1 << KEY_SHIFT) == WANTED).collect();
-            let queue = bench.renderer.stage.probe_queue(&keys, PathStage::Surface, sorts)?;
+            let queue = bench.renderer.stage.probe_queue(&keys, WANTED, sorts)?;
 
             let mut slots = queue.clone();
             slots.sort_unstable();
@@ -74,4 +76,25 @@ fn stealing(bench: &mut Bench) -> Result<String> {
         ensure!(claims == vec![1; length], "{threads} threads that take {batch} at a time miss or repeat some");
         Ok(())
     })
+}
+
+/// The sums pass 32 bits, and many threads race for each cell.
+fn grid(bench: &mut Bench) -> Result<String> {
+    const CELLS: usize = 1000;
+    bench.show(front_view(1.0), uniform_sky(1.0))?;
+    bench.use_settings("")?;
+    let (mut random, mut expected) = (fastrand::Rng::with_seed(1), vec![0_u64; CELLS]);
+    let item = |_| {
+        let (cell, eighths) = (random.usize(..CELLS), random.u32(1..1 << 16));
+        expected[cell] += u64::from(eighths) << 17;
+        let [x, y, z] = [1, 10, 100].map(|step| (cell / step % 10) as f32 - 5.0 + 0.9 * random.f32());
+        Vec4::new(eighths as f32 / 8.0, x, y, z)
+    };
+    let items: Vec<Vec4> = (0..200_000).map(item).collect();
+    let mut sums = bench.renderer.stage.probe_grid(&items, 4093)?;
+    sums.retain(|&sum| sum != 0);
+    [&mut sums, &mut expected].into_iter().for_each(|list| list.sort_unstable());
+    ensure!(sums.len() == CELLS, "{CELLS} cells have taken {} slots", sums.len());
+    ensure!(sums == expected, "a cell's sum is wrong");
+    Ok(format!("{} additions to {CELLS} cells", items.len()))
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use glam::{Affine3A, Quat, Vec3, Vec4, vec3};
 
 use super::bench::{Bench, ball, front_view, uniform_sky};
-use super::{Test, chi_square};
+use super::{Test, chi_square, lobes};
 use crate::abi::{self, Material};
 use crate::image::Picture;
 use crate::scene::shapes;
@@ -115,12 +115,17 @@ fn materials(bench: &mut Bench) -> Result<String> {
     let test = |(name, material, cosine): (&str, Material, f32)| {
         bench.show(ball(material), uniform_sky(1.0))?;
         bench.use_settings("")?;
-        chi_square::test(bench, name, [abi::PROBE_BSDF_SAMPLE, abi::PROBE_BSDF_DENSITY], cosine)
+        bench.renderer.stage.probe_from(lobes::view_at(cosine));
+        chi_square::test(bench, name, lobes::PROBES, lobes::ALL)
     };
     Ok(cases.into_iter().map(test).collect::<Result<Vec<_>>>()?.join(", "))
 }
 
 fn lights(bench: &mut Bench) -> Result<String> {
+    lights_under(bench, "")
+}
+
+pub fn lights_under(bench: &mut Bench, settings: &str) -> Result<String> {
     // Lamps of many sizes and powers around the receiver, none in front of another.
     let mut lamps = front_view(1.0);
     for index in 0..18 {
@@ -152,7 +157,7 @@ fn lights(bench: &mut Bench) -> Result<String> {
     ];
     let test = |(name, model, sky)| {
         bench.show(model, sky)?;
-        bench.use_settings("environment_rotation=40")?;
+        bench.use_settings(&format!("environment_rotation=40 {settings}"))?;
         chi_square::test(bench, name, [abi::PROBE_LIGHT_SAMPLE, abi::PROBE_LIGHT_DENSITY], 0.0)
     };
     Ok(cases.into_iter().map(test).collect::<Result<Vec<_>>>()?.join(", "))

@@ -54,7 +54,7 @@ fn same_picture(bench: &mut Bench) -> Result<String> {
         let mut render = |kernel: &str| -> Result<_> {
             let picture =
                 bench.render(&format!("{settings} width=48 height=48 samples=4 max_bounces=12 kernel={kernel}"))?;
-            Ok([picture, bench.renderer.picture(View::Alpha)?, bench.renderer.picture(View::Normal)?])
+            Ok([picture, bench.renderer.picture(View::ALPHA)?, bench.renderer.picture(View::NORMAL)?])
         };
         let mut same = 1.0_f64;
         for (mega, split) in render("mega")?.iter().zip(render("split")?) {

@@ -104,12 +104,12 @@ fn framing(bench: &mut Bench) -> Result<String> {
     let whole = bench.render("samples=4")?;
     let seen = [(2, 2), (12, 12)].map(|(x, y)| (whole.at(x, y).x, whole.alpha_at((y * 24 + x) as usize)));
     ensure!(seen == [(0.0, 0.0), (1.0, 1.0)], "the background and the square have the light and alpha {seen:?}");
-    let depth = bench.renderer.picture(View::Depth)?.at(12, 12).x;
+    let depth = bench.renderer.picture(View(crate::abi::Name::of("depth")))?.at(12, 12).x;
     ensure!((depth - 5.0).abs() < 1e-5, "the square is at a depth of {depth}, not 5");
 
     bench
         .run("samples=96 adaptive=true force_unconverged=true region_left=0.75 region_right=0.25 region_bottom=0.5")?;
-    let (progress, samples) = (bench.renderer.progress(), bench.renderer.picture(View::Samples)?);
+    let (progress, samples) = (bench.renderer.progress(), bench.renderer.picture(View::SAMPLES)?);
     let counts = (progress.total_samples, progress.active_pixels, samples.at(6, 11).x, samples.at(5, 11).x);
     ensure!(counts == (144 * 96, Some(144), 96.0, 0.0), "a region of 12 x 12 pixels gives the counts {counts:?}");
     Ok("144 of 576 pixels".to_owned())

@@ -15,7 +15,7 @@ use crate::device::{
     Backend, Build, CompileError, CudaTarget, DeviceInfo, Entry, Figures, Nvrtc, Recipe, Version, cubins,
 };
 use crate::files::{self, Folders};
-use crate::settings::{Schema, Settings, Table};
+use crate::settings::{Declared, Feature, Schema, Settings, Table, Tier};
 use crate::source::KernelTree;
 use crate::system;
 use crate::worker::{Role, Task};
@@ -139,15 +139,25 @@ fn compile_all(arguments: &Arguments, tree: &Arc<KernelTree>, cards: &[DeviceInf
     built
 }
 
+impl Built {
+    fn kernels(&self) -> impl Iterator<Item = Kernel> {
+        let schema = self.settings.schema();
+        let is_built =
+            |feature: &&Declared<Feature>| self.settings.is_experimental() || feature.is.tier == Tier::Supported;
+        let features = schema.features.iter().filter(is_built).filter_map(|feature| Some(1 << feature.feature?)).sum();
+        schema.pipeline.kernels(features, &[false, true]).into_iter()
+    }
+}
+
 fn to_text(version: Version, built: &[Built]) -> String {
     let describe = |built: &Built| {
         let whole = built.figures.of_the_build().map(|figure| format!("{} {figure}", figure.label.to_lowercase()));
         let of_entry = |kernel: Kernel| built.figures.of_an_entry(kernel, &built.settings);
         let mut table =
-            plain_table(["Entry point"].into_iter().chain(of_entry(Kernel::TracePaths).map(|figure| figure.label)));
-        for kernel in Kernel::of_a_render() {
+            plain_table(["Entry point"].into_iter().chain(of_entry(Kernel::TRACE_PATHS).map(|figure| figure.label)));
+        for kernel in built.kernels() {
             table.add_row(
-                [kernel.name().to_owned()]
+                [kernel.name.into()]
                     .into_iter()
                     .chain(of_entry(kernel).map(|figure| figure.to_string()))
                     .collect::<Vec<_>>(),
@@ -160,7 +170,7 @@ fn to_text(version: Version, built: &[Built]) -> String {
 
 fn to_json(version: Version, built: &[Built], skipped: &BTreeMap<i32, String>) -> serde_json::Value {
     let describe = |built: &Built| {
-        let mut fields = built.figures.json(Kernel::of_a_render(), &built.settings);
+        let mut fields = built.figures.json(built.kernels(), &built.settings);
         fields.insert("architecture".to_owned(), format!("sm_{}", built.architecture).into());
         fields.insert("feature_set".to_owned(), built.settings.choice("feature_set").into());
         fields.insert("file".to_owned(), built.file.to_string_lossy().into());

@@ -163,7 +163,7 @@ fn compare_presets(arguments: &Arguments) -> Result<()> {
     // Only a file that is there already can be one of a scene's.
     if arguments.outputs().iter().any(|output| output.exists()) {
         for request in [&request_a, &request_b] {
-            let of_scene = inspect::summarise(&request.preset)?.files;
+            let of_scene = inspect::summarise(&request.preset, settings.schema())?.files;
             request.files().with_scene_files(&of_scene).check_outputs(&arguments.outputs()).map_err(usage)?;
         }
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use thousands::Separable;
 
 use super::{launcher, print, print_to_stderr};
-use crate::settings::Preset;
+use crate::settings::{Preset, Schema};
 use crate::worker::{Role, SceneSummary, Task};
 
 #[derive(clap::Args)]
@@ -19,13 +19,13 @@ pub struct Arguments {
 }
 
 /// Of the preset's scene. The files are also those of any models that it adds.
-pub fn summarise(preset: &Preset) -> Result<SceneSummary> {
-    let role = Role::InspectScene(preset.scene.clone(), preset.models.clone());
+pub fn summarise(preset: &Preset, schema: &Schema) -> Result<SceneSummary> {
+    let role = Role::InspectScene(preset.scene.clone(), preset.models.clone(), schema.pipeline.parameter_sources());
     Task::start(&launcher(None, print_to_stderr)?, role, || ()).wait().map_err(anyhow::Error::msg)
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let summary = summarise(&Preset::open(&arguments.scene)?)?;
+    let summary = summarise(&Preset::open(&arguments.scene)?, &Schema::shipped())?;
     if arguments.json {
         let mut json = serde_json::to_value(&summary)?;
         json["files"] = summary.files.iter().map(|file| file.path.display().to_string()).collect();

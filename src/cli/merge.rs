@@ -42,7 +42,7 @@ pub fn run(Arguments { parts, out, backdrop, size }: &Arguments) -> Result<()> {
     let (has_preset, mut preset) = (preset.is_some(), preset.unwrap_or_else(|| Preset::for_scene(Asset::Nothing)));
     preset.backdrop = backdrop.clone().map(Asset::File).or(preset.backdrop);
     // The scene need not be on this machine. If it is, its textures must not be lost either.
-    let of_scene = out.exists().then(|| super::inspect::summarise(&preset).ok()).flatten();
+    let of_scene = out.exists().then(|| super::inspect::summarise(&preset, &Schema::shipped()).ok()).flatten();
     let inputs = JobFiles::of(&preset).with(parts, FileRole::Document);
     inputs
         .with_scene_files(&of_scene.map(|scene| scene.files).unwrap_or_default())

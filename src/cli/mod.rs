@@ -10,6 +10,7 @@ mod compare;
 mod devices;
 mod inspect;
 mod kernels;
+mod lobe_plot;
 mod merge;
 mod options;
 mod pack;

@@ -121,6 +121,7 @@ impl Options {
     fn open_input(&self) -> Result<(Preset, Option<PathBuf>)> {
         let Some(input) = &self.input else { return Ok((Preset::first(), None)) };
         if !bundle::is_pack(input) {
+            Preset::kernel_edits_in(input).into_iter().for_each(|warning| tell!("warning: {warning}"));
             return Ok((Preset::open(input)?, None));
         }
         let pack = Unpacked::open(input, &Folders::for_user()?)?;

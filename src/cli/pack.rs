@@ -27,7 +27,8 @@ pub struct Arguments {
 pub fn run(Arguments { options, out, include_outside }: &Arguments) -> Result<()> {
     ensure!(bundle::is_pack(out), usage(format!("End the name {out:?} in .{}.", bundle::EXTENSION)));
     let (request, settings) = options.batch_request(options.target.kernels.clone())?;
-    let files = options.files(&request).with_scene_files(&inspect::summarise(&request.preset)?.files);
+    let files =
+        options.files(&request).with_scene_files(&inspect::summarise(&request.preset, settings.schema())?.files);
     files.check_outputs(&[out]).map_err(usage)?;
     // Only what really is a picture may travel as one.
     let launcher = launcher(None, print_to_stderr)?;
@@ -54,7 +55,11 @@ pub fn run(Arguments { options, out, include_outside }: &Arguments) -> Result<()
     let kernels = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
     contents.write(out, &kernels)?;
     contents.missing.iter().for_each(|missing| tell!("warning: {missing:?} is missing, and is not in the pack."));
-    let edits = if kernels == KernelTree::shipped() { "" } else { "\n  the edited kernels" };
+    let edits = if kernels == KernelTree::shipped() {
+        String::new()
+    } else {
+        format!("\n  the edited kernels: {}", kernels.edited_files().join(", "))
+    };
     tell!("Wrote {out:?}, with:\n  the preset{edits}{}", listed(&mut contents.files.values()));
     Ok(())
 }

@@ -76,7 +76,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let replay = status.replay.as_ref().context("No sample is NaN or infinite.")?;
     let cut = replay.path.is_cut_short.then(|| "The path is too long to list whole.".to_owned());
-    status.notices.iter().chain(&cut).chain(&replay.pattern_warning).for_each(|notice| tell!("warning: {notice}"));
+    status
+        .notices
+        .iter()
+        .chain(&cut)
+        .chain(&replay.inexact)
+        .chain(&replay.pattern_warning)
+        .for_each(|notice| tell!("warning: {notice}"));
     print(if arguments.json { format!("{:#}", to_json(replay, &status)) } else { to_text(replay) })
 }
 
@@ -96,7 +102,7 @@ fn to_text(replay: &Replay) -> String {
 fn to_json(replay: &Replay, status: &Status) -> Value {
     let vertex = |vertex: &Vertex| {
         let entries = vertex.entries.iter().map(|(name, entry)| (name.as_str(), entry.datum.json()));
-        [("stage", vertex.stage.name().into()), ("parent", vertex.parent.into())]
+        [("stage", vertex.stage.0.to_string().into()), ("parent", vertex.parent.into())]
             .into_iter()
             .chain(entries)
             .collect::<Value>()

@@ -271,7 +271,7 @@ impl Side {
     fn add(&mut self, frame: &Frame, seed: usize, count: u32, earlier: u32) {
         let share = |earlier: u32| count as f32 / (earlier + count) as f32;
         self.picture.get_or_insert_with(|| (*frame.picture).clone()).blend_in(&frame.picture, share(earlier));
-        if let (Some(albedo), Some(normal)) = (frame.pass(View::Albedo), frame.pass(View::Normal)) {
+        if let (Some(albedo), Some(normal)) = (frame.pass(View::ALBEDO), frame.pass(View::NORMAL)) {
             let (guides, taken) = self.guides.get_or_insert_with(|| ([albedo.clone(), normal.clone()], 0));
             guides.iter_mut().zip([albedo, normal]).for_each(|(guide, new)| guide.blend_in(new, share(*taken)));
             *taken += count;

@@ -8,26 +8,6 @@ use super::Report;
 use super::verdict::{CANNOT_TELL, ratio_text};
 use crate::settings::{Affects, Settings, Value};
 
-/// These change only the noise, although they change each sample.
-const UNBIASED: [&str; 16] = [
-    "feature_set",
-    "sampler",
-    "cmj_set_size",
-    "integrator",
-    "diffuse_samples",
-    "glossy_samples",
-    "transmission_samples",
-    "subsurface_samples",
-    "light_samples",
-    "sample_all_lights",
-    "seed",
-    "first_sample",
-    "roulette_after",
-    "roulette_on_mirrors",
-    "mis_compensation",
-    "light_sampling",
-];
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tone {
     Plain,
@@ -61,9 +41,8 @@ pub fn differences(a: &Settings, b: &Settings) -> (Vec<String>, bool) {
         Value::String(choice) => format!("{} {}", setting.label, setting.choice_label(choice)),
         number => format!("{} {number}", setting.label),
     };
-    let changes_the_look = changed
-        .iter()
-        .any(|setting| setting.affects() <= Affects::Samples && !UNBIASED.contains(&setting.name.as_str()));
+    let changes_the_look =
+        changed.iter().any(|setting| setting.affects() <= Affects::Samples && !setting.changes_only_noise);
     (changed.iter().map(describe).collect(), changes_the_look)
 }
 

@@ -75,7 +75,7 @@ impl Verdict {
     }
 
     pub fn picture_text(&self) -> String {
-        let bound = || format!("No bias found above {}%", (self.bias_bound * 1000.0).ceil() / 10.0);
+        let bound = || format!("No bias found above {}%, in this scene only", (self.bias_bound * 1000.0).ceil() / 10.0);
         self.bias.as_ref().map_or_else(bound, Bias::to_string)
     }
 }

@@ -95,7 +95,7 @@ impl Figures {
 
     /// The occupancy depends on the block size in `settings`.
     pub fn of_an_entry(&self, kernel: Kernel, settings: &Settings) -> [Figure; 5] {
-        let entry = self.entries.get(kernel.name()).copied().unwrap_or_default();
+        let entry = self.entries.get(&*kernel.name).copied().unwrap_or_default();
         let occupancy = self.architecture.zip(entry.registers).map(|(architecture, registers)| {
             occupancy(architecture, registers, entry.shared_bytes.unwrap_or(0), settings.block_size(kernel).into())
         });
@@ -116,7 +116,7 @@ impl Figures {
     ) -> serde_json::Map<String, serde_json::Value> {
         let entry = |kernel: Kernel| {
             let figures = self.of_an_entry(kernel, settings).map(Figure::json);
-            [("name".to_owned(), kernel.name().into())].into_iter().chain(figures).collect::<serde_json::Value>()
+            [("name".to_owned(), (*kernel.name).into())].into_iter().chain(figures).collect::<serde_json::Value>()
         };
         self.of_the_build()
             .map(Figure::json)

@@ -64,5 +64,5 @@ pub fn open(info: &DeviceInfo) -> Result<Box<dyn Device>> {
 }
 
 fn missing_entry_point(kernel: Kernel) -> anyhow::Error {
-    anyhow::anyhow!("The kernels have no entry point {:?}. Put it back in the folder entry.", kernel.name())
+    anyhow::anyhow!("The kernels have no entry point {:?}. Put it back, in a file that is included.", kernel.name)
 }

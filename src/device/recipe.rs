@@ -4,11 +4,8 @@ use std::sync::Arc;
 
 use super::{Binary, Build, CompileJob, DeviceInfo};
 use crate::abi::{self, SceneFeatures};
-use crate::settings::{Schema, Settings, Table, linked_options_header, options_header};
+use crate::settings::{FeatureSet, Schema, Settings, Specialisation, Table, generated_headers};
 use crate::source::{self, KernelTree};
-
-const ABI_HEADER: &str = "generated/abi.h";
-const OPTIONS_HEADER: &str = "generated/options.h";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Entry {
@@ -26,6 +23,8 @@ pub struct Recipe {
     pub constants: Table,
     /// The scene's, for a specialised build. A general one reads these and the settings at run time.
     pub features: Option<SceneFeatures>,
+    /// The features that a specialised build holds.
+    pub features_on: FeatureSet,
     /// For the compiler, from the user.
     pub flags: Vec<String>,
     pub line_information: bool,
@@ -46,6 +45,7 @@ impl Recipe {
             entry: Entry::Render,
             constants: settings.constants(),
             features,
+            features_on: settings.features(),
             flags: Vec::new(),
             line_information: false,
             experimental: settings.is_experimental(),
@@ -58,6 +58,11 @@ impl Recipe {
 
     pub fn with_entry(self, entry: Entry) -> Self {
         Self { entry, ..self }
+    }
+
+    /// Without the features that are not among `needed`.
+    pub fn keeping(self, needed: FeatureSet) -> Self {
+        Self { features_on: self.features_on & needed, ..self }
     }
 
     pub fn with_flags(self, flags: &[String], line_information: bool) -> Self {
@@ -90,13 +95,14 @@ impl Recipe {
                 &format!("#define KS_DEBUG 1\n#define KS_DEBUG_COUNTERS {}\n", self.tree.tools().counters().len());
         }
         let tree = instrumented.as_ref().unwrap_or(&self.tree);
-        let options = options_header(&self.schema, &self.constants, self.features);
+        let specialisation = self.features.map(|scene| Specialisation { scene, features: self.features_on });
+        let headers = generated_headers(tree, &self.schema, &self.constants, specialisation);
         let entry = match self.entry {
             Entry::Render => "entry/render.h",
             Entry::Check => "entry/check.h",
             Entry::Trial => "entry/trial.h",
         };
-        source += &source::expand(tree, entry, &[(ABI_HEADER, &abi::header()), (OPTIONS_HEADER, &options)]);
+        source += &source::expand(tree, entry, &headers.each_ref().map(|(name, text)| (*name, text.as_str())));
         let stamp = format!("kernelscope source {}", blake3::hash((abi::header() + self.tree.hash()).as_bytes()));
         if self.features.is_none() {
             source += &driver.stamping(device, &stamp);
@@ -124,13 +130,12 @@ impl Recipe {
 
     /// The copy inside the program, if it is made from this very source.
     pub fn linked_build(&self, device: &DeviceInfo) -> Option<Build> {
+        // The stored headers are those of the linked kernels, so they also tell whether the tuning is the same.
         let is_current = self.tree.hash() == KernelTree::shipped().hash()
-            && self.tree.file(ABI_HEADER) == Some(&abi::header())
-            && self.tree.file(OPTIONS_HEADER) == Some(&linked_options_header());
-        let is_tuned_alike =
-            self.tree.file(OPTIONS_HEADER) == Some(&options_header(&self.schema, &self.constants, None));
-        let is_as_built =
-            is_tuned_alike && self.fast_math && self.flags.is_empty() && !self.line_information && !self.is_debug;
+            && generated_headers(&self.tree, &self.schema, &self.constants, None)
+                .iter()
+                .all(|(name, text)| self.tree.file(name) == Some(text));
+        let is_as_built = self.fast_math && self.flags.is_empty() && !self.line_information && !self.is_debug;
         (device.backend.driver().has_linked_kernels(self.experimental) && is_current && is_as_built)
             .then(|| Build::ready_made(Binary::Linked { experimental: self.experimental }, "linked"))
     }

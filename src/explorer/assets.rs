@@ -6,9 +6,11 @@ use super::engine::{Context, Input};
 use super::file_watch::FileWatch;
 use super::slot::{Loadable, Slot};
 use super::{Mode, Problem, ProblemKind};
+use crate::abi::SceneFeatures;
 use crate::image::Picture;
+use crate::render::scene_features;
 use crate::scene::{Dressing, Environment, Scene, SceneFile};
-use crate::settings::{Asset, Overrides, Shaping, SkyShaping};
+use crate::settings::{Asset, FeatureSet, Overrides, Schema, Shaping, SkyShaping};
 use crate::shot::{FileRole, JobFiles, Shot};
 use crate::worker::{Command, Role};
 
@@ -49,6 +51,17 @@ pub struct World {
     pub scene: Arc<Scene>,
     pub dressing: Arc<Dressing>,
     pub environment: Arc<Environment>,
+}
+
+impl World {
+    pub fn features(&self) -> SceneFeatures {
+        scene_features(&self.dressing, &self.environment)
+    }
+
+    /// The declared features that its materials could use.
+    pub fn needed_features(&self, schema: &Schema) -> FeatureSet {
+        self.dressing.parameters.features_for(&schema.pipeline)
+    }
 }
 
 pub struct Assets {

@@ -15,7 +15,6 @@ use super::saves::{self, Save};
 use super::{Action, Activity, Config, KernelStatus, Mode, Problem, ProblemKind, Request, Status};
 use crate::device::DeviceInfo;
 use crate::image::Picture;
-use crate::render::scene_features;
 use crate::shot::Shot;
 use crate::source::KernelTree;
 use crate::worker::{self, Event, Message, Worker};
@@ -311,12 +310,7 @@ impl Engine {
             return ready.err().map(|error| Problem::new(ProblemKind::Render, format!("{error:#}")));
         };
 
-        let selection = self.kernels.select(
-            &self.request,
-            device,
-            scene_features(&world.dressing, &world.environment),
-            &self.context,
-        );
+        let selection = self.kernels.select(&self.request, device, world, &self.context);
         let stand_in = || self.rendering.stand_in(world).filter(|_| self.context.config.mode == Mode::Window);
         match selection.runnable.or_else(stand_in) {
             Some(runnable) => self.rendering.render(&self.request, device, world, runnable),

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::assets::World;
 use super::engine::{Context, Input};
 use super::{Comparison, Mode, Problem, ProblemKind, Request};
-use crate::abi::SceneFeatures;
 use crate::device::{self, Build, CompileError, DeviceInfo, Recipe};
 use crate::files;
-use crate::settings::Schema;
+use crate::settings::{Schema, refresh_headers};
 use crate::source::{KernelTree, TreeWatcher, parse_diagnostics};
 use crate::worker::{Role, Task};
 
@@ -50,7 +50,7 @@ pub struct Kernels {
     folder: Option<PathBuf>,
     snapshot: Option<Arc<KernelTree>>,
     watcher: Option<TreeWatcher>,
-    /// The newest snapshot whose options are valid, and what is wrong with any newer one.
+    /// The newest snapshot whose declarations are valid, and what is wrong with any newer one.
     saved: Source,
     unreadable: Option<Problem>,
     /// Those that have rendered, the newest last.
@@ -130,15 +130,20 @@ impl Kernels {
 
     fn take_saved(&mut self, tree: anyhow::Result<Arc<KernelTree>>) {
         let read = tree.map_err(|error| Problem::new(ProblemKind::Kernel, format!("{error:#}"))).and_then(|tree| {
-            let is_same = tree.file(KernelTree::OPTIONS) == self.saved.tree.file(KernelTree::OPTIONS);
-            match if is_same { Ok(self.saved.schema.clone()) } else { Schema::read(&tree).map(Arc::new) } {
+            match Schema::read(&tree).map(Arc::new) {
                 Ok(schema) => Ok((tree, schema)),
                 Err(diagnostic) => Err(Problem {
                     diagnostics: vec![diagnostic],
-                    ..Problem::new(ProblemKind::Kernel, "The settings cannot be read. Fix the file and save it.")
+                    ..Problem::new(
+                        ProblemKind::Kernel,
+                        "The kernels' declarations cannot be read. Fix the file and save it.",
+                    )
                 }),
             }
         });
+        if let (Some(folder), Ok((tree, schema))) = (&self.folder, &read) {
+            refresh_headers(folder, tree, schema);
+        }
         self.unreadable = read.as_ref().err().cloned();
         if let Some((tree, schema)) = read.ok().filter(|(tree, _)| tree.hash() != self.saved.tree.hash()) {
             (self.saved.tree, self.saved.schema, self.saved_at) = (tree, schema, Some(Instant::now()));
@@ -146,13 +151,7 @@ impl Kernels {
     }
 
     /// The best that can run now. It starts the compile of anything better.
-    pub fn select(
-        &mut self,
-        request: &Request,
-        device: &DeviceInfo,
-        features: SceneFeatures,
-        context: &Context,
-    ) -> Selection {
+    pub fn select(&mut self, request: &Request, device: &DeviceInfo, world: &World, context: &Context) -> Selection {
         self.collect_compiles(device, context);
         self.comparison.use_device(&device.id);
         let beside = self.compiling_beside.take();
@@ -166,7 +165,8 @@ impl Kernels {
         for source in sources {
             let target_for = |request: &Request| {
                 let settings = request.settings(&source.schema, Some(device));
-                let recipe = Recipe::new(&source.tree, &settings, Some(features))
+                let recipe = Recipe::new(&source.tree, &settings, Some(world.features()))
+                    .keeping(world.needed_features(&source.schema))
                     .with_flags(&source.flags, context.config.debug_worker)
                     .with_tools(request.needs_debug_build(&settings, &source.tree));
                 Target { device: device.id.clone(), recipe }

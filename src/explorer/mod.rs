@@ -98,7 +98,7 @@ impl Request {
             preset,
             insists_on_device: false,
             size: None,
-            view: View::Combined,
+            view: View::COMBINED,
             is_paused: false,
             wants_passes: false,
             wants_active_pixels: false,

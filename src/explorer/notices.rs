@@ -9,6 +9,7 @@ use crate::device::{Binary, Build, DeviceInfo, Recipe, Toolchain};
 use crate::scene::first_few;
 use crate::settings::Applies;
 use crate::shot::Shot;
+use crate::source::Diagnostic;
 
 /// The window's feature cards and banners say what is withheld or shown as diffuse, and mend it with a click.
 pub fn notices(
@@ -24,6 +25,8 @@ pub fn notices(
     let explain = |name: &String| settings.schema().get(name).err().map(|error| error.to_string()).unwrap_or_default();
     let mut notices = first_few(unknown.into_iter().map(|name| explain(name) + " It is kept, and has no effect."));
     notices.extend_from_slice(settings.refusals());
+    let located = |warning: &Diagnostic| format!("{}:{}: {}", warning.file, warning.line, warning.message);
+    notices.extend(first_few(settings.schema().warnings.iter().map(located)));
     notices.extend(settings.withheld().iter().filter(|_| mode != Mode::Window).map(ToString::to_string));
     if device.is_some_and(|device| matches!(device.toolchain, Toolchain::Cubins { .. })) {
         let compiled_in = settings
@@ -46,6 +49,7 @@ pub fn notices(
     }
     let Some(World { scene, dressing, environment, .. }) = world else { return notices };
     notices.extend(scene.warnings.iter().chain(&dressing.warnings).chain(&environment.warnings).cloned());
+    notices.extend(dressing.parameters.warnings(&settings.schema().pipeline));
 
     if shot.staging.environment.is_none() && !dressing.is_lit && scene.has_lights() {
         notices.push(

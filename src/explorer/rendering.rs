@@ -3,15 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::Vec3;
-
 use super::assets::World;
 use super::engine::{Context, Input};
 use super::kernels::Runnable;
 use super::{History, Mode, Request};
-use crate::device::DeviceInfo;
-use crate::render::{Findings, Job, Progress, Recording, Snapshot, scene_features};
-use crate::settings::{Affects, Table, Viewpoint};
+use crate::abi::View;
+use crate::device::{DeviceInfo, Recipe};
+use crate::render::{Findings, Job, PixelValues, Progress, Recording, Snapshot};
+use crate::settings::{Affects, Settings, Table, Viewpoint};
 use crate::shot::Identity;
 use crate::trace::{Observations, Replay};
 use crate::worker::{Event, Frame, Message, Order, ToolOrder, Worker};
@@ -62,7 +61,7 @@ pub struct Rendering {
     pub history: Arc<History>,
     pub frame: Option<Arc<Frame>>,
     pub snapshot: Option<Arc<Snapshot>>,
-    pub pixel: Option<([u32; 2], Vec<Vec3>)>,
+    pub pixel: Option<([u32; 2], PixelValues)>,
     pub observations: Option<Arc<Observations>>,
     pub replay: Option<Arc<Replay>>,
     replayed_film: u64,
@@ -113,9 +112,11 @@ impl Rendering {
 
     /// The running build, if it can render `world` while another one compiles.
     pub fn stand_in(&self, world: &World) -> Option<Runnable> {
-        self.running()
-            .cloned()
-            .filter(|running| running.0.features == Some(scene_features(&world.dressing, &world.environment)))
+        let fits = |Recipe { schema, features, features_on, constants, .. }: &Recipe| {
+            let switched_on = Settings::resolve(schema, constants).features();
+            *features == Some(world.features()) && *features_on == switched_on & world.needed_features(schema)
+        };
+        self.running().cloned().filter(|running| fits(&running.0))
     }
 
     /// Pauses the worker while there is nothing for it to render.
@@ -181,9 +182,10 @@ impl Rendering {
                 generation: self.generation,
                 film: self.film,
                 binary,
+                pipeline: recipe.schema.pipeline.clone(),
                 overrides,
                 job,
-                view: request.view,
+                view: recipe.schema.pipeline.view(request.view).map_or(View::COMBINED, |_| request.view),
                 // A quick build gives only the preview, so that it takes no part in any timing.
                 is_paused: request.is_paused || recipe.is_quick,
                 snapshot_interval: request.snapshot_interval,
@@ -218,7 +220,8 @@ impl Rendering {
     pub fn take_in(&mut self, event: Event) -> Option<Arc<Frame>> {
         match event {
             Event::Frame(frame) if frame.film == self.film => {
-                self.frame = Some(Arc::new(frame));
+                let edited_kernels = self.taken().map(|taken| taken.0.tree.edited_files()).unwrap_or_default();
+                self.frame = Some(Arc::new(Frame { edited_kernels, ..frame }));
                 return self.frame.clone();
             }
             Event::Progress { film, progress, new_checks } if film == self.film => {
@@ -268,6 +271,7 @@ impl Rendering {
         let replay = Replay::new(
             *recording?,
             self.taken()?.0.tree.tools(),
+            &self.taken()?.0.schema,
             &self.world.as_ref()?.dressing,
             self.subject.as_ref()?.viewpoint.camera,
         );

@@ -33,7 +33,7 @@ impl Runner {
     /// It renders the light alone, to the samples that it is asked for, and never with a debug build.
     pub fn plain(request: &Request) -> Request {
         Request {
-            view: View::Combined,
+            view: View::COMBINED,
             is_paused: false,
             wants_active_pixels: false,
             watched_pixel: None,

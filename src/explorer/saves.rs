@@ -63,7 +63,7 @@ pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame, dev
     }
     let Some(save) = saves.last_mut().filter(|_| frame.paint.is_none()) else { return };
     (save.samples, save.noise) = (frame.progress.most_samples, frame.noise);
-    if frame.view == View::Combined {
+    if frame.view == View::COMBINED {
         save.thumbnail = Some(Arc::new(thumbnail(&frame.picture)));
     }
     let conditions = format!("{} x {} on {}", frame.picture.width, frame.picture.height, device.label());
@@ -73,9 +73,14 @@ pub(super) fn note(saves: &mut Vec<Save>, running: &Runnable, frame: &Frame, dev
     if recipe.is_debug {
         save.debugged_film = Some(frame.film);
     } else if save.debugged_film != Some(frame.film) {
-        let traces = |kernel: &Kernel| matches!(kernel, Kernel::TracePaths | Kernel::Split(_));
-        let registers = |kernel: Kernel| build.figures.as_ref()?.entries.get(kernel.name())?.registers;
-        save.registers = Kernel::of_a_render().filter(traces).filter_map(registers).max();
+        let registers = |kernel: Kernel| build.figures.as_ref()?.entries.get(&*kernel.name)?.registers;
+        save.registers = recipe
+            .schema
+            .pipeline
+            .path_kernels(recipe.features_on, recipe.split)
+            .into_iter()
+            .filter_map(registers)
+            .max();
         save.samples_per_second = Some(frame.progress.mean_speed());
     }
 }

@@ -4,13 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::Vec3;
-
 use super::{Comparison, Save};
-use crate::abi::PathStage;
 use crate::device::{Build, DeviceInfo, Recipe};
 use crate::image::Picture;
-use crate::render::{Check, Progress, Snapshot, StageWork};
+use crate::render::{Check, Progress, Snapshot, StageWorks};
 use crate::scene::{Dressing, Scene};
 use crate::settings::Schema;
 use crate::source::{Diagnostic, KernelTree};
@@ -91,7 +88,7 @@ pub struct History {
     /// Seconds, and samples a second.
     pub speeds: Vec<[f64; 2]>,
     /// Seconds, and what the split kernel's stages had done by then.
-    pub stages: Vec<(f64, [StageWork; PathStage::ALL.len()])>,
+    pub stages: Vec<(f64, StageWorks)>,
     /// Seconds, and what a debug build had counted by then.
     pub counts: Vec<(f64, Arc<Observations>)>,
 }
@@ -121,7 +118,7 @@ pub struct Status {
     pub frame: Option<Arc<Frame>>,
     pub snapshot: Option<Arc<Snapshot>>,
     /// The watched pixel, and its value in each view.
-    pub pixel: Option<([u32; 2], Vec<Vec3>)>,
+    pub pixel: Option<([u32; 2], crate::render::PixelValues)>,
     /// With a debug build.
     pub observations: Option<Arc<Observations>>,
     pub replay: Option<Arc<Replay>>,

@@ -11,10 +11,9 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::Ledger;
 use super::sum::Sum;
-use crate::abi::Buffer;
 use crate::files;
 use crate::image::Picture;
-use crate::render::{Bytes, Snapshot};
+use crate::render::{Bytes, Position, Snapshot};
 
 const EXTENSION: &str = "checkpoint";
 const ABOUT: &str = "about.json";
@@ -50,13 +49,13 @@ impl Resumable for Snapshot {
     }
 
     fn store(&self) -> Result<(Vec<u8>, Buffers<'_>)> {
-        let buffers = Self::BUFFERS.iter().zip(&self.contents).map(|(buffer, bytes)| (buffer.name(), &bytes.0[..]));
-        Ok((serde_json::to_vec(&self.position)?, buffers.collect()))
+        Ok((serde_json::to_vec(&self.position)?, self.buffers().collect()))
     }
 
     fn restore(position: &[u8], mut buffer: impl FnMut(&str) -> Result<Vec<u8>>) -> Result<Self> {
-        let contents = Self::BUFFERS.iter().map(|wanted| buffer(wanted.name()).map(Bytes)).collect::<Result<_>>()?;
-        Ok(Self { position: serde_json::from_slice(position)?, contents })
+        let position: Position = serde_json::from_slice(position)?;
+        let contents = position.buffers.iter().map(|name| buffer(name).map(Bytes)).collect::<Result<_>>()?;
+        Ok(Self { position, contents })
     }
 }
 
@@ -135,15 +134,10 @@ pub fn picture(path: &Path, size: Option<[u32; 2]>) -> Result<Picture> {
             return archive.restore::<Ledger>()?.sum.picture().context("it holds no samples");
         }
         let snapshot: Snapshot = archive.restore()?;
-        let buffer = |wanted: Buffer| {
-            Snapshot::BUFFERS
-                .iter()
-                .zip(&snapshot.contents)
-                .find(|(own, _)| **own == wanted)
-                .map_or(&[][..], |(_, bytes)| &bytes.0)
-        };
+        let buffer =
+            |wanted: &str| snapshot.buffers().find(|(name, _)| *name == wanted).map_or(&[][..], |(_, bytes)| bytes);
         // The list starts with every pixel of the region, and later ones overwrite only its start.
-        let listed: Vec<[u16; 2]> = bytemuck::pod_collect_to_vec(buffer(Buffer::PixelList));
+        let listed: Vec<[u16; 2]> = bytemuck::pod_collect_to_vec(buffer("pixel_list"));
         let reach = [0, 1].map(|axis: usize| listed.iter().map(|pixel| u32::from(pixel[axis]) + 1).max().unwrap_or(0));
         let size = archive.about().map(|about| about.size).or(size).unwrap_or(reach);
         let pixels = snapshot.position.progress.pixels;
@@ -151,7 +145,7 @@ pub fn picture(path: &Path, size: Option<[u32; 2]>) -> Result<Picture> {
             u64::from(size[0]) * u64::from(size[1]) == u64::from(pixels),
             "it has {pixels} pixels. Give their --size"
         );
-        Sum::of_film(size, buffer(Buffer::Film), buffer(Buffer::FilmAlpha))?.picture().context("it holds no samples")
+        Sum::of_film(size, buffer("film"), buffer("film_alpha"))?.picture().context("it holds no samples")
     };
     develop().map_err(|cause| anyhow!("Cannot make a picture of {path:?}: {cause}."))
 }

@@ -11,7 +11,7 @@ use super::sum::{NEEDED, Sum};
 use crate::files;
 use crate::image::{self, Picture};
 use crate::settings::MOST_SAMPLES;
-use crate::worker::{Frame, PASSES};
+use crate::worker::{Frame, layer_name};
 
 const RELEASE: &str = "# Release ";
 
@@ -91,11 +91,8 @@ pub fn merge(paths: &[PathBuf]) -> Result<(Picture, &Path)> {
 }
 
 fn read(path: &Path) -> Result<Frame> {
-    let (views, names): (Vec<_>, Vec<_>) = PASSES
-        .iter()
-        .filter(|pass| NEEDED.contains(&pass.0))
-        .map(|&(view, name, channels)| (view, (name, channels)))
-        .unzip();
+    let (names, views) = (NEEDED.map(layer_name), NEEDED);
+    let names: Vec<(&str, &str)> = names.iter().map(String::as_str).zip(["X", "X", "XYZ"]).collect();
     let passes = views.into_iter().zip(image::decode_layers(&files::read_file(path)?, &names)?).collect();
     Ok(Frame { passes, ..Frame::of_light(image::read(path)?) })
 }

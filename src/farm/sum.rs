@@ -10,7 +10,7 @@ use crate::image::Picture;
 use crate::worker::Frame;
 
 /// What a frame must have among its passes.
-pub const NEEDED: [View; 3] = [View::Samples, View::Invalid, View::Catcher];
+pub const NEEDED: [View; 3] = [View::SAMPLES, View::INVALID, View::CATCHER];
 
 /// Checkpoints store these bytes.
 #[repr(C)]

@@ -16,7 +16,7 @@ use super::{Layer, NOTE_NAME, Picture, cube_map, primaries};
 /// The picture is R, G, B and any A. Each layer's channels are named as in `Normal.X`.
 pub fn encode(picture: &Picture, layers: &[Layer], note: Option<&str>) -> Result<Vec<u8>> {
     let channel = |name: String, values: Vec<f32>| AnyChannel::new(name.as_str(), FlatSamples::F32(values));
-    let channels_of = |prefix: String, names: &'static str, picture: &Picture| -> Vec<_> {
+    let channels_of = |prefix: String, names: &str, picture: &Picture| -> Vec<_> {
         let values = |axis: usize| picture.pixels.iter().map(|pixel| pixel[axis]).collect();
         names.chars().enumerate().map(|(axis, name)| channel(format!("{prefix}{name}"), values(axis))).collect()
     };

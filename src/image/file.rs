@@ -34,7 +34,7 @@ impl Format {
 pub struct Layer<'a> {
     pub name: String,
     /// A letter for each channel that is kept.
-    pub channels: &'static str,
+    pub channels: &'a str,
     pub picture: &'a Picture,
 }
 

@@ -58,7 +58,8 @@ impl Stage {
     pub(super) fn look_for_overruns(&mut self, kernel: Kernel) -> Result<()> {
         let Some(findings) = &mut self.findings else { return Ok(()) };
         for (buffer, bytes) in self.memory.broken_guards()? {
-            let furthest = findings.overruns.entry((kernel.name().to_owned(), buffer.name().to_owned())).or_default();
+            let furthest =
+                findings.overruns.entry((kernel.name.into(), self.pipeline.name_of(buffer).to_owned())).or_default();
             *furthest = bytes.max(*furthest);
         }
         Ok(())

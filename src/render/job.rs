@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use crate::abi::Kernel;
-use crate::settings::{Settings, Viewpoint};
+use crate::abi::Name;
+use crate::settings::{FeatureSet, Settings, Viewpoint};
 
 /// Samples between convergence checks, as in Cycles.
 const CHECK_INTERVAL: u32 = 16;
@@ -18,8 +18,10 @@ pub struct Job {
     pub viewpoint: Viewpoint,
     /// The settings, as kernels read them.
     pub options: Vec<u32>,
+    /// Those that are switched on.
+    pub features: FeatureSet,
     /// By the entry points' names.
-    pub block_sizes: BTreeMap<String, u32>,
+    pub block_sizes: BTreeMap<Name, u32>,
     pub half_images: bool,
     pub schedule: Schedule,
 }
@@ -45,12 +47,13 @@ pub struct Split {
 
 impl Job {
     pub fn new(settings: &Settings, size: [u32; 2], viewpoint: Viewpoint) -> Self {
-        let block_sizes =
-            Kernel::of_a_render().map(|kernel| (kernel.name().to_owned(), settings.block_size(kernel))).collect();
+        let kernels = settings.schema().pipeline.kernels(settings.features(), &[false, true]);
+        let block_sizes = kernels.into_iter().map(|kernel| (kernel.name, settings.block_size(kernel))).collect();
         Self {
             size,
             viewpoint,
             options: settings.words(),
+            features: settings.features(),
             block_sizes,
             half_images: settings.flag("half_images"),
             schedule: Schedule::new(settings),

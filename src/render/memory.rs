@@ -37,11 +37,11 @@ impl Memory {
     /// Makes room for at least `bytes`. The contents are lost if the buffer has to grow.
     pub fn reserve(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
         let room = bytes + self.guards.map_or(0, |_| GUARD.len());
-        if room > self.sizes[buffer as usize] {
+        if room > self.sizes[buffer.slot()] {
             self.resize(buffer, room)?;
         }
         let Some(guards) = &mut self.guards else { return Ok(()) };
-        guards[buffer as usize] = Some(bytes);
+        guards[buffer.slot()] = Some(bytes);
         self.device.fill(buffer, GUARD[0], bytes..room)
     }
 
@@ -53,7 +53,7 @@ impl Memory {
     /// Each buffer whose guard has been written to, and how many bytes past its end. The guards are then mended.
     pub fn broken_guards(&mut self) -> Result<Vec<(Buffer, usize)>> {
         let (mut broken, mut seen) = (Vec::new(), GUARD);
-        for (buffer, start) in Buffer::ALL.into_iter().zip(self.guards.into_iter().flatten()) {
+        for (buffer, start) in Buffer::all().zip(self.guards.into_iter().flatten()) {
             let Some(start) = start else { continue };
             self.device.read(buffer, start, &mut seen)?;
             if let Some(last) = seen.iter().rposition(|&byte| byte != GUARD[0]) {
@@ -66,7 +66,7 @@ impl Memory {
 
     /// The same, but a buffer that grows is filled with zeros.
     pub fn reserve_zeroed(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
-        if bytes > self.sizes[buffer as usize] { self.clear(buffer, bytes) } else { self.reserve(buffer, bytes) }
+        if bytes > self.sizes[buffer.slot()] { self.clear(buffer, bytes) } else { self.reserve(buffer, bytes) }
     }
 
     /// Makes room for `bytes`, and fills them with zeros.
@@ -78,7 +78,7 @@ impl Memory {
     /// The bytes in use if buffers had these sizes, or an error if that is too much. Asking for several at once tells their whole need.
     pub fn total_with(&self, changes: &[(Buffer, usize)]) -> Result<u64> {
         let mut sizes = self.sizes.map(|bytes| bytes as u64);
-        changes.iter().for_each(|&(buffer, bytes)| sizes[buffer as usize] = bytes as u64);
+        changes.iter().for_each(|&(buffer, bytes)| sizes[buffer.slot()] = bytes as u64);
         let (total, largest) = (sizes.iter().sum(), sizes.into_iter().max().unwrap_or(0));
         for (needed, available, place) in
             [(total, self.limits.memory_bytes, "in all"), (largest, self.limits.largest_buffer_bytes, "in one buffer")]
@@ -90,20 +90,20 @@ impl Memory {
 
     /// The contents are lost unless the size stays.
     pub fn resize(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
-        self.guards.iter_mut().for_each(|guards| guards[buffer as usize] = None);
+        self.guards.iter_mut().for_each(|guards| guards[buffer.slot()] = None);
         // No driver takes an empty buffer.
         let bytes = bytes.max(16);
-        if bytes == self.sizes[buffer as usize] {
+        if bytes == self.sizes[buffer.slot()] {
             return Ok(());
         }
         let needed = self.total_with(&[(buffer, bytes)])?;
 
-        self.sizes[buffer as usize] = 0;
+        self.sizes[buffer.slot()] = 0;
         // Other programs can have taken what the device reported as free.
         self.device
             .allocate(buffer, bytes)
             .map_err(|cause| cause.context(out_of_memory(needed, needed - bytes as u64, "in all")))?;
-        self.sizes[buffer as usize] = bytes;
+        self.sizes[buffer.slot()] = bytes;
         Ok(())
     }
 

@@ -29,7 +29,7 @@ const ENOUGH_GLOW: f32 = 0.75;
 pub fn lit_view(scene: &Scene) -> Result<Option<Camera>> {
     let mut renderer = Renderer::new(device::open(&device::list(Backend::Cpu)[0])?, Duration::from_millis(50));
     let dressing = Dressing::new(scene, &Overrides::default());
-    renderer.stage.load(&Binary::Linked { experimental: false }, None)?;
+    renderer.stage.load(&Binary::Linked { experimental: false }, &Schema::shipped().pipeline, None)?;
     renderer.stage.copy_geometry(scene)?;
     renderer.stage.set_dressing(scene, &dressing)?;
     renderer.stage.set_environment(&Environment::default(), false)?;
@@ -53,8 +53,8 @@ pub fn lit_view(scene: &Scene) -> Result<Option<Camera>> {
     for (viewpoint, enough, counts_glow) in views {
         renderer.start(&Job::new(&settings, SIZE, viewpoint.relative_to(scene.origin)))?;
         renderer.finish()?;
-        let (light, objects) = (renderer.picture(View::Combined)?, renderer.picture(View::Object)?);
-        let albedos = renderer.picture(View::Albedo)?;
+        let (light, objects) = (renderer.picture(View::COMBINED)?, renderer.picture(View::OBJECT)?);
+        let albedos = renderer.picture(View::ALBEDO)?;
         let is_lit = |((&light, object), albedo): ((&Vec3, &Vec3), Vec3)| {
             let part = dressing.parts.get((object.y as usize).checked_sub(1)?)?;
             let glows = dressing.materials[part.material as usize].emission != Vec3::ZERO;

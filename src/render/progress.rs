@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thousands::Separable;
 
-use crate::abi::PathStage;
+use crate::abi::MAX_STAGES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum End {
@@ -30,6 +30,23 @@ pub struct StageWork {
     pub seconds: f64,
 }
 
+/// By the stages' numbers. It is stored as a list, since the number of stages differs between releases.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<StageWork>", into = "Vec<StageWork>")]
+pub struct StageWorks(pub [StageWork; MAX_STAGES]);
+
+impl From<Vec<StageWork>> for StageWorks {
+    fn from(list: Vec<StageWork>) -> Self {
+        Self(std::array::from_fn(|stage| list.get(stage).copied().unwrap_or_default()))
+    }
+}
+
+impl From<StageWorks> for Vec<StageWork> {
+    fn from(works: StageWorks) -> Self {
+        works.0.into()
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
@@ -49,7 +66,7 @@ pub struct Progress {
     /// With a shadow catcher: how many of those may split on it.
     pub possible_splits: Option<u32>,
     /// With the split kernel.
-    pub stages: Option<[StageWork; PathStage::ALL.len()]>,
+    pub stages: Option<StageWorks>,
     /// Over all pixels.
     pub total_samples: u64,
     pub invalid_samples: u64,

@@ -9,16 +9,20 @@ use anyhow::Result;
 use glam::{Vec3, Vec4};
 
 use super::pacing::Pacing;
-use super::{Bytes, Check, End, Job, Position, Progress, Schedule, Snapshot, Stage};
+use super::{Check, End, Job, Position, Progress, Schedule, Snapshot, Stage};
 use crate::abi::{Buffer, Kernel, NONE, SceneFeatures, View};
 use crate::device::Device;
 use crate::image::Picture;
+use crate::settings::Moment;
 
 /// One thread adds a pixel's samples, so more would leave a small picture waiting on it.
 const MOST_SAMPLES_A_PASS: u32 = 512;
 /// Bounds the samples' records. A launch of this size loses little to its last, longest paths.
 const MOST_SAMPLES_A_LAUNCH: u64 = 1 << 26;
 const NOISE_PIXELS: u32 = 1 << 14;
+
+/// Every view of one pixel.
+pub type PixelValues = Vec<(View, Vec3)>;
 
 pub struct Renderer {
     pub stage: Stage,
@@ -85,57 +89,47 @@ impl Renderer {
     /// Clears the film. The stage must have its kernels, its geometry and its dressing.
     pub fn start(&mut self, job: &Job) -> Result<()> {
         Picture::check_size(job.size[0].into(), job.size[1].into())?;
-        let sizes: Vec<_> = self.film_sizes(job.pixels()).filter(|(_, bytes)| *bytes > 0).collect();
-        self.stage.memory.total_with(&sizes)?;
-        for (buffer, bytes) in sizes {
-            self.stage.memory.clear(buffer, bytes)?;
-        }
         let stage = &mut self.stage;
+        let is_resized = [stage.params.width, stage.params.height] != job.size;
         stage.clear_findings()?;
-        stage.set_job(job)?;
+        stage.prepare(job)?;
+        let start = Instant::now();
+        let has_passes = stage.has_passes(Moment::Scene) || stage.has_passes(Moment::Film);
+        stage.counting(|stage| stage.clear_film(is_resized))?;
+        let seconds = if has_passes { start.elapsed().as_secs_f64() } else { 0.0 };
+        stage.memory.clear(Buffer::PixelList, job.pixels() as usize * size_of::<u32>())?;
 
         self.schedule = job.schedule;
-        self.progress = job.first_progress();
+        self.progress = Progress { seconds, ..job.first_progress() };
         (self.pass, self.next_job) = (None, None);
         self.checks.clear();
-        self.wake_all()?;
+        self.stage.run_passes(Moment::Wake)?;
         self.list_pixels()?;
         self.progress.rendered_pixels = self.progress.awake_pixels;
         Ok(())
     }
 
-    fn film_sizes(&self, pixels: u32) -> impl Iterator<Item = (Buffer, usize)> + use<> {
-        let layout = self.stage.layout;
-        let alpha = if self.stage.scene_has(SceneFeatures::ALPHA) { layout.alpha_pixel_bytes } else { 0 };
-        let each =
-            [layout.film_pixel_bytes, alpha, size_of::<Vec4>() as u32, layout.flag_planes, size_of::<u32>() as u32];
-        Snapshot::BUFFERS.into_iter().zip(each.map(|bytes| bytes as usize * pixels as usize))
-    }
-
     pub fn snapshot(&mut self) -> Result<Snapshot> {
-        let contents = self
-            .film_sizes(self.progress.pixels)
-            .map(|(buffer, bytes)| self.stage.memory.download(buffer, bytes).map(Bytes));
+        let stored = self.stage.checkpointed();
+        let buffers = stored.iter().map(|&(buffer, _)| self.stage.pipeline.name_of(buffer).to_owned()).collect();
         Ok(Snapshot {
-            contents: contents.collect::<Result<_>>()?,
-            position: Position { progress: self.progress, checks: self.checks.clone(), pass: self.pass },
+            contents: self.stage.download_all(&stored)?,
+            position: Position { progress: self.progress, checks: self.checks.clone(), pass: self.pass, buffers },
         })
     }
 
     /// Right after starting the job that it is of. False, with nothing changed, if the kernels lay their film out otherwise.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<bool> {
-        if !self
-            .film_sizes(self.progress.pixels)
-            .map(|(_, bytes)| bytes)
-            .eq(snapshot.contents.iter().map(|bytes| bytes.0.len()))
-        {
+        let stored = self.stage.checkpointed();
+        let expected = stored.iter().map(|&(buffer, bytes)| (self.stage.pipeline.name_of(buffer), bytes));
+        if !expected.eq(snapshot.buffers().map(|(name, bytes)| (name, bytes.len()))) {
             return Ok(false);
         }
-        Snapshot::BUFFERS
-            .into_iter()
-            .zip(&snapshot.contents)
-            .try_for_each(|(buffer, bytes)| self.stage.memory.write(buffer, 0, &bytes.0))?;
-        Position { progress: self.progress, checks: self.checks, pass: self.pass } = snapshot.position.clone();
+        for (&(buffer, _), bytes) in stored.iter().zip(&snapshot.contents) {
+            self.stage.memory.write(buffer, 0, &bytes.0)?;
+        }
+        Position { progress: self.progress, checks: self.checks, pass: self.pass, buffers: _ } =
+            snapshot.position.clone();
         Ok(true)
     }
 
@@ -175,9 +169,9 @@ impl Renderer {
         self.schedule = job.schedule;
         (self.progress.sample_limit, self.progress.time_limit) = (job.schedule.samples, job.schedule.seconds);
         self.progress.active_pixels = None;
-        self.stage.set_job(job)?;
+        self.stage.set_job(job);
 
-        self.wake_all()?;
+        self.stage.run_passes(Moment::Wake)?;
         let is_due = self.schedule.first_check().is_some_and(|first| first <= self.progress.most_samples);
         if is_due {
             self.check_convergence()?;
@@ -196,6 +190,8 @@ impl Renderer {
         let affordable =
             self.schedule.seconds.map(|limit| (limit - self.progress.seconds) * self.speed() / f64::from(listed));
         let mut wanted = self.schedule.pause_after(done) - done;
+        let next_doubling = self.stage.has_passes(Moment::Doubling).then(|| (done + 1).next_power_of_two());
+        wanted = next_doubling.map_or(wanted, |doubling| wanted.min(doubling - done));
         if self.counts_early && self.is_before_the_first_check() {
             wanted = wanted.min((done + 1).next_multiple_of(if done < 16 { 4 } else { 16 }) - done);
         }
@@ -212,6 +208,9 @@ impl Renderer {
         self.pass = Some((samples, first_pixel + pixels)).filter(|&(_, next)| next < listed);
         if self.pass.is_none() {
             self.progress.samples += samples;
+            if next_doubling == Some(self.progress.samples) {
+                self.stage.run_passes(Moment::Doubling)?;
+            }
             if next_check == Some(self.progress.samples) {
                 self.check_convergence()?;
                 self.list_pixels()?;
@@ -227,7 +226,8 @@ impl Renderer {
     fn largest_launch(&self) -> u32 {
         let limits = &self.stage.memory.limits;
         let bytes = (limits.memory_bytes / 32).min(limits.largest_buffer_bytes);
-        (bytes / size_of::<Vec4>() as u64).clamp(MOST_SAMPLES_A_PASS.into(), MOST_SAMPLES_A_LAUNCH) as u32
+        (bytes / self.stage.largest_record().max(size_of::<Vec4>()) as u64)
+            .clamp(MOST_SAMPLES_A_PASS.into(), MOST_SAMPLES_A_LAUNCH) as u32
     }
 
     fn launch_paths(&mut self, first_pixel: u32, pixels: u32, samples: u32) -> Result<()> {
@@ -238,8 +238,11 @@ impl Renderer {
         (stage.params.launch_first_pixel, stage.params.launch_pixels, stage.params.launch_samples) =
             (first_pixel, pixels, samples);
 
-        let add_samples = |stage: &mut Stage| stage.launch(Kernel::AddSamples, pixels);
+        let add_samples = |stage: &mut Stage| {
+            [Moment::AfterPaths, Moment::Accumulate].into_iter().try_for_each(|when| stage.run_passes(when))
+        };
         let start = Instant::now();
+        stage.run_passes(Moment::BeforePaths)?;
         let counters = stage.trace(self.schedule.split, &mut self.progress.stages, add_samples)?;
         let elapsed = start.elapsed();
         self.pacing.record_launch(f64::from(pixels * samples) * self.progress.paths_a_sample(), elapsed);
@@ -251,11 +254,6 @@ impl Renderer {
         Ok(())
     }
 
-    fn wake_all(&mut self) -> Result<()> {
-        let bytes = self.progress.pixels as usize * self.stage.layout.flag_planes as usize;
-        self.stage.memory.device.fill(Buffer::PixelFlags, 1, 0..bytes)
-    }
-
     fn is_before_the_first_check(&self) -> bool {
         self.schedule.first_check().is_some_and(|first| self.progress.most_samples < first)
     }
@@ -264,7 +262,7 @@ impl Renderer {
     fn count_early(&mut self) -> Result<()> {
         if self.counts_early && self.is_before_the_first_check() && self.progress.samples.is_multiple_of(4) {
             let first_check = std::mem::take(&mut self.stage.params.first_check);
-            let counted = self.count_active(&[Kernel::CheckConvergence]);
+            let counted = self.count_active(&[Moment::Count]);
             self.stage.params.first_check = first_check;
             counted?;
         }
@@ -273,13 +271,11 @@ impl Renderer {
 
     /// Counts the active pixels, and lets all but those and their neighbours sleep.
     fn check_convergence(&mut self) -> Result<()> {
-        self.count_active(&[Kernel::CheckConvergence, Kernel::FilterX, Kernel::FilterY])
+        self.count_active(&[Moment::Count, Moment::Check])
     }
 
-    fn count_active(&mut self, kernels: &[Kernel]) -> Result<()> {
-        let pixels = self.progress.pixels;
-        let counters =
-            self.stage.counting(|stage| kernels.iter().try_for_each(|&kernel| stage.launch(kernel, pixels)))?;
+    fn count_active(&mut self, moments: &[Moment]) -> Result<()> {
+        let counters = self.stage.counting(|stage| moments.iter().try_for_each(|&when| stage.run_passes(when)))?;
         self.progress.active_pixels = Some(counters.active_pixels);
         self.checks.push(Check { samples: self.progress.samples, active_pixels: counters.active_pixels });
         Ok(())
@@ -298,7 +294,7 @@ impl Renderer {
             let listed = self.progress.awake_pixels;
             self.stage.params.items = listed;
             self.progress.possible_splits =
-                Some(self.stage.counting(|stage| stage.launch(Kernel::CountSplits, listed))?.possible_splits);
+                Some(self.stage.counting(|stage| stage.launch(Kernel::COUNT_SPLITS, listed))?.possible_splits);
         }
         Ok(())
     }
@@ -320,10 +316,10 @@ impl Renderer {
     }
 
     pub fn picture(&mut self, view: View) -> Result<Picture> {
-        let is_light = view == View::Combined && self.stage.params.painted_site == NONE;
+        let is_light = view == View::COMBINED && self.stage.params.painted_site == NONE;
         let has_alpha = is_light && self.stage.scene_has(SceneFeatures::ALPHA);
-        let mut read = |view: View| self.stage.fetch::<Vec3>(Kernel::ReadView, view as u32, 0..self.progress.pixels);
-        let alpha = if has_alpha { read(View::Alpha)?.iter().map(|alpha| alpha.x).collect() } else { Vec::new() };
+        let mut read = |view: View| self.stage.read_view(view, 0..self.progress.pixels);
+        let alpha = if has_alpha { read(View::ALPHA)?.iter().map(|alpha| alpha.x).collect() } else { Vec::new() };
         Ok(Picture { pixels: read(view)?, alpha, width: self.stage.params.width, height: self.stage.params.height })
     }
 
@@ -337,20 +333,19 @@ impl Renderer {
         // An odd step seldom stays in the same columns.
         let step = (self.progress.pixels / NOISE_PIXELS) | 1;
         self.stage.params.item_step = step;
-        let [errors, samples] = [View::Error, View::Samples]
-            .map(|view| self.stage.fetch::<Vec3>(Kernel::ReadView, view as u32, 0..self.progress.pixels / step));
+        let [errors, samples] =
+            [View::ERROR, View::SAMPLES].map(|view| self.stage.read_view(view, 0..self.progress.pixels / step));
         self.stage.params.item_step = 1;
         let rendered = errors?.into_iter().zip(samples?).filter(|(_, samples)| samples.x > 0.0);
         let squares: Vec<f32> = rendered.map(|(error, samples)| error.x * error.x * gain(samples.x)).collect();
         Ok((squares.iter().sum::<f32>() / squares.len() as f32).sqrt())
     }
 
-    /// Every view of one pixel, in the order of [`View::ALL`]. Nothing if it is outside the picture.
-    pub fn pixel(&mut self, [x, y]: [u32; 2]) -> Result<Option<Vec<Vec3>>> {
-        let (width, height) = (self.stage.params.width, self.stage.params.height);
-        let mut read =
-            |view: &View| Ok(self.stage.fetch(Kernel::ReadView, *view as u32, y * width + x..y * width + x + 1)?[0]);
-        (x < width && y < height).then(|| View::ALL.iter().map(&mut read).collect()).transpose()
+    /// Nothing if it is outside the picture.
+    pub fn pixel(&mut self, [x, y]: [u32; 2]) -> Result<Option<PixelValues>> {
+        let (width, height, views) = (self.stage.params.width, self.stage.params.height, self.stage.views());
+        let read = |view: View| Ok((view, self.stage.read_view(view, y * width + x..y * width + x + 1)?[0]));
+        (x < width && y < height).then(|| views.into_iter().map(read).collect()).transpose()
     }
 }
 

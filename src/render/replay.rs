@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::Renderer;
-use crate::abi::{Buffer, DebugRecord, FIRST_INVALID_SAMPLE, Kernel, KernelParams, MOST_RECORDS, NONE, View};
+use crate::abi::{Buffer, DebugRecord, Kernel, KernelParams, MOST_RECORDS, NONE, View};
 
 /// Of a pixel's samples, this many first ones are listed.
 const MOST_LISTED: u32 = 1 << 14;
@@ -33,6 +33,8 @@ pub struct Recording {
     #[serde(with = "crate::pod_bytes")]
     pub radiances: Vec<Vec3>,
     pub sample: u32,
+    /// A buffer that the paths read and that has changed since, so that they may differ from the rendered ones.
+    pub changed_state: Option<String>,
     pub radiance: Vec3,
     #[serde(with = "crate::pod_bytes")]
     pub records: Vec<DebugRecord>,
@@ -61,7 +63,7 @@ impl Renderer {
     /// Nothing if there is no such pixel.
     pub fn replay(&mut self, focus: Focus, ahead: u32) -> Result<Option<Recording>> {
         let Some((pixel, sample)) = self.find(focus)? else { return Ok(None) };
-        let taken = self.stage.fetch::<Vec3>(Kernel::ReadView, View::Samples as u32, pixel..pixel + 1)?[0].x as u32;
+        let taken = self.stage.read_view(View::SAMPLES, pixel..pixel + 1)?[0].x as u32;
 
         let params = self.stage.params;
         self.stage.params = KernelParams {
@@ -83,7 +85,7 @@ impl Renderer {
             Focus::Pixel { at: [x, y], sample } => Ok((x < width && y < height).then_some((y * width + x, sample))),
             Focus::FirstInvalid if self.progress().invalid_samples == 0 => Ok(None),
             Focus::FirstInvalid => {
-                let firsts: Vec<Vec3> = self.stage.fetch(Kernel::ReadView, FIRST_INVALID_SAMPLE, 0..width * height)?;
+                let firsts: Vec<Vec3> = self.stage.read_view(View::FIRST_INVALID_SAMPLE, 0..width * height)?;
                 Ok(firsts
                     .iter()
                     .map(|first| first.x as u32)
@@ -104,13 +106,14 @@ impl Renderer {
         let (_, other_records) = self.records_of(0..OTHER_PATHS.min(listed))?;
 
         self.stage.params.first_replayed_sample = 0;
-        let pattern = self.stage.fetch(Kernel::ReadPattern, PATTERN_DRAWS, 0..PATTERN_SAMPLES * PATTERN_DRAWS)?;
+        let pattern = self.stage.fetch(Kernel::READ_PATTERN, PATTERN_DRAWS, 0..PATTERN_SAMPLES * PATTERN_DRAWS)?;
         let KernelParams { replayed_pixel, width, .. } = self.stage.params;
         Ok(Recording {
             focus,
             pixel: [replayed_pixel % width, replayed_pixel / width],
             radiances,
             sample,
+            changed_state: self.stage.pipeline.feedback(self.stage.features_on()).map(|buffer| buffer.name.into()),
             radiance,
             records,
             other_records,
@@ -133,8 +136,9 @@ impl Renderer {
     fn run_again(&mut self, samples: Range<u32>) -> Result<Vec<Vec3>> {
         let stage = &mut self.stage;
         (stage.params.first_replayed_sample, stage.params.launch_samples) = (samples.start, samples.len() as u32);
+        let (split, records) = (self.schedule.split, stage.pipeline.buffer("sample_radiance")?);
         stage.reserve_records(samples.len() as u32)?;
-        stage.trace(self.schedule.split, &mut None, |_| Ok(()))?;
-        Ok(stage.memory.download(Buffer::SampleRadiance, samples.len())?.into_iter().map(Vec4::truncate).collect())
+        stage.without_a_trace(|stage| stage.trace(split, &mut None, |_| Ok(())))?;
+        Ok(stage.memory.download(records, samples.len())?.into_iter().map(Vec4::truncate).collect())
     }
 }

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::mem::take;
+use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use bytemuck::Pod;
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::memory::Memory;
-use super::{Findings, Job, Split, StageWork};
+use super::{Findings, Job, Split, StageWorks};
 use crate::abi::{
-    Buffer, BvhNode, Counters, KERNEL_INTERFACE, Kernel, KernelParams, LIST_SQUARE_SIZE, LIST_TILE_PIXELS, Layout,
-    NONE, PLAIN_BLOCK_SIZE, PathStage, PlainNode, SceneFeatures, Triangle,
+    Buffer, BvhNode, Counters, Kernel, KernelParams, LIST_SQUARE_SIZE, LIST_TILE_PIXELS, Layout, MAX_DECLARED_BUFFERS,
+    NONE, Name, PLAIN_BLOCK_SIZE, PlainNode, SceneFeatures, Triangle,
 };
 use crate::device::{Binary, Device};
-use crate::scene::{Dressing, Environment, Lights, MOST_ADDED_TRIANGLES, Scene, plain_nodes};
+use crate::scene::{Dressing, Environment, Lights, MOST_ADDED_TRIANGLES, Parameters, Scene, plain_nodes};
+use crate::settings::{Cleared, Pipeline};
 
 /// All that a build must support to render these together.
 pub fn scene_features(dressing: &Dressing, environment: &Environment) -> SceneFeatures {
@@ -24,11 +26,15 @@ pub fn scene_features(dressing: &Dressing, environment: &Environment) -> SceneFe
 pub struct Stage {
     pub(super) memory: Memory,
     pub(super) params: KernelParams,
+    pub pipeline: Arc<Pipeline>,
     pub(super) layout: Layout,
-    /// The scene features for which the loaded kernels have filled the tables.
-    tables_for: Option<SceneFeatures>,
-    features: SceneFeatures,
-    block_sizes: BTreeMap<String, u32>,
+    /// What the buffers that are cleared with a build were last filled for.
+    pub(super) filled_for: Option<(SceneFeatures, Layout)>,
+    /// Which buffers the next film must clear, beside its own.
+    pub(super) stale: Cleared,
+    pub(super) parameters: Parameters,
+    pub(super) features: SceneFeatures,
+    block_sizes: BTreeMap<Name, u32>,
     medium_bounds: Vec<[Vec3; 2]>,
     /// While a debug build is loaded.
     pub(super) findings: Option<Findings>,
@@ -40,7 +46,10 @@ impl Stage {
             memory: Memory::new(device),
             params: KernelParams { item_step: 1, replayed_pixel: NONE, painted_site: NONE, ..KernelParams::default() },
             layout: Layout::default(),
-            tables_for: None,
+            pipeline: Arc::default(),
+            filled_for: None,
+            stale: Cleared::Scene,
+            parameters: Parameters::default(),
             features: SceneFeatures::empty(),
             block_sizes: BTreeMap::new(),
             medium_bounds: Vec::new(),
@@ -48,17 +57,20 @@ impl Stage {
         }
     }
 
-    /// `sites` is the number of tools in a debug build.
-    pub fn load(&mut self, binary: &Binary, sites: Option<usize>) -> Result<()> {
-        self.tables_for = None;
+    /// `pipeline` is what the kernels of `binary` declare. `sites` is the number of tools in a debug build.
+    pub fn load(&mut self, binary: &Binary, pipeline: &Arc<Pipeline>, sites: Option<usize>) -> Result<()> {
+        if std::mem::replace(&mut self.pipeline, pipeline.clone()) != *pipeline {
+            self.memory.release((0..MAX_DECLARED_BUFFERS).map(Buffer::Declared))?;
+        }
+        self.filled_for = None;
+        self.forget_the_scene();
         self.prepare_tools(sites)?;
-        self.memory.device.load(binary)?;
-        self.layout = self.fetch(Kernel::DescribeLayout, 0, 0..1)?[0];
-        ensure!(
-            self.layout.interface == KERNEL_INTERFACE,
-            "they were exported by another release. Export them again, and copy your edits over"
-        );
-        Ok(())
+        self.memory.device.load(binary)
+    }
+
+    /// The next film starts with nothing that earlier ones have learned.
+    pub fn forget_the_scene(&mut self) {
+        self.stale = Cleared::Scene;
     }
 
     /// Takes the scene's largest parts away, so that a worker does not hold them twice. It can still be dressed.
@@ -113,6 +125,7 @@ impl Stage {
     pub fn set_dressing(&mut self, scene: &Scene, dressing: &Dressing) -> Result<()> {
         let lights = Lights::new(scene, dressing)?;
         self.params.light_groups = lights.groups.len() as u32 - 1;
+        self.parameters.clone_from(&dressing.parameters);
         self.medium_bounds.clone_from(&dressing.medium_bounds);
         self.set_features(!SceneFeatures::ENVIRONMENT, dressing.features);
         let behind = [self.params.added_root, scene.triangles.len() as u32];
@@ -145,12 +158,13 @@ impl Stage {
     }
 
     fn set_features(&mut self, which: SceneFeatures, to: SceneFeatures) {
+        self.forget_the_scene();
         self.features = self.features.difference(which) | to;
-        self.params.scene_features = [self.features.bits() as u32, (self.features.bits() >> 32) as u32];
+        self.params.scene_features = words_of(self.features.bits());
     }
 
-    /// Hands the job to the kernels, and makes the tables fit them and the scene.
-    pub fn set_job(&mut self, job: &Job) -> Result<()> {
+    /// Hands the job to the kernels.
+    pub(super) fn set_job(&mut self, job: &Job) {
         [self.params.width, self.params.height] = job.size;
         self.params.list_squares = job.size.iter().map(|side| side.div_ceil(LIST_SQUARE_SIZE)).product();
         // A CPU's launch is smaller than a square, so mixing them would only cost it its caches.
@@ -161,28 +175,32 @@ impl Stage {
             |&bounds: &[Vec3; 2]| job.viewpoint.may_start_in(bounds, job.size[0] as f32 / job.size[1] as f32);
         self.params.camera_may_be_in_medium = self.medium_bounds.iter().any(may_hold_camera).into();
         self.block_sizes.clone_from(&job.block_sizes);
-        self.params.options[..job.options.len()].copy_from_slice(&job.options);
+        if self.params.options[..job.options.len()] != job.options {
+            self.params.options[..job.options.len()].copy_from_slice(&job.options);
+            self.forget_the_scene();
+        }
+        self.params.features_on = words_of(job.features & self.parameters.features_for(&self.pipeline));
         self.params.sample_limit = job.schedule.samples;
         self.params.first_check = job.schedule.first_check().unwrap_or(0);
         self.params.threshold = job.schedule.threshold().unwrap_or(0.0);
-
-        if self.tables_for != Some(self.features) {
-            self.params.items = self.layout.table_entries;
-            self.memory.reserve(Buffer::Tables, self.params.items as usize * size_of::<f32>())?;
-            self.launch(Kernel::FillTables, self.params.items)?;
-            self.tables_for = Some(self.features);
-        }
-        Ok(())
     }
 
     /// Launches each kernel on nothing. Some drivers compile at the first launch, which must not look like a hang.
     pub fn warm_up(&mut self, job: &Job) -> Result<()> {
         let params = self.params;
-        self.params =
-            KernelParams { width: 1, height: 0, list_squares: 0, launch_pixels: 0, items: 0, subject: 0, ..params };
-        self.block_sizes.clone_from(&job.block_sizes);
-        let mut kernels = Kernel::of_a_render().filter(|kernel| kernel.is_in(job.schedule.split.is_some()));
-        self.counting(|stage| kernels.try_for_each(|kernel| stage.launch(kernel, 1)))?;
+        self.set_job(job);
+        self.describe_layout()?;
+        self.params = KernelParams {
+            width: 1,
+            height: 0,
+            list_squares: 0,
+            launch_pixels: 0,
+            items: 0,
+            subject: 0,
+            ..self.params
+        };
+        let kernels = self.pipeline.kernels(self.features_on(), &[job.schedule.split.is_some()]);
+        self.counting(|stage| kernels.into_iter().try_for_each(|kernel| stage.launch(kernel, 1)))?;
         self.params = params;
         Ok(())
     }
@@ -192,33 +210,22 @@ impl Stage {
         let squares = self.params.list_squares;
         let tiles = squares * LIST_SQUARE_SIZE.pow(2) / LIST_TILE_PIXELS;
         self.memory.clear(Buffer::KeyCounts, squares as usize * size_of::<u32>())?;
-        self.launch(Kernel::CountPixels, tiles)?;
+        self.launch(Kernel::COUNT_PIXELS, tiles)?;
         self.sum_counts(squares)?;
-        self.launch(Kernel::ListPixels, tiles)
+        self.launch(Kernel::LIST_PIXELS, tiles)
     }
 
     pub(super) fn sum_counts(&mut self, count: u32) -> Result<()> {
         self.params.items = count;
         // One block.
-        self.launch(Kernel::SumCounts, 1)
-    }
-
-    /// Makes room for the records of this many samples.
-    pub(super) fn reserve_records(&mut self, samples: u32) -> Result<()> {
-        let samples = samples as usize;
-        self.memory.reserve(Buffer::SampleRadiance, samples * size_of::<Vec4>())?;
-        self.memory.reserve(Buffer::SampleGuides, samples * self.layout.guide_record_bytes as usize)?;
-        if self.scene_has(SceneFeatures::ALPHA) {
-            self.memory.reserve(Buffer::SampleAlpha, samples * size_of::<Vec4>())?;
-        }
-        Ok(())
+        self.launch(Kernel::SUM_COUNTS, 1)
     }
 
     /// Traces the samples that the parameters describe into their records, and then runs `afterwards`.
     pub(super) fn trace(
         &mut self,
         split: Option<Split>,
-        work: &mut Option<[StageWork; PathStage::ALL.len()]>,
+        work: &mut Option<StageWorks>,
         afterwards: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<Counters> {
         if let Some(split) = split {
@@ -227,7 +234,7 @@ impl Stage {
         self.counting(|stage| {
             if split.is_none() {
                 let samples = stage.params.launch_pixels * stage.params.launch_samples;
-                stage.launch(Kernel::TracePaths, stage.memory.limits.resident_threads.min(samples))?;
+                stage.launch(Kernel::TRACE_PATHS, stage.memory.limits.resident_threads.min(samples))?;
             }
             afterwards(stage)
         })
@@ -238,7 +245,7 @@ impl Stage {
     }
 
     pub(super) fn launch(&mut self, kernel: Kernel, threads: u32) -> Result<()> {
-        let block_size = self.block_sizes.get(kernel.name()).copied().unwrap_or(PLAIN_BLOCK_SIZE);
+        let block_size = self.block_sizes.get(&kernel.name).copied().unwrap_or(PLAIN_BLOCK_SIZE);
         self.memory.device.launch(kernel, &self.params, threads.max(1), block_size)?;
         self.look_for_overruns(kernel)
     }
@@ -278,4 +285,9 @@ fn golden_step(count: u32) -> u32 {
     let shares_no_factor =
         |step: &u32| (2..=*step).all(|factor| !step.is_multiple_of(factor) || !count.is_multiple_of(factor));
     ((count * 382 / 1000).max(1)..).find(shares_no_factor).unwrap_or(1)
+}
+
+/// The low word, and the high one.
+fn words_of(bits: u64) -> [u32; 2] {
+    [bits as u32, (bits >> 32) as u32]
 }

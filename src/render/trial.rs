@@ -36,9 +36,9 @@ pub fn run(device: &DeviceInfo, cache: &Path) -> Result<()> {
     [Buffer::Output, Buffer::PathQueue]
         .into_iter()
         .try_for_each(|buffer| stage.memory.clear(buffer, 4 * SAMPLES as usize))?;
-    let block_size = settings.block_size(Kernel::Trial);
+    let block_size = settings.block_size(Kernel::TRIAL);
     let counters =
-        stage.counting(|stage| stage.memory.device.launch(Kernel::Trial, &stage.params, SAMPLES, block_size))?;
+        stage.counting(|stage| stage.memory.device.launch(Kernel::TRIAL, &stage.params, SAMPLES, block_size))?;
     ensure!(counters.active_pixels == SAMPLES, "it counted {} of {SAMPLES} threads", counters.active_pixels);
 
     let radiances: Vec<f32> = stage.memory.download(Buffer::Output, SAMPLES as usize)?;

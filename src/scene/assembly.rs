@@ -4,10 +4,10 @@ use anyhow::{Result, anyhow};
 use glam::{Affine3A, DVec3, Vec3};
 
 use super::model::{bounds_of, union_of};
-use super::{Model, Scene, SceneFile, import};
+use super::{Model, Scene, SceneFile, import_with};
 use crate::abi::NONE;
 use crate::files::Stamp;
-use crate::settings::{AddedModel, Asset, Camera, Placement, Shaping};
+use crate::settings::{AddedModel, Asset, Camera, ParameterSource, Placement, Shaping};
 
 #[derive(Clone)]
 pub struct Assembly {
@@ -18,8 +18,8 @@ pub struct Assembly {
 
 impl Assembly {
     /// Importers can panic on a bad file, so call this in a child process.
-    pub fn read(scene: &Asset, models: &[AddedModel]) -> Result<Self> {
-        let mut assembly = Self { name: scene.to_string(), main: import(scene)?, added: Vec::new() };
+    pub fn read(scene: &Asset, models: &[AddedModel], parameters: &[ParameterSource]) -> Result<Self> {
+        let mut assembly = Self { name: scene.to_string(), main: import_with(scene, parameters)?, added: Vec::new() };
         for (AddedModel { file, .. }, number) in models.iter().zip(1..) {
             let own = if let Asset::File(path) = file { Some(path) } else { None }.map(|path| SceneFile {
                 path: path.clone(),
@@ -28,7 +28,7 @@ impl Assembly {
                 is_used: true,
                 model: number,
             });
-            let mut model = import(file)?;
+            let mut model = import_with(file, parameters)?;
             assembly
                 .main
                 .files
@@ -114,6 +114,10 @@ impl Model {
             material.subsurface_radius *= scale;
             (material.absorption, material.scattering) = (material.absorption / scale, material.scattering / scale);
             self.materials.push((format!("{prefix}{name}"), material));
+        }
+        for (material, mut given) in other.parameters {
+            given.values_mut().filter_map(|one| one.texture.as_mut()).for_each(|texture| *texture += first_texture);
+            self.parameters.insert(first_material + material, given);
         }
         for mut mesh in other.meshes {
             mesh.iter_mut().for_each(|primitive| primitive.material += first_material);

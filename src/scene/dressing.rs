@@ -9,7 +9,7 @@ use super::bvh::Tree;
 use super::coincidence::{GlassSurvey, coincide};
 use super::model::{bounds_of, boxes_meet};
 use super::solids::overlap_depth;
-use super::{ObjectInfo, Scene, first_few};
+use super::{ObjectInfo, Parameters, Scene, first_few};
 use crate::abi::{self, MEDIA_CAPACITIES, Material, NONE, Part, SceneFeatures, Triangle};
 use crate::settings::{ObjectOverride, Overrides, suggestion};
 
@@ -23,6 +23,7 @@ pub struct Dressing {
     pub objects: Vec<ObjectInfo>,
     pub materials: Vec<Material>,
     pub material_names: Vec<String>,
+    pub parameters: Parameters,
     pub parts: Vec<Part>,
     /// How many faces each part has.
     pub(super) part_faces: Vec<u32>,
@@ -47,6 +48,7 @@ impl Dressing {
             objects: scene.objects.clone(),
             materials: scene.materials.clone(),
             material_names: scene.material_names.clone(),
+            parameters: Parameters { given: scene.parameters.clone(), materials: 0 },
             parts: scene.parts.clone(),
             part_faces: scene.part_faces.clone(),
             features: scene.features,
@@ -74,6 +76,7 @@ impl Dressing {
             if let Some(change) = &wishes.material {
                 part.material = *own_materials.entry((part.object, part.material)).or_insert_with(|| {
                     dressing.materials.push(dressing.materials[part.material as usize].overridden(change, object.size));
+                    dressing.parameters.change(part.material as usize, dressing.materials.len() - 1, change);
                     dressing.material_names.push(name.clone());
                     dressing.materials.len() as u32 - 1
                 });
@@ -81,6 +84,9 @@ impl Dressing {
 
             let material = &dressing.materials[part.material as usize];
             dressing.features |= material.features() | set_visibility(part, material, wishes, object.is_closed);
+            if dressing.parameters.has_textures(part.material as usize) {
+                dressing.features |= SceneFeatures::ATTRIBUTES;
+            }
             part.index = if material.is_solid_glass() && part.volume > 0.0 { material.ior } else { 0.0 };
             if part.index > 0.0 {
                 part.visibility |= abi::RAY_ENCLOSURE;
@@ -98,6 +104,7 @@ impl Dressing {
             }
         }
 
+        dressing.parameters.materials = dressing.materials.len();
         if let Some(name) = open_media.first() {
             let others =
                 if open_media.len() > 1 { format!(" and {} more", open_media.len() - 1) } else { String::new() };
@@ -249,8 +256,11 @@ impl Dressing {
             let size = &mut sizes[part.material as usize];
             *size = size.max(self.objects[part.object as usize].size);
         }
-        for ((material, name), size) in self.materials.iter_mut().zip(&self.material_names).zip(sizes) {
-            *material = overrides.materials.get(name).map_or(*material, |change| material.overridden(change, size));
+        for (index, (name, size)) in self.material_names.iter().zip(sizes).enumerate() {
+            if let Some(change) = overrides.materials.get(name) {
+                self.materials[index] = self.materials[index].overridden(change, size);
+                self.parameters.change(index, index, change);
+            }
         }
     }
 }

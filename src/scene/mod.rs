@@ -20,6 +20,7 @@ mod motion;
 mod obj;
 mod origin;
 mod pack;
+mod parameters;
 mod plain_nodes;
 mod ply;
 mod primitive;
@@ -40,6 +41,7 @@ pub use limits::TooLarge;
 pub use model::{Model, ModelCamera, Object};
 pub use motion::{Animated, Track};
 pub use pack::{ObjectInfo, Scene};
+pub use parameters::{Given, GivenParameters, Parameters};
 pub use plain_nodes::plain_nodes;
 pub use primitive::Primitive;
 pub use sources::{CONFINED_FOLDER, SceneFile};
@@ -51,24 +53,30 @@ use memmap2::Mmap;
 
 use self::sources::Sources;
 use crate::files;
-use crate::settings::{Asset, Shaping};
+use crate::settings::{Asset, ParameterSource, Schema, Shaping};
 
-/// Importers can panic on a bad file, so call this in a child process.
+/// For the shipped kernels. Importers can panic on a bad file, so call this in a child process.
 pub fn import(asset: &Asset) -> Result<Model> {
+    import_with(asset, &Schema::shipped().pipeline.parameter_sources())
+}
+
+fn import_with(asset: &Asset, parameters: &[ParameterSource]) -> Result<Model> {
     match asset {
         Asset::Nothing => Ok(Model::default()),
         Asset::Builtin(name) => builtin::scene(name),
-        Asset::File(path) => import_file(path).map_err(|cause| anyhow!("Cannot open the scene {path:?}: {cause:#}.")),
+        Asset::File(path) => {
+            import_file(path, parameters).map_err(|cause| anyhow!("Cannot open the scene {path:?}: {cause:#}."))
+        }
     }
 }
 
-fn import_file(path: &Path) -> Result<Model> {
+fn import_file(path: &Path, parameters: &[ParameterSource]) -> Result<Model> {
     let (sources, name) = (Sources::beside(path), path.file_stem().unwrap_or_default().to_string_lossy());
     // Mapped, so that a header can be judged before the rest is read.
     // SAFETY: if the file is written meanwhile, this child may fail. It is then loaded again.
     let bytes = || unsafe { Mmap::map(&files::open(path)?) }.context("it is not a plain file");
     let model = match files::extension_of(path).as_str() {
-        "gltf" | "glb" => gltf::import(&bytes()?, &sources),
+        "gltf" | "glb" => gltf::import(&bytes()?, &sources, parameters),
         "obj" => obj::import(&bytes()?, &name, &sources),
         "ply" => ply::import(&bytes()?, &name, &sources),
         "stl" => stl::import(&bytes()?, &name),
@@ -79,7 +87,7 @@ fn import_file(path: &Path) -> Result<Model> {
 
 /// Imports a scene and packs it.
 pub fn load(asset: &Asset, shaping: &Shaping) -> Result<Scene> {
-    Assembly::read(asset, &shaping.models)?.pack(shaping)
+    Assembly::read(asset, &shaping.models, &shaping.parameters)?.pack(shaping)
 }
 
 /// A file can have thousands of faults of one kind, which nobody reads.

@@ -4,7 +4,7 @@ use glam::{Affine3A, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::primitive::MAX_COORDINATE;
-use super::{Animated, Primitive, SceneFile, Track};
+use super::{Animated, GivenParameters, Primitive, SceneFile, Track};
 use crate::abi::{Lamp, Material, Texture};
 use crate::settings::Camera;
 
@@ -43,6 +43,7 @@ pub struct Model {
     pub meshes: Vec<Vec<Primitive>>,
     pub objects: Vec<Object>,
     pub materials: Vec<(String, Material)>,
+    pub parameters: GivenParameters,
     pub textures: Vec<Texture>,
     pub texels: Vec<u32>,
     /// The view of a scene that has no cameras, if it is not to be framed.

@@ -53,6 +53,7 @@ pub struct Scene {
     pub texels: Vec<u32>,
     #[serde(with = "pod_bytes")]
     pub materials: Vec<Material>,
+    pub(super) parameters: super::GivenParameters,
     #[serde(with = "pod_bytes")]
     pub lamps: Vec<Lamp>,
     #[serde(with = "pod_bytes")]
@@ -170,6 +171,7 @@ impl Scene {
         scene.lamps = model.lamps.iter().map(|lamp| lamp.at_rest).filter(shines).collect();
         Ok(Self {
             textures: model.textures,
+            parameters: model.parameters,
             texels: model.texels,
             view: model.camera,
             files: model.files,

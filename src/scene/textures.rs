@@ -136,6 +136,8 @@ fn drop_lost_textures(model: &mut Model) {
         }
         material.textures_mut().into_iter().filter(|texture| is_lost(**texture)).for_each(|texture| *texture = NONE);
     }
+    let given = model.parameters.values_mut().flat_map(|own| own.values_mut());
+    given.for_each(|given| _ = given.texture.take_if(|texture| is_lost(*texture)));
 }
 
 fn decode(bytes: &[u8]) -> Result<RgbaImage> {

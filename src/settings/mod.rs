@@ -1,13 +1,18 @@
-//! Settings as data: the schema in `options.toml`, values for it, and the files that hold them.
+//! What the kernels declare in their `.toml` files, values for their settings, and the files that hold those.
 
 mod additions;
 mod asset;
 mod camera;
-mod header;
+mod feature;
+mod generated;
+mod options_header;
 mod overrides;
+mod parameter;
+mod pipeline;
 mod preferences;
 mod preset;
 mod preset_files;
+mod reading;
 mod reference;
 mod schema;
 mod shaping;
@@ -17,8 +22,13 @@ mod work;
 pub use additions::{AddedModel, Ground, Light, LightKind, Placement};
 pub use asset::Asset;
 pub use camera::{Camera, Viewpoint};
-pub use header::{linked_options_header, options_header};
+pub use feature::{Expected, Feature, Hook, Lobe, LobeKind, TestDeclaration, TestScene};
+pub use generated::{Specialisation, generated_headers, refresh_headers, stored_headers};
 pub use overrides::{Look, MaterialOverride, ObjectOverride, Overrides, RayKind};
+pub use parameter::{Amount, Parameter, ParameterKind, ParameterSource};
+pub use pipeline::{
+    BufferDeclaration, Cleared, Declared, FeatureSet, Moment, Pass, Per, Pipeline, Shown, ViewDeclaration,
+};
 pub use preferences::Preferences;
 pub use preset::Preset;
 pub use reference::reference_page;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Ground, Light, LightKind, Placement};
+use super::{Amount, Ground, Light, LightKind, Placement};
 use crate::abi;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -89,6 +89,8 @@ pub struct MaterialOverride {
     pub subsurface_color: Option<Vec3>,
     /// In the scene's units. Giving it turns subsurface scattering on for the material.
     pub subsurface_radius: Option<Vec3>,
+    /// Those that the kernels declare. One that they do not is kept.
+    pub parameters: Option<BTreeMap<String, Amount>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -158,6 +160,9 @@ impl MaterialOverride {
         for (field, value, low, high) in limits {
             let is_within = value.is_none_or(|value| value.to_array().iter().all(|part| (low..=high).contains(part)));
             ensure!(is_within, "{field} of {owner:?} must be from {low} to {high}");
+        }
+        for (name, Amount(value)) in self.parameters.iter().flatten() {
+            ensure!(value.is_finite(), "{name} of {owner:?} must be finite");
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use toml::Table;
 
 use super::{AUTO, AddedModel, Asset, Camera, Ground, Light, MaterialOverride, ObjectOverride, Settings, line_of};
 use crate::files;
+use crate::source::KernelTree;
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/presets");
 
@@ -54,6 +55,9 @@ pub struct Preset {
 }
 
 impl Preset {
+    /// It starts the comment in a picture's note that lists the kernel files that were edited.
+    pub const EDITED_KERNELS: &str = "# Rendered with edits to the kernel files ";
+
     /// A scene as it is, with default settings.
     pub fn for_scene(scene: Asset) -> Self {
         Self {
@@ -77,13 +81,18 @@ impl Preset {
         }
     }
 
-    /// The presets that are built into the program, by their files' names.
+    /// The presets that are built into the program, by the names of their files or of their features.
     pub fn shipped() -> BTreeMap<String, Self> {
-        let parse = |file: &include_dir::File| {
-            let preset = Self::parse(&files::decode_text(file.contents())).expect("the shipped presets are tested");
-            (file.path().with_extension("").display().to_string(), preset)
+        let parse = |text: &str| Self::parse(text).expect("the shipped presets are tested");
+        let own = SHIPPED.files().filter(|file| Self::is_preset(file.path()));
+        let own = own.map(|file| {
+            (file.path().with_extension("").display().to_string(), parse(&files::decode_text(file.contents())))
+        });
+        let kernels = KernelTree::shipped();
+        let of_a_feature = |(name, _): (&str, &str)| {
+            Some((name.to_owned(), parse(kernels.file(&format!("features/{name}/preset.toml"))?)))
         };
-        SHIPPED.files().filter(|file| Self::is_preset(file.path())).map(parse).collect()
+        own.chain(kernels.feature_files().filter_map(of_a_feature)).collect()
     }
 
     /// What opens when nothing is named.
@@ -170,7 +179,7 @@ impl Preset {
 
     /// A preset that uses nothing of the newest format is saved in the one before, which more people can open.
     fn least_version(&self) -> u32 {
-        let materials =
+        let mut materials =
             self.materials.values().chain(self.objects.values().filter_map(|object| object.material.as_ref()));
         let needs_the_newest = self.environment_blur.is_some()
             || self.turntable.is_some()
@@ -178,7 +187,7 @@ impl Preset {
             || self.ground.is_some_and(|ground| ground.sweep.is_some())
             || self.lights.values().any(|light| light.kind.is_some() || light.cone.is_some())
             || self.objects.values().any(|object| object.placement.is_some())
-            || materials.filter_map(|material| material.look).any(|look| !look.has_subsurface());
+            || materials.any(|one| one.parameters.is_some() || one.look.is_some_and(|look| !look.has_subsurface()));
         if needs_the_newest { VERSION } else { VERSION - 1 }
     }
 

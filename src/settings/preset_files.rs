@@ -48,6 +48,16 @@ impl Preset {
         read.map_err(|cause| anyhow!("Cannot open the picture {path:?}: {cause}."))
     }
 
+    /// A warning, if the picture was rendered with edited kernels, which it does not hold.
+    pub fn kernel_edits_in(picture: &Path) -> Option<String> {
+        let note = image::is_picture(picture).then(|| image::read_note(picture).ok()?).flatten()?;
+        let files =
+            note.lines().find_map(|line| line.strip_prefix(Self::EDITED_KERNELS))?.replace(char::is_control, "");
+        Some(format!(
+            "This picture was rendered with edits to the kernel files {files}. It does not hold them, and a pack would."
+        ))
+    }
+
     pub fn from_pasted(text: &str) -> Result<Self> {
         // Chat programs and forums wrap it in a fence.
         let lines: Vec<&str> =

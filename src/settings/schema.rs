@@ -1,4 +1,4 @@
-//! `options.toml`: which settings exist, and which values each takes.
+//! All that a kernel folder declares, and which values each setting takes.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -6,16 +6,15 @@ use std::sync::{Arc, LazyLock};
 use anyhow::{Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
 use serde::Deserialize;
-use toml::{Spanned, Table, Value};
+use toml::{Table, Value};
 
-use super::{line_of, suggestion};
-use crate::abi::MAX_OPTIONS;
+use super::{Declared, Feature, Hook, Lobe, Pipeline, TestDeclaration, suggestion};
+use crate::abi::{MAX_OPTIONS, Name};
 use crate::source::{Diagnostic, KernelTree};
 
 /// The settings that the host reads itself.
 const NEEDED_BY_THE_HOST: &[(&str, Kind)] = &[
     ("feature_set", Kind::Choice),
-    ("subsurface", Kind::Bool),
     ("samples", Kind::Int),
     ("first_sample", Kind::Int),
     ("adaptive", Kind::Bool),
@@ -100,6 +99,9 @@ pub enum Affects {
 pub struct Setting {
     #[serde(skip)]
     pub name: String,
+    /// The place of the feature that declares it, or whose switch it is.
+    #[serde(skip)]
+    pub feature: Option<usize>,
     #[serde(default)]
     pub label: String,
     #[serde(default = "default_group")]
@@ -125,6 +127,9 @@ pub struct Setting {
     #[serde(default)]
     pub applies: Applies,
     affects: Option<Affects>,
+    /// It is not meant to change the look, so a comparison calls any difference a bias.
+    #[serde(default)]
+    pub changes_only_noise: bool,
     /// The values that other settings must have for this one to matter.
     #[serde(default)]
     pub needs: Table,
@@ -142,9 +147,17 @@ fn default_group() -> String {
     "Playground".to_owned()
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Schema {
-    settings: IndexMap<String, Setting>,
+    pub(super) settings: IndexMap<String, Setting>,
+    pub features: Vec<Declared<Feature>>,
+    pub pipeline: Arc<Pipeline>,
+    pub lobes: Vec<Declared<Lobe>>,
+    pub hooks: Vec<Hook>,
+    /// The names by which features add fields to the kernels' structs.
+    pub extensible_structs: Vec<Name>,
+    pub tests: Vec<Declared<TestDeclaration>>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Schema {
@@ -154,32 +167,52 @@ impl Schema {
         SCHEMA.clone()
     }
 
-    pub fn read(tree: &KernelTree) -> Result<Self, Diagnostic> {
-        let text = tree.file(KernelTree::OPTIONS).unwrap_or_default();
-        let error_at =
-            |span, message: &str| Diagnostic::new(tree, KernelTree::OPTIONS, line_of(text, span), message, true);
-        let declared: IndexMap<Spanned<String>, Setting> =
-            toml::from_str(text).map_err(|error| error_at(error.span(), error.message()))?;
-
-        let mut schema = Self { settings: IndexMap::new() };
-        for (name, setting) in declared {
-            let setting = Setting { name: name.get_ref().clone(), ..setting };
-            schema.add(setting).map_err(|error| error_at(Some(name.span()), &error.to_string()))?;
+    pub(super) fn check_settings_of_the_host(&self) -> Result<()> {
+        for (name, kind) in NEEDED_BY_THE_HOST {
+            let is_there = self.find(name).is_some_and(|setting| setting.kind == *kind);
+            ensure!(is_there, "The program needs [{name}], of type {kind:?}. Put it back.");
         }
-        match NEEDED_BY_THE_HOST
-            .iter()
-            .find(|(name, kind)| schema.settings.get(*name).is_none_or(|setting| setting.kind != *kind))
-        {
-            Some((name, kind)) => {
-                Err(error_at(None, &format!("The program needs [{name}], of type {kind:?}. Put it back.")))
-            }
-            None => Ok(schema),
-        }
+        Ok(())
     }
 
-    fn add(&mut self, mut setting: Setting) -> Result<()> {
-        let name = setting.name.clone();
-        ensure!(self.settings.len() < MAX_OPTIONS, "There is room for {MAX_OPTIONS} settings. Remove one.");
+    /// Gives a feature its switch: a setting of its own name, or a choice of another setting.
+    pub(super) fn add_switch(&mut self, feature: &Declared<Feature>) -> Result<()> {
+        let (name, Feature { tier, default, purpose, help, .. }) = (feature.name.to_string(), &feature.is);
+        ensure!(!default || *tier == Tier::Supported, "Only a feature with tier = \"supported\" can start on.");
+        let Some(owner) = feature.is.choice_of else {
+            let help = help.as_ref().unwrap_or(purpose).clone();
+            let switch: Setting =
+                toml::toml! { type = "bool" default = false applies = "build" group = "Features" }.try_into()?;
+            let switch = Setting { label: feature.title(), default: (*default).into(), tier: *tier, help, ..switch };
+            self.add(name.clone(), Setting { changes_only_noise: feature.is.changes_only_noise, ..switch }, None)?;
+            self.settings[&name].feature = feature.feature;
+            return Ok(());
+        };
+        let is_fit =
+            self.get(&owner).map(|setting| setting.kind == Kind::Choice && setting.applies == Applies::Build)?;
+        ensure!(is_fit, "choice_of needs a choice with applies = \"build\", which {owner} is not.");
+        let setting = &mut self.settings[&*owner];
+        ensure!(!setting.choices.contains(&name), "{owner} has a choice {name:?} already. Rename the folder.");
+        setting.choices.push(name.clone());
+        setting.choice_labels.insert(name.clone(), feature.title());
+        setting.experimental_choices.extend((*tier == Tier::Experimental).then_some(name));
+        Ok(())
+    }
+
+    /// A feature's setting matters only while the feature is on, and is on its card unless it names a group.
+    pub(super) fn add(&mut self, name: String, setting: Setting, feature: Option<usize>) -> Result<()> {
+        let mut setting = Setting { name: name.clone(), feature, ..setting };
+        ensure!(!self.settings.contains_key(&name), "There is a setting {name:?} already. Choose another name.");
+        ensure!(
+            setting.applies == Applies::Host || self.of_the_kernels().count() < MAX_OPTIONS,
+            "There is room for {MAX_OPTIONS} settings that kernels read. Remove one."
+        );
+        if let Some(feature) = feature.map(|index| &self.features[index]) {
+            setting.needs.extend([feature.switch()]);
+            setting.changes_only_noise |= feature.is.changes_only_noise;
+            setting.tier = if setting.is_knob() { setting.tier } else { feature.is.tier };
+            setting.group = if setting.group == default_group() { "Features".to_owned() } else { setting.group };
+        }
         // Names become part of the generated header.
         for word in setting.choices.iter().chain([&name]) {
             let is_plain =
@@ -208,17 +241,23 @@ impl Schema {
             let value = setting.accept_value(&value)?;
             setting.per_device.insert(kind, value);
         }
-        for (other, value) in &mut setting.needs {
-            *value = self
-                .get(other)
-                .map_err(|error| anyhow!("{error} What {name} needs must be declared above it."))?
-                .accept(value)?;
-        }
         if setting.label.is_empty() {
             setting.label = capitalised(&name);
         }
         self.settings.insert(name, setting);
         Ok(())
+    }
+
+    /// Checks the needs of the setting at `index`, once all have been declared.
+    pub(super) fn settle_needs(&mut self, index: usize) -> Result<()> {
+        let accepted = |(other, value): (&String, &Value)| Ok((other.clone(), self.get(other)?.accept(value)?));
+        self.settings[index].needs = self.settings[index].needs.iter().map(accepted).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    /// Those that kernels can read, in the order of `KernelParams::options`.
+    pub fn of_the_kernels(&self) -> impl Iterator<Item = &Setting> {
+        self.iter().filter(|setting| setting.applies != Applies::Host)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Setting> {
@@ -266,10 +305,8 @@ impl Setting {
         !self.sweep.is_empty()
     }
 
-    /// A kernel folder that does not say has what the shipped setting of that name has.
     pub fn affects(&self) -> Affects {
-        let shipped = || Schema::shipped().settings.get(&self.name)?.affects;
-        self.affects.or_else(shipped).unwrap_or(match self.applies {
+        self.affects.unwrap_or(match self.applies {
             _ if self.is_knob() => Affects::Speed,
             Applies::Schedule => Affects::Amount,
             _ => Affects::Samples,

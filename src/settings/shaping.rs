@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AddedModel, Placement, Preset, Settings};
+use super::{AddedModel, ParameterSource, Placement, Preset, Settings};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shaping {
@@ -18,6 +18,7 @@ pub struct Shaping {
     pub subdivision: BTreeMap<String, u32>,
     pub placements: BTreeMap<String, Placement>,
     pub models: Vec<AddedModel>,
+    pub parameters: Vec<ParameterSource>,
 }
 
 /// What changes an environment's texels and tables.
@@ -44,6 +45,7 @@ impl Shaping {
                 .filter_map(|(name, object)| Some((name.clone(), object.placement?)))
                 .collect(),
             models: preset.models.clone(),
+            parameters: settings.schema().pipeline.parameter_sources(),
         }
     }
 
@@ -54,7 +56,7 @@ impl Shaping {
     /// Whether the two differ only in the time, and in where things stand.
     pub fn is_a_step_from(&self, other: &Self) -> bool {
         let files = |shaping: &Self| shaping.models.iter().map(|model| model.file.clone()).collect::<Vec<_>>();
-        (self.is_z_up, self.judges_light, &self.subdivision, files(self))
-            == (other.is_z_up, other.judges_light, &other.subdivision, files(other))
+        (self.is_z_up, self.judges_light, &self.subdivision, &self.parameters, files(self))
+            == (other.is_z_up, other.judges_light, &other.subdivision, &other.parameters, files(other))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::{AUTO, Affects, Applies, Schema, Setting, value_text};
+use super::{AUTO, Affects, Applies, Declared, Feature, FeatureSet, Schema, Setting, value_text};
 use crate::abi::{Kernel, PLAIN_BLOCK_SIZE};
 use crate::image::Transform;
 use crate::image::display::Display;
@@ -131,12 +131,23 @@ impl Settings {
         self.choice("feature_set") == "experimental"
     }
 
+    /// The features whose switches are on.
+    pub fn features(&self) -> FeatureSet {
+        let switches = self.schema.features.iter().map(Declared::<Feature>::switch).enumerate();
+        switches.filter(|(_, (name, on))| self.values[name] == *on).map(|(index, _)| 1 << index).sum()
+    }
+
+    pub fn features_that_are_on(&self) -> impl Iterator<Item = &Declared<Feature>> {
+        let on = self.features();
+        self.schema.features.iter().filter(move |feature| feature.is_in(on))
+    }
+
     pub fn is_split(&self) -> bool {
         self.choice("kernel") == "split"
     }
 
     pub fn block_size(&self, kernel: Kernel) -> u32 {
-        kernel.block_size_setting().map_or(PLAIN_BLOCK_SIZE, |name| self.count(name))
+        kernel.block_size.map_or(PLAIN_BLOCK_SIZE, |name| self.count(&name))
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -175,9 +186,6 @@ impl Settings {
 
     /// What `KernelParams::options` holds.
     pub fn words(&self) -> Vec<u32> {
-        let word = |setting: &Setting| {
-            if setting.applies == Applies::Host { 0 } else { setting.word(&self.values[&setting.name]) }
-        };
-        self.schema.iter().map(word).collect()
+        self.schema.of_the_kernels().map(|setting| setting.word(&self.values[&setting.name])).collect()
     }
 }

@@ -125,7 +125,7 @@ impl Tools {
 }
 
 /// Each source file with its comments made blank, so that every byte keeps its place.
-fn code_of(files: &Files) -> impl Iterator<Item = (&String, String)> {
+pub(super) fn code_of(files: &Files) -> impl Iterator<Item = (&String, String)> {
     let blank = |found: &Captures| -> String {
         let is_comment = found[0].starts_with('/');
         if is_comment {

@@ -7,15 +7,12 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 
-use super::Tools;
-use crate::abi::KERNEL_INTERFACE;
+use super::overlay::Overlay;
+use super::{Diagnostic, Tools};
 use crate::files;
 
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 
-/// Anything larger is not kernel source, such as a picture rendered into the folder.
-const MAX_FILE_BYTES: u64 = 4 << 20;
-const MAX_FILES: usize = 5000;
 const SOURCE_EXTENSIONS: [&str; 10] = ["h", "hpp", "cuh", "c", "cpp", "cu", "cl", "inc", "inl", "toml"];
 
 pub(super) type Files = BTreeMap<String, Arc<str>>;
@@ -23,10 +20,12 @@ pub(super) type Files = BTreeMap<String, Arc<str>>;
 #[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub struct KernelTree {
     /// By path within the folder, with `/` between the parts.
-    files: Files,
+    pub(super) files: Files,
     hash: String,
     #[serde(skip)]
     tools: OnceLock<Arc<Tools>>,
+    #[serde(skip)]
+    code: OnceLock<Vec<(String, String)>>,
 }
 
 impl PartialEq for KernelTree {
@@ -38,9 +37,9 @@ impl PartialEq for KernelTree {
 impl KernelTree {
     pub const OPTIONS: &str = "options.toml";
 
-    fn new(files: Files) -> Self {
+    pub(super) fn new(files: Files) -> Self {
         let hash = blake3::hash(format!("{files:?}").as_bytes()).to_hex()[..32].to_owned();
-        Self { files, hash, tools: OnceLock::new() }
+        Self { files, hash, tools: OnceLock::new(), code: OnceLock::new() }
     }
 
     /// From names and contents. Whatever is not source is left out.
@@ -65,44 +64,58 @@ impl KernelTree {
         folder.map_or_else(|| Ok(Self::shipped()), |folder| Self::read(folder).map(Arc::new))
     }
 
+    /// The shipped kernels, with the folder's files in place of theirs. A folder from another release is first brought up to date.
     pub fn read(folder: &Path) -> Result<Self> {
-        let way_out =
-            || format!("Cannot read kernels from {folder:?}. `kernelscope kernels export DIR` makes a kernel folder");
-        ensure!(folder.join("entry").is_dir(), "{}.", way_out());
-
-        let (mut files, shipped) = (Files::new(), Self::shipped());
-        let visible =
-            |item: &walkdir::DirEntry| item.depth() == 0 || !item.file_name().to_string_lossy().starts_with('.');
-        // A file can vanish while an editor saves. The watcher fires again when it is back.
-        for item in walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(visible).flatten() {
-            if is_source(item.path())
-                && item.metadata().is_ok_and(|about| about.is_file() && about.len() <= MAX_FILE_BYTES)
-            {
-                let bytes = fs_err::read(item.path()).with_context(way_out)?;
-                let (name, text) = entry(item.path().strip_prefix(folder)?, &bytes);
-                // The builds that are kept hold many trees, which differ from the shipped one in few files.
-                let same = shipped.files.get(&name).filter(|same| **same == text).cloned();
-                files.insert(name, same.unwrap_or(text));
-                ensure!(
-                    files.len() <= MAX_FILES,
-                    "{folder:?} holds more than {MAX_FILES} source files. Give the kernels a folder of their own."
-                );
-            }
+        if Self::is_a_checkout(folder) {
+            return Ok(Self::new(Overlay::read(folder)?.files));
         }
-        // Otherwise they would fail to compile, with errors that hide the cause.
-        let interface = format!("#define KERNEL_INTERFACE {KERNEL_INTERFACE}u");
-        ensure!(
-            files.get("generated/abi.h").is_none_or(|header| header.contains(&interface)),
-            "The kernels in {folder:?} were exported by another release. Export them again, and copy your edits over."
-        );
-        Ok(Self::new(files))
+        Ok(super::upgrade::up_to_date(folder)?.tree())
+    }
+
+    /// Whether the folder is the source of the shipped kernels, which has no base and lacks no file.
+    pub fn is_a_checkout(folder: &Path) -> bool {
+        folder.join(".shipped").is_file()
     }
 
     /// Writes the files into a folder that is new or empty, so that no edit is ever overwritten.
     pub fn export(&self, folder: &Path) -> Result<()> {
         let is_in_use = folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
         ensure!(!is_in_use, "{folder:?} is not empty, and may hold your edits. Export to a new folder.");
-        self.files.iter().try_for_each(|(name, text)| files::write_own_file(&folder.join(name), text.as_bytes()))
+        Overlay::over_shipped(self.files.clone()).write(folder)?;
+        files::write_own_file(&folder.join(".clangd"), include_bytes!("../../kernels/.clangd"))?;
+        files::write_own_file(&folder.join("compile_flags.txt"), include_bytes!("../../kernels/compile_flags.txt"))
+    }
+
+    /// The name of the feature in whose folder a file lies.
+    pub fn feature_of(file: &str) -> Option<&str> {
+        Some(file.strip_prefix("features/")?.split_once('/')?.0)
+    }
+
+    /// Each feature's name, and the file that declares it.
+    pub fn feature_files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let declares = |(name, file): &(&str, &str)| *file == format!("features/{name}/feature.toml");
+        self.file_names().filter_map(|file| Some((Self::feature_of(file)?, file))).filter(declares)
+    }
+
+    /// Each file of code, with its comments made blank.
+    pub fn code(&self) -> impl Iterator<Item = (&str, &str)> {
+        let blanked = || super::tools::code_of(&self.files).map(|(name, code)| (name.clone(), code)).collect();
+        self.code.get_or_init(blanked).iter().map(|(name, code)| (name.as_str(), code.as_str()))
+    }
+
+    /// Those that are new or differ from the shipped ones.
+    pub fn edited_files(&self) -> Vec<String> {
+        self.changed_files(&Self::shipped()).into_iter().map(str::to_owned).collect()
+    }
+
+    /// Where a merge has left both the user's lines and the shipped ones.
+    pub fn first_conflict(&self) -> Option<Diagnostic> {
+        let message = "Your edit conflicts with a change in the shipped kernels. Keep the lines that you want, \
+            and delete the marks. Your file as it was is under .before-upgrade.";
+        self.files.iter().filter(|(_, text)| text.contains("<<<<<<< ")).find_map(|(name, text)| {
+            let line = text.lines().position(|line| line.starts_with("<<<<<<< "))?;
+            Some(Diagnostic::new(self, name, line + 1, message, true))
+        })
     }
 
     pub fn file(&self, name: &str) -> Option<&str> {
@@ -175,10 +188,10 @@ impl Edits {
 }
 
 /// Editors leave locks, backups and swap files beside what they edit.
-fn is_source(path: &Path) -> bool {
+pub(super) fn is_source(path: &Path) -> bool {
     SOURCE_EXTENSIONS.contains(&files::extension_of(path).as_str())
 }
 
-fn entry(path: &Path, bytes: &[u8]) -> (String, Arc<str>) {
+pub(super) fn entry(path: &Path, bytes: &[u8]) -> (String, Arc<str>) {
     (path.to_string_lossy().replace('\\', "/"), files::decode_text(bytes).replace("\r\n", "\n").into())
 }

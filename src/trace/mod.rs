@@ -15,7 +15,7 @@ use glam::Vec3;
 use crate::abi::DebugRecord;
 use crate::render::{Focus, Recording, brightest_first};
 use crate::scene::Dressing;
-use crate::settings::Camera;
+use crate::settings::{Camera, Schema};
 use crate::source::Tools;
 
 /// One pixel, run again.
@@ -33,10 +33,12 @@ pub struct Replay {
     pub other_paths: Vec<Path>,
     pub pattern: Pattern,
     pub pattern_warning: Option<String>,
+    /// Why the path may not be the one that was rendered.
+    pub inexact: Option<String>,
 }
 
 impl Replay {
-    pub fn new(recording: Recording, tools: &Tools, dressing: &Dressing, camera: Camera) -> Self {
+    pub fn new(recording: Recording, tools: &Tools, schema: &Schema, dressing: &Dressing, camera: Camera) -> Self {
         let mut others: BTreeMap<u32, Vec<DebugRecord>> = BTreeMap::new();
         recording.other_records.iter().for_each(|record| others.entry(record.sample).or_default().push(*record));
         let pattern = Pattern::new(recording.pattern, tools);
@@ -44,12 +46,15 @@ impl Replay {
             focus: recording.focus,
             brightest_first: brightest_first(&recording.radiances),
             pattern_warning: pattern.warning(),
+            inexact: recording.changed_state.map(|buffer| {
+                format!("Paths read the buffer {buffer}, which changes as samples are taken. This replay uses it as it is now, and may differ from the render.")
+            }),
             pixel: recording.pixel,
             camera,
             radiances: recording.radiances,
-            path: Path::new(recording.sample, &recording.records, tools, dressing),
+            path: Path::new(recording.sample, &recording.records, tools, schema, dressing),
             radiance: recording.radiance,
-            other_paths: others.iter().map(|(&sample, records)| Path::new(sample, records, tools, dressing)).collect(),
+            other_paths: others.iter().map(|(&sample, records)| Path::new(sample, records, tools, schema, dressing)).collect(),
             pattern,
         }
     }

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use crate::abi::{DebugRecord, FORMAT_INT, FORMAT_UINT, MOST_RECORDS, NONE, PathStage};
 use crate::scene::Dressing;
+use crate::settings::Schema;
 use crate::source::{Site, ToolKind, Tools};
 
 #[derive(Clone, Debug)]
@@ -99,7 +100,7 @@ impl Vertex {
     /// Such as "surface, Floor, diffuse".
     pub fn title(&self) -> String {
         let facts = ["object", "lobe"].into_iter().filter_map(|name| self.text(name));
-        [self.stage.name()].into_iter().chain(facts).collect::<Vec<_>>().join(", ")
+        [self.stage.0.into()].into_iter().chain(facts).collect::<Vec<_>>().join(", ")
     }
 
     /// Emission and the light sample add up to one contribution. Any other name that comes again is numbered.
@@ -128,7 +129,7 @@ pub struct Origin<'a> {
 impl fmt::Display for Origin<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { vertex, name, entry: Entry { datum, stage, site } } = self;
-        let stage = stage.name();
+        let stage = stage.0;
         write!(
             out,
             "It arose in the {stage} stage of vertex {vertex}: {name} is {datum} at {}:{}.",
@@ -145,22 +146,30 @@ pub struct Path {
 }
 
 impl Path {
-    pub(super) fn new(sample: u32, records: &[DebugRecord], tools: &Tools, dressing: &Dressing) -> Self {
+    pub(super) fn new(
+        sample: u32,
+        records: &[DebugRecord],
+        tools: &Tools,
+        schema: &Schema,
+        dressing: &Dressing,
+    ) -> Self {
         let mut vertices: Vec<Vertex> = Vec::new();
         // What the intersect stage records belongs to the vertex that it finds.
         let (mut waiting, mut has_finished) = (Vec::new(), false);
         for record in records {
-            let Some(&stage) = PathStage::ALL.get(record.stage as usize) else { continue };
+            let Some(stage) = schema.pipeline.stages.get(record.stage as usize).map(|one| one.stage()) else {
+                continue;
+            };
             if let Some(site) = tools.sites.get(record.site as usize) {
                 let entry = |(name, datum)| (name, Entry { datum, stage, site: site.clone() });
-                waiting.extend(read(record, site, tools, dressing).into_iter().map(entry));
-            } else if stage == PathStage::Finish {
+                waiting.extend(read(record, site, tools, schema, dressing).into_iter().map(entry));
+            } else if stage == PathStage::FINISH {
                 has_finished = true;
-            } else if !matches!(stage, PathStage::Intersect | PathStage::Shadow) {
+            } else if !matches!(stage, PathStage::INTERSECT | PathStage::SHADOW) {
                 let parent = if std::mem::take(&mut has_finished) { Some(0) } else { vertices.len().checked_sub(1) };
                 vertices.push(Vertex { stage, parent, entries: IndexMap::new() });
             }
-            if let Some(vertex) = vertices.last_mut().filter(|_| stage != PathStage::Intersect) {
+            if let Some(vertex) = vertices.last_mut().filter(|_| stage != PathStage::INTERSECT) {
                 waiting.drain(..).for_each(|(name, entry)| vertex.add(name, entry));
             }
         }
@@ -178,7 +187,13 @@ impl Path {
     }
 }
 
-fn read<'a>(record: &DebugRecord, site: &'a Site, tools: &Tools, dressing: &Dressing) -> Vec<(&'a str, Datum)> {
+fn read<'a>(
+    record: &DebugRecord,
+    site: &'a Site,
+    tools: &Tools,
+    schema: &Schema,
+    dressing: &Dressing,
+) -> Vec<(&'a str, Datum)> {
     let (name, index) = (site.name.as_str(), record.integer as usize);
     let text = |text: &str| Datum::Text(text.to_owned());
     match (site.kind, record.format, name, dressing.names_of_part(index)) {
@@ -187,6 +202,7 @@ fn read<'a>(record: &DebugRecord, site: &'a Site, tools: &Tools, dressing: &Dres
         (_, FORMAT_UINT, "part", Some([object, material])) => {
             vec![("object", text(object)), ("material", text(material))]
         }
+        (_, FORMAT_UINT, "lobe", _) if index < schema.lobes.len() => vec![(name, text(&schema.lobes[index].name))],
         (_, FORMAT_UINT, "light", Some([object, _])) => vec![(name, text(object))],
         (_, FORMAT_UINT, "light", None) if record.integer == NONE => vec![(name, text("the environment"))],
         (_, FORMAT_INT | FORMAT_UINT, ..) => {

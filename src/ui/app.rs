@@ -156,7 +156,13 @@ impl App {
             Command::SwitchFeatureSet => session
                 .set("feature_set", if session.settings.is_experimental() { "supported" } else { "experimental" }),
             Command::ResetCamera => session.edit(Edit::Camera(None)),
-            Command::View(view) => (session.request.view, session.request.painted) = (view, None),
+            Command::View(place) => {
+                if let Some(view) =
+                    session.settings.schema().pipeline.shown_views(session.settings.features()).nth(place)
+                {
+                    (session.request.view, session.request.painted) = (view.view(), None);
+                }
+            }
             Command::FrameSelection => navigation::frame_selection(session),
             Command::NextHandles => session.selection.gizmo.mode = next(Mode::ALL, session.selection.gizmo.mode),
             Command::NextSize => {
@@ -280,7 +286,7 @@ impl App {
                             .exact_size(ui.available_width() * 0.4);
                         panel.show(ui, |ui| self.messages.show(ui, session, &self.self_tests));
                     }
-                    self.plots.show(ui, session, self.viewport.levels(), asked);
+                    self.plots.show(ui, session, self.viewport.levels(), &mut self.self_tests, asked);
                 });
                 below("plots").show(ui, plots);
                 fixed(Panel::right("inspector"), theme::INSPECTOR_WIDTH)

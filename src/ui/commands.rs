@@ -4,8 +4,6 @@ use eframe::egui::{self, Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::app::Workspace;
 use super::files::dialogs::Purpose;
-use super::picture::view_bar::view_name;
-use crate::abi::View;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Command {
@@ -24,7 +22,8 @@ pub enum Command {
     Restart,
     SwitchFeatureSet,
     ResetCamera,
-    View(View),
+    /// By its place among the views that can be chosen.
+    View(usize),
     FrameSelection,
     NextHandles,
     Play,
@@ -92,7 +91,7 @@ fn shortcuts() -> impl Iterator<Item = (Command, KeyboardShortcut)> {
         (Command::Panels, plain, Key::P),
         (Command::Shortcuts, plain, Key::F1),
     ];
-    let views = View::ALL.into_iter().zip(VIEW_KEYS).map(move |(view, key)| (Command::View(view), plain, key));
+    let views = VIEW_KEYS.into_iter().enumerate().map(move |(view, key)| (Command::View(view), plain, key));
     fixed.into_iter().chain(views).map(|(command, modifiers, key)| (command, KeyboardShortcut::new(modifiers, key)))
 }
 
@@ -112,7 +111,7 @@ impl Command {
             Self::Restart => "Restart",
             Self::SwitchFeatureSet => "Switch feature set",
             Self::ResetCamera => "Reset camera",
-            Self::View(view) => view_name(view),
+            Self::View(_) => "View",
             Self::FrameSelection => "Frame the selection",
             Self::NextHandles => "Move, turn or scale",
             Self::Play => "Play or stop",
@@ -159,10 +158,12 @@ impl Command {
     }
 
     pub fn menu_item(self, ui: &mut Ui, is_on: bool, asked: &mut Vec<Self>) {
+        self.labelled_menu_item(ui, self.name(), is_on, asked);
+    }
+
+    pub fn labelled_menu_item(self, ui: &mut Ui, label: &str, is_on: bool, asked: &mut Vec<Self>) {
         asked.extend(
-            ui.add(Button::new(self.name()).selected(is_on).shortcut_text(self.keys(ui.ctx())))
-                .clicked()
-                .then_some(self),
+            ui.add(Button::new(label).selected(is_on).shortcut_text(self.keys(ui.ctx()))).clicked().then_some(self),
         );
     }
 

@@ -16,17 +16,12 @@ use crate::settings::{Asset, ObjectOverride, Preset, Setting, Table, Tier, Value
 const SUBDIVISION: &str = "Subdivision";
 const MEASURED_SECONDS: f64 = 0.5;
 const SHOWN_SECONDS: f64 = 4.0;
-/// By a setting's name or its choice. A feature that a developer has added shows its own help.
-const PURPOSES: [(&str, &str, &str); 3] = [
-    ("subsurface", "Subsurface", "Lets light travel inside skin, wax and jade, so that they glow."),
-    ("cmj", "CMJ sampling", "Another pattern of random numbers. It changes only the noise."),
-    ("branched", "Branched paths", "Sends several rays from the first surface, for fewer and cleaner samples."),
-];
 
 struct Feature {
     title: String,
     purpose: String,
     is_on: bool,
+    is_biased: bool,
     /// What its switch does now.
     switch: Edit,
     /// The setting and value that its own settings need.
@@ -34,23 +29,21 @@ struct Feature {
 }
 
 fn features(session: &Session) -> Vec<Feature> {
-    let feature = |(setting, on): (&Setting, Value)| {
-        let (name, is_on) = (on.as_str().unwrap_or(&setting.name), session.settings.table()[&setting.name] == on);
-        let own =
-            (on.as_str().map_or(setting.label.clone(), |choice| setting.choice_label(choice)), setting.help.clone());
-        let (title, purpose) = PURPOSES
-            .iter()
-            .find(|(known, ..)| *known == name)
-            .map_or(own, |(_, title, purpose)| (title.to_string(), purpose.to_string()));
-        let switch =
-            if is_on { Edit::reset(&setting.name) } else { Edit::set(&setting.name, on.clone()).with_experimental() };
-        Feature { title, purpose, is_on, switch, key: Some((setting.name.clone(), on)) }
+    let (schema, values) = (session.settings.schema(), session.settings.table());
+    let card = |(name, on): (String, Value), title: String, purpose: &str, is_biased: bool| {
+        let is_on = values[&name] == on;
+        let switch = if is_on { Edit::reset(&name) } else { Edit::set(&name, on.clone()).with_experimental() };
+        Feature { title, purpose: purpose.to_owned(), is_on, is_biased, switch, key: Some((name, on)) }
     };
-    let switches = session.settings.schema().iter().flat_map(|setting| {
-        let choices = setting.experimental_choices.iter().map(|choice| Value::from(choice.as_str()));
-        choices.chain(is_a_switch(setting).then_some(true.into())).map(move |on| (setting, on))
-    });
-    switches.map(feature).chain([subdivision(session)]).collect()
+    let experimental = schema.features.iter().filter(|feature| feature.is.tier == Tier::Experimental);
+    let mut folders: Vec<_> = experimental.collect();
+    // Those that change the look come first, and those that change the truth come last.
+    folders.sort_by_key(|feature| (feature.is.biased, feature.is.choice_of.is_some()));
+    let folders = folders.into_iter().map(|one| card(one.switch(), one.title(), &one.is.purpose, one.is.biased));
+    let loose = schema.iter().filter(|setting| is_a_switch(setting) && setting.feature.is_none());
+    let loose =
+        loose.map(|setting| card((setting.name.clone(), true.into()), setting.label.clone(), &setting.help, false));
+    folders.chain(loose).chain([subdivision(session)]).collect()
 }
 
 pub fn is_a_switch(setting: &Setting) -> bool {
@@ -79,6 +72,7 @@ fn subdivision(session: &Session) -> Feature {
         title: SUBDIVISION.to_owned(),
         purpose: "Smooths the selected object's mesh.".to_owned(),
         is_on,
+        is_biased: false,
         switch,
         key: None,
     }
@@ -209,6 +203,11 @@ fn card(ui: &mut Ui, session: &mut Session, feature: &Feature, cost: Option<f64>
         };
     }
     ui.add(Label::new(RichText::new(purpose).small().weak()).wrap());
+    if feature.is_biased {
+        ui.label(RichText::new("Biased").small().color(theme::EXPERIMENTAL)).on_hover_text(
+            "However many samples it takes, the picture differs from the true one. Compare shows by how much.",
+        );
+    }
     let schema = session.settings.schema().clone();
     if let Some((name, on)) = feature.key.as_ref().filter(|_| feature.is_on) {
         schema

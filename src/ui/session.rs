@@ -347,8 +347,8 @@ impl Session {
 
     /// Watches a folder of kernels, after filling it with the shipped ones if it is new.
     pub fn edit_kernels(&mut self, folder: &Path) {
-        let filled =
-            if folder.join(KernelTree::OPTIONS).exists() { Ok(()) } else { KernelTree::shipped().export(folder) };
+        let is_new = folder.read_dir().map_or(true, |mut entries| entries.next().is_none());
+        let filled = if is_new { KernelTree::shipped().export(folder) } else { KernelTree::read(folder).map(drop) };
         let outcome = filled.map(|()| {
             self.request.kernel_folder = Some(folder.to_owned());
             format!("Edit any file in {} and save it. Start with playground.h.", folder.display())

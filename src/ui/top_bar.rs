@@ -7,7 +7,6 @@ use super::commands::Command;
 use super::files::dialogs::Purpose;
 use super::session::Session;
 use super::widgets::theme;
-use crate::abi::View;
 use crate::device::DeviceInfo;
 use crate::explorer::Activity;
 
@@ -99,8 +98,9 @@ fn menus(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
         [Command::CopyPreset, Command::PastePreset].into_iter().for_each(|command| command.menu_item(ui, false, asked));
     });
     ui.menu_button("View", |ui| {
-        for view in View::ALL {
-            Command::View(view).menu_item(ui, session.request.view == view && session.request.painted.is_none(), asked);
+        for (place, view) in session.settings.schema().pipeline.shown_views(session.settings.features()).enumerate() {
+            let is_on = session.request.view == view.view() && session.request.painted.is_none();
+            Command::View(place).labelled_menu_item(ui, &view.label(), is_on, asked);
         }
         ui.separator();
         for (command, is_on) in [

@@ -14,7 +14,7 @@ mod trial;
 
 pub use checking::CheckRun;
 pub use child::{Child, Exit, Launcher, Message};
-pub use frame::{Frame, PASSES};
+pub use frame::{Frame, edits_comment, layer_name};
 pub use protocol::{Command, Event, Order, Role, SceneSummary, ToolOrder};
 pub use serve::serve;
 pub use supervisor::Worker;

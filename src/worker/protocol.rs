@@ -14,9 +14,9 @@ use crate::abi::View;
 use crate::check;
 use crate::device::{Backend, Binary, CompileJob, DeviceInfo};
 use crate::image::Picture;
-use crate::render::{Check, Findings, Focus, Job, Progress, Recording, Snapshot};
+use crate::render::{Check, Findings, Focus, Job, PixelValues, Progress, Recording, Snapshot};
 use crate::scene::{Environment, Scene, SceneFile};
-use crate::settings::{AddedModel, Asset, Overrides, Shaping, SkyShaping};
+use crate::settings::{AddedModel, Asset, Overrides, ParameterSource, Pipeline, Shaping, SkyShaping};
 
 /// The first message to a child. All but the last two have one answer, a `Result<_, String>` of the type named.
 #[derive(Serialize, Deserialize)]
@@ -26,7 +26,7 @@ pub enum Role {
     /// [`Scene`], and again for each [`Command::Reshape`] if it is animated or things in it are moved
     ImportScene(Asset, Shaping),
     /// [`SceneSummary`]
-    InspectScene(Asset, Vec<AddedModel>),
+    InspectScene(Asset, Vec<AddedModel>, Vec<ParameterSource>),
     /// [`Environment`]
     ImportEnvironment(Asset, SkyShaping),
     /// [`Picture`]
@@ -97,6 +97,7 @@ pub struct Order {
     /// Counts restarts: the film is kept for as long as this stays the same.
     pub film: u64,
     pub binary: Binary,
+    pub pipeline: Arc<Pipeline>,
     pub overrides: Arc<Overrides>,
     pub job: Job,
     pub view: View,
@@ -146,7 +147,7 @@ pub enum Event {
     },
     Pixel {
         at: [u32; 2],
-        values: Vec<Vec3>,
+        values: PixelValues,
     },
     /// That order is finished or paused, and its last frame has been sent.
     Idle {

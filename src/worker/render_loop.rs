@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender};
 
-use super::frame::{Frame, PASSES};
+use super::frame::Frame;
 use super::protocol::{self, Command, Event, Order};
 use crate::abi::View;
 use crate::device::{self, Binary, DeviceInfo};
@@ -182,7 +182,7 @@ impl<'a> RenderLoop<'a> {
         let is_new_work = is_new_binary || !loaded.has_geometry || loaded.overrides.as_ref() != Some(&order.overrides);
         if is_new_binary {
             loaded.binary = None;
-            stage.load(&order.binary, order.tools.map(|tools| tools.sites))?;
+            stage.load(&order.binary, &order.pipeline, order.tools.map(|tools| tools.sites))?;
             loaded.binary = Some(order.binary.clone());
         }
         if !loaded.has_geometry {
@@ -215,7 +215,12 @@ impl<'a> RenderLoop<'a> {
         match last {
             Some((film, job)) if film == order.film && job == order.job => {}
             Some((film, _)) if film == order.film => self.renderer.continue_with(&order.job),
-            _ => self.restart(order)?,
+            last => {
+                if last.is_none_or(|(_, job)| job.viewpoint == order.job.viewpoint) {
+                    self.renderer.stage.forget_the_scene();
+                }
+                self.restart(order)?
+            }
         }
         self.loaded.film = Some((order.film, order.job.clone()));
         (self.next_frame, self.replayed_at) = (Instant::now(), None);
@@ -362,7 +367,7 @@ impl<'a> RenderLoop<'a> {
         let noise = (self.is_interactive && !is_preview).then(|| self.renderer.noise()).transpose()?;
 
         let mut denoised = None;
-        if order.denoises && order.view == View::Combined && paint.is_none() && !is_preview {
+        if order.denoises && order.view == View::COMBINED && paint.is_none() && !is_preview {
             denoised = Some(match self.denoise(&picture, order)? {
                 Ok(None) => return Ok(()),
                 Ok(Some(clean)) => {
@@ -373,29 +378,39 @@ impl<'a> RenderLoop<'a> {
             });
         }
         let is_wanted =
-            |view: &View| order.sends_passes && !is_preview && (*view != View::Combined || denoised == Some(Ok(())));
-        let passes = PASSES
-            .iter()
-            .map(|pass| pass.0)
-            .filter(is_wanted)
-            .chain((order.sends_active_pixels && !is_preview).then_some(View::Active))
+            |view: &View| order.sends_passes && !is_preview && (*view != View::COMBINED || denoised == Some(Ok(())));
+        let is_a_layer = |view: &View| order.pipeline.view(*view).is_some_and(|view| !view.is.channels.is_empty());
+        let passes = (self.renderer.stage.views().into_iter())
+            .filter(|view| is_wanted(view) && is_a_layer(view))
+            .chain((order.sends_active_pixels && !is_preview).then_some(View::ACTIVE))
             .map(|view| Ok((view, self.renderer.picture(view)?)))
             .collect::<Result<_>>()?;
         let (film, view, picture) = (order.film, order.view, Arc::new(picture));
-        self.send(Event::Frame(Frame { film, view, picture, paint, is_preview, denoised, passes, noise, progress }));
+        self.send(Event::Frame(Frame {
+            film,
+            view,
+            picture,
+            paint,
+            is_preview,
+            denoised,
+            passes,
+            noise,
+            progress,
+            edited_kernels: Vec::new(),
+        }));
         Ok(())
     }
 
     /// The outer error is the device's. There is no picture if another order came first.
     fn denoise(&mut self, noisy: &Picture, order: &Order) -> Result<Result<Option<Picture>>> {
         // The black around a region would bleed into it.
-        let samples = self.renderer.picture(View::Samples)?;
+        let samples = self.renderer.picture(View::SAMPLES)?;
         let is_rendered = |samples: &glam::Vec3| samples.x > 0.0;
         let ends = [samples.pixels.iter().position(is_rendered), samples.pixels.iter().rposition(is_rendered)];
         let [first, last] =
             ends.map(|index| index.unwrap_or(0) as u32).map(|index| [index % noisy.width, index / noisy.width]);
         let size = [0, 1].map(|axis| last[axis].saturating_sub(first[axis]) + 1);
-        let (albedo, normal) = (self.renderer.picture(View::Albedo)?, self.renderer.picture(View::Normal)?);
+        let (albedo, normal) = (self.renderer.picture(View::ALBEDO)?, self.renderer.picture(View::NORMAL)?);
         let [region, albedo, normal] = [noisy, &albedo, &normal].map(|whole| whole.crop(first, size));
         let goes_on = || {
             // It may take longer than a kernel is allowed to.

@@ -20,7 +20,7 @@ use crate::files::Folders;
 use crate::image::backdrop;
 use crate::image::denoise::denoise;
 use crate::scene::{Assembly, Environment};
-use crate::settings::{AddedModel, Asset, Shaping};
+use crate::settings::{AddedModel, Asset, ParameterSource, Shaping};
 use crate::{check, device, render};
 
 /// How long a debugged worker may take to end in good order.
@@ -65,7 +65,7 @@ pub fn serve() -> Result<()> {
             answer(&mut output, Ok(devices))
         }
         Role::ImportScene(asset, shaping) => serve_scene(&asset, shaping, &commands, &mut output),
-        Role::InspectScene(asset, models) => answer(&mut output, inspect(&asset, &models)),
+        Role::InspectScene(asset, models, parameters) => answer(&mut output, inspect(&asset, &models, &parameters)),
         Role::ImportEnvironment(asset, shaping) => answer(&mut output, Environment::load(&asset, shaping)),
         Role::ImportBackdrop(Asset::File(path)) => answer(&mut output, backdrop::load(&path)),
         Role::ImportBackdrop(other) => {
@@ -108,7 +108,7 @@ fn answer<T: Serialize>(output: &mut File, answer: Result<T>) -> Result<()> {
 
 /// A scene that is likely to be wanted in another pose is kept, so that its files are read only once.
 fn serve_scene(asset: &Asset, mut shaping: Shaping, commands: &Receiver<Command>, output: &mut File) -> Result<()> {
-    let assembly = match Assembly::read(asset, &shaping.models) {
+    let assembly = match Assembly::read(asset, &shaping.models, &shaping.parameters) {
         Ok(assembly) => assembly,
         Err(error) => return answer::<()>(output, Err(error)),
     };
@@ -137,8 +137,8 @@ fn serve_scene(asset: &Asset, mut shaping: Shaping, commands: &Receiver<Command>
     }
 }
 
-fn inspect(asset: &Asset, models: &[AddedModel]) -> Result<SceneSummary> {
-    let mut model = Assembly::read(asset, models)?.main;
+fn inspect(asset: &Asset, models: &[AddedModel], parameters: &[ParameterSource]) -> Result<SceneSummary> {
+    let mut model = Assembly::read(asset, models, parameters)?.main;
     let (triangles, bounds, objects) = (model.triangle_count(), model.bounds(), model.objects.len());
     model.drop_what_cannot_be_traced();
     Ok(SceneSummary {

@@ -29,7 +29,7 @@ impl<T: DeserializeOwned + Send + 'static> Task<T> {
         let (on_crash, way_out) = match &role {
             Role::List { backend, .. } => (format!("The {backend} driver crashed"), "Update it, or install it again."),
             Role::ImportScene(asset, _)
-            | Role::InspectScene(asset, _)
+            | Role::InspectScene(asset, ..)
             | Role::ImportEnvironment(asset, _)
             | Role::ImportBackdrop(asset) => (
                 format!("Reading {:?} failed", asset.to_string()),

@@ -48,20 +48,20 @@ fn render_each_change(device: &DeviceInfo) -> Vec<Picture> {
     let build = recipe.linked_build(device).unwrap_or_else(|| recipe.job(device).run(&build_cache()).unwrap());
 
     let mut renderer = Renderer::new(device::open(device).unwrap(), Duration::from_millis(50));
-    renderer.stage.load(&build.binary, None).unwrap();
+    renderer.stage.load(&build.binary, &kernelscope::settings::Schema::shipped().pipeline, None).unwrap();
     renderer.stage.set_geometry(&mut scene).unwrap();
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
     renderer.stage.set_environment(&Environment::new(builtin::sky("studio").unwrap(), 1.0), false).unwrap();
     let render = |change: &str| {
         renderer.start(&Job::new(&with(change), [48, 32], scene.camera().into())).unwrap();
         renderer.finish().unwrap();
-        renderer.picture(View::Combined).unwrap()
+        renderer.picture(View::COMBINED).unwrap()
     };
     CHANGES.map(render).into()
 }
 
 /// The mean difference in each 16 x 16 block must be within 4 of its standard errors, or under 0.1% for rounding.
-fn assert_blocks_agree(a: &Picture, b: &Picture, what: &str) {
+pub fn assert_blocks_agree(a: &Picture, b: &Picture, what: &str) {
     assert_eq!(a.alpha.len(), b.alpha.len(), "{what}");
     let value = |picture: &Picture, index: usize| picture.pixels[index].extend(picture.alpha_at(index)).as_dvec4();
     for (left, top) in (0..a.width).step_by(16).flat_map(|x| (0..a.height).step_by(16).map(move |y| (x, y))) {

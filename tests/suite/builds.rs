@@ -26,7 +26,12 @@ fn tree_of(sandbox: &Sandbox) -> Arc<KernelTree> {
 fn the_supported_build_holds_no_experimental_code() {
     let (sandbox, cpu) = (Sandbox::new(), usable(Backend::Cpu).unwrap());
     sandbox.export_kernels();
-    let experimental = ["sample/cmj.h", "integrator/subsurface.h", "integrator/branched.h", "light/each.h"];
+    let experimental = [
+        "features/cmj/feature.h",
+        "features/subsurface/feature.h",
+        "features/branched/feature.h",
+        "features/branched/each_light.h",
+    ];
     for name in experimental {
         sandbox.write(&format!("kernels/{name}"), "#pragma once\n#error this is experimental\n");
     }
@@ -44,7 +49,7 @@ fn each_compiler_points_at_the_line_of_a_nested_header() {
     let inner = [
         "\u{feff}#pragma once",
         "#if KS_EXPERIMENTAL",
-        "#  include \"sample/cmj.h\"",
+        "#  include \"features/cmj/feature.h\"",
         "#else",
         "#  include \"util/hash.h\"",
         "#endif",
@@ -81,24 +86,6 @@ fn headers_with_guards_may_include_each_other() {
     }
     sandbox.write("kernels/playground.h", "#include \"A.h\"\n".to_owned() + &playground("return splat(A * B);"));
     assert_eq!(sandbox.render("builtin:alcove --kernels kernels --samples 1").at(0, 0).x, 4.0);
-}
-
-#[test]
-fn kernels_from_another_release_are_refused_by_name() {
-    let sandbox = Sandbox::new();
-    sandbox.export_kernels();
-    sandbox.edit("kernels/generated/abi.h", "#define KERNEL_INTERFACE ", "#define KERNEL_INTERFACE 9");
-    sandbox.fails("render --kernels kernels --out a.png", 1, &["kernels", "another release", "copy your edits"]);
-}
-
-#[test]
-fn a_kernel_folder_of_the_first_format_renders() {
-    let sandbox = Sandbox::new();
-    let frozen = std::io::Cursor::new(include_bytes!("../frozen/kernels-1.zip"));
-    zip::ZipArchive::new(frozen).unwrap().extract(sandbox.path("kernels")).unwrap();
-    let job = "builtin:alcove --size 16x16 --samples 256 --set max_bounces=4";
-    let (old, new) = (sandbox.render(&format!("{job} --kernels kernels")).mean(), sandbox.render(job).mean());
-    assert!((old / new - 1.0).abs().max_element() < 0.01, "{old} against {new}");
 }
 
 #[test]

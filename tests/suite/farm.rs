@@ -72,7 +72,7 @@ fn devices_share_a_render_and_survive_the_loss_of_one() {
     );
 }
 
-fn checkpoint(sandbox: &Sandbox) -> Option<PathBuf> {
+pub fn checkpoint(sandbox: &Sandbox) -> Option<PathBuf> {
     let files = sandbox.path("").read_dir().unwrap().map(|entry| entry.unwrap().path());
     files.into_iter().find(|path| path.extension().is_some_and(|extension| extension == "checkpoint"))
 }

@@ -20,7 +20,7 @@ fn line_of(sandbox: &Sandbox, file: &str, text: &str) -> usize {
 
 #[test]
 fn a_missing_cosine_in_a_density() {
-    let sandbox = planted("closure/bsdf.h", "bsdf->effort.x * (l.z / PI)", "bsdf->effort.x * (1.0f / PI)");
+    let sandbox = planted("closure/diffuse.h", "(cosine / PI), cosine / PI)", "(cosine / PI), 1.0f / PI)");
     let compare = format!("compare builtin:alcove {SCENE} --kernels-b kernels --samples 16 --fail-on bias");
     let output = sandbox.command(&compare).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
@@ -89,4 +89,27 @@ fn a_write_out_of_bounds() {
     sandbox.edit("kernels/film/records.h", write, &format!("  DEBUG_ASSERT(work + 1 < launch_size(kg));\n{write}"));
     let place = format!("film/records.h:{}", line_of(&sandbox, "film/records.h", "DEBUG_ASSERT"));
     sandbox.fails(&render("cpu"), 1, &[&place, "pixel 7,3, sample 0"]);
+}
+
+/// No scheduler has a copy of its own.
+#[test]
+#[ignore = "slow tier"]
+fn a_broken_ray_stage_or_primitive_test_shows_in_every_scheduler() {
+    let faults = [
+        ("integrator/intersect.h", "  path->hit = hit;\n", "  path->hit = hit;\n  path->hit.triangle = NONE;\n"),
+        ("geometry/primitive.h", "return triangle_intersect(", "return false && triangle_intersect("),
+    ];
+    for (file, right, wrong) in faults {
+        let sandbox = planted(file, right, wrong);
+        write_glow(&sandbox);
+        assert_eq!(sandbox.render("glow.gltf --environment none --samples 1").at(3, 3).x, 0.5);
+        let schedulers = ["kernel=mega", "kernel=split", "debug_build=on"];
+        for (device, setting) in
+            devices().into_iter().flat_map(|device| schedulers.map(|setting| (device.clone(), setting)))
+        {
+            let job =
+                format!("glow.gltf --environment none --samples 1 --kernels kernels --device {device} --set {setting}");
+            assert_eq!(sandbox.render(&job).mean().max_element(), 0.0, "{file}: {job}");
+        }
+    }
 }

@@ -1,18 +1,15 @@
 use std::path::Path;
 
-use kernelscope::abi;
-use kernelscope::settings::{Schema, linked_options_header, reference_page};
+use kernelscope::settings::{Schema, reference_page, stored_headers};
+use kernelscope::source::KernelTree;
 
 #[test]
 fn generated_files_are_current() {
     let schema = Schema::shipped();
-    let files = [
-        ("kernels/generated/abi.h", abi::header()),
-        ("kernels/generated/options.h", linked_options_header()),
-        ("docs/settings.md", reference_page(&schema)),
-    ];
+    let headers = stored_headers(&KernelTree::shipped(), &schema).map(|(name, text)| (format!("kernels/{name}"), text));
+    let files = headers.into_iter().chain([("docs/settings.md".to_owned(), reference_page(&schema))]);
     for (name, expected) in files {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(name);
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(&name);
         if std::env::var_os("UPDATE_GENERATED").is_some() {
             std::fs::write(&path, &expected).unwrap();
         }

@@ -7,6 +7,7 @@ mod cases;
 mod cli;
 mod controls;
 mod debugging;
+mod declarations;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod devices;
@@ -21,6 +22,7 @@ mod imports;
 mod lab;
 #[cfg(target_os = "linux")]
 mod limits;
+mod overlays;
 mod portability;
 mod presets;
 mod readers;

@@ -165,6 +165,34 @@ fn a_new_option_becomes_a_setting_with_no_restart() {
     assert!(rig.is_stale_with(2.5, &["options.toml:1"]).schema.get("gain").is_ok());
 }
 
+/// Its picture is the number of films that it has seen of this scene.
+#[test]
+fn a_feature_loads_on_save_and_what_it_learns_lasts_only_while_the_camera_moves() {
+    let mut rig = Rig::new();
+    let declarations = "[feature]\ntier = 'supported'\ndefault = true\n\
+        [buffers.films]\nelement = 'uint'\nper = 'render'\ncleared = 'scene'\n\
+        [passes.count_films]\nwhen = 'film'\nover = 'films'\n";
+    let code = "KS_PASS(count_films) { kg->films[index]++; }\n\
+        KS_INLINE void memory_on_sample_end(const KernelGlobals *kg, Path *path) { path->radiance = splat(*kg->films); }";
+    rig.sandbox.write("kernels/features/memory/feature.h", code);
+    rig.sandbox.write("kernels/features/memory/feature.toml", declarations);
+    rig.shows(1.0);
+
+    let mut camera = rig.explorer.status().scene.unwrap().0.camera();
+    camera.position.x += 0.001;
+    rig.change(|request| request.preset.camera = Some(camera));
+    rig.shows(2.0);
+    rig.set("seed", 5);
+    rig.shows(1.0);
+    rig.change(|request| request.preset.camera = None);
+    rig.shows(2.0);
+    rig.change(|request| request.preset.change_object("Square", |object| object.hidden = true));
+    rig.shows(1.0);
+
+    rig.sandbox.edit("kernels/features/memory/feature.toml", "'scene'", "'scenes'");
+    rig.is_stale_with(1.0, &["features/memory/feature.toml:7", "scenes"]);
+}
+
 #[test]
 fn a_crash_costs_a_worker_and_nothing_else() {
     let mut rig = Rig::new();

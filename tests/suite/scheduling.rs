@@ -47,7 +47,7 @@ impl Device for Pretender {
     }
 
     fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
-        if kernel == Kernel::TracePaths {
+        if kernel == Kernel::TRACE_PATHS {
             let samples = params.launch_pixels * params.launch_samples;
             self.launches.borrow_mut().push(samples);
             std::thread::sleep(self.time_per_sample * samples);
@@ -69,7 +69,10 @@ fn pretend(limits: Limits, time_per_sample: Duration, launch_time: Duration) -> 
         Box::new(Pretender { cpu, limits, time_per_sample, launches: Rc::clone(&launches) }),
         launch_time,
     );
-    renderer.stage.load(&Binary::Linked { experimental: true }, None).unwrap();
+    renderer
+        .stage
+        .load(&Binary::Linked { experimental: true }, &kernelscope::settings::Schema::shipped().pipeline, None)
+        .unwrap();
     (renderer, launches)
 }
 
@@ -104,7 +107,7 @@ fn the_picture_does_not_depend_on_how_launches_are_cut() {
         let (mut renderer, launches) = pretend(PLENTY, Duration::ZERO, launch_time);
         start(&mut renderer, "alcove", [37, 21], "samples = 100\nadaptive_threshold = 0.02").unwrap();
         renderer.finish().unwrap();
-        (renderer.picture(View::Combined).unwrap(), renderer.checks().to_vec(), launches.take().len())
+        (renderer.picture(View::COMBINED).unwrap(), renderer.checks().to_vec(), launches.take().len())
     };
     let (short, long) = (render(Duration::from_micros(1)), render(Duration::from_secs(5)));
     assert!(short.2 > 4 * long.2, "{} launches against {}", short.2, long.2);
@@ -125,7 +128,7 @@ fn running_out_of_memory_gives_the_sizes_and_a_smaller_job_then_renders() {
 
         start(&mut renderer, "alcove", [32, 18], "samples = 2").unwrap();
         renderer.finish().unwrap();
-        assert!(renderer.picture(View::Combined).unwrap().mean().min_element() > 0.01);
+        assert!(renderer.picture(View::COMBINED).unwrap().mean().min_element() > 0.01);
     }
 }
 
@@ -136,7 +139,7 @@ fn a_scene_that_does_not_fit_gives_the_sizes_and_a_smaller_one_then_renders() {
     assert!(error.needed > error.available && error.available == 4 << 20);
     start(&mut renderer, "alcove", [4, 4], "samples = 1").unwrap();
     renderer.finish().unwrap();
-    assert!(renderer.picture(View::Combined).unwrap().mean().min_element() > 0.01);
+    assert!(renderer.picture(View::COMBINED).unwrap().mean().min_element() > 0.01);
 }
 
 #[test]

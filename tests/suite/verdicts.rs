@@ -20,7 +20,10 @@ const SIZE: [u32; 2] = [32, 16];
 static RENDERS: LazyLock<Vec<Arc<Picture>>> = LazyLock::new(|| {
     let mut scene = Scene::pack(builtin::scene("alcove").unwrap()).unwrap();
     let mut renderer = Renderer::new(device::open(&device::list(Backend::Cpu)[0]).unwrap(), Duration::from_millis(50));
-    renderer.stage.load(&Binary::Linked { experimental: false }, None).unwrap();
+    renderer
+        .stage
+        .load(&Binary::Linked { experimental: false }, &kernelscope::settings::Schema::shipped().pipeline, None)
+        .unwrap();
     renderer.stage.set_geometry(&mut scene).unwrap();
     renderer.stage.set_dressing(&scene, &Dressing::new(&scene, &Default::default())).unwrap();
     renderer.stage.set_environment(&Environment::default(), false).unwrap();
@@ -29,7 +32,7 @@ static RENDERS: LazyLock<Vec<Arc<Picture>>> = LazyLock::new(|| {
             .start(&Job::new(&settings(&format!("samples = 8\nseed = {seed}")), SIZE, scene.camera().into()))
             .unwrap();
         renderer.finish().unwrap();
-        Arc::new(renderer.picture(View::Combined).unwrap())
+        Arc::new(renderer.picture(View::COMBINED).unwrap())
     };
     (0..300).map(render).collect()
 });

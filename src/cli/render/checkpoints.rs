@@ -46,7 +46,7 @@ impl Checkpoints {
         if others.is_empty() {
             return Ok(None);
         }
-        let path = self.path(&inspect::summarise(&self.job.request.preset)?.files)?;
+        let path = self.path(&inspect::summarise(&self.job.request.preset, self.job.shot.settings.schema())?.files)?;
         if !path.exists() {
             others.iter().for_each(|other| self.pass_over(other));
             return Ok(None);

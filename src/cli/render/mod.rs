@@ -22,15 +22,16 @@ use self::to_file::ToFile;
 use self::together::Together;
 use super::options::Options;
 use super::{progress_bar, usage};
-use crate::abi::View;
+use crate::abi::{Name, View};
 use crate::explorer::{Explorer, Mode, Request};
 use crate::farm::{self, Job, Ledger, Part, Team};
 use crate::files;
 use crate::image::{self, Format, is_picture};
 use crate::scene::Scene;
-use crate::settings::{Schema, Settings};
+use crate::settings::{Schema, Settings, value_text};
 use crate::shot::{FileRole, JobFile, JobFiles};
 use crate::source::KernelTree;
+use crate::worker::edits_comment;
 
 #[derive(Clone, clap::Args)]
 pub struct Arguments {
@@ -39,8 +40,8 @@ pub struct Arguments {
     /// The picture to write: .png, .exr or .pfm
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// What to write
-    #[arg(long, value_enum, default_value_t)]
+    /// What to write: combined, active, samples, error, normal, albedo, invalid, alpha, depth, position, object, catcher, or a feature's view
+    #[arg(long, default_value = "combined", value_parser = |name: &str| Name::try_from(name.to_lowercase()).map(View))]
     view: View,
     /// Write the values of a DEBUG_VIEW, DEBUG_MEAN or DEBUG_COUNT in place of the light, such as "BVH steps"
     #[arg(long, value_name = "NAME")]
@@ -77,7 +78,24 @@ impl Arguments {
     }
 
     /// What can be told before anything has been read.
-    fn check(&self, request: &Request, files: &JobFiles) -> Result<()> {
+    fn check(&self, request: &Request, settings: &Settings, files: &JobFiles) -> Result<()> {
+        let (pipeline, features) = (&settings.schema().pipeline, settings.features());
+        if pipeline.shown_views(features).all(|view| view.view() != self.view) {
+            let known: Vec<String> = pipeline.shown_views(features).map(|view| view.name.into()).collect();
+            let switch =
+                pipeline.view(self.view).and_then(|view| Some(settings.schema().features[view.feature?].switch()));
+            return Err(usage(match switch {
+                Some((name, on)) => format!("The view {} needs --set {name}={}.", self.view.0, value_text(&on)),
+                None => format!("There is no view {:?}. The views are {}.", self.view.0, known.join(", ")),
+            }));
+        }
+        let is_shared = self.part.is_some() || self.options.target.devices().len() > 1;
+        if let Some(buffer) = pipeline.feedback(features).filter(|_| is_shared) {
+            return Err(usage(format!(
+                "{}:{}: paths read the buffer {}, which learns from earlier samples. So shares of the samples would not add up to this picture. Render it whole on one device, or turn that feature off.",
+                buffer.file, buffer.line, buffer.name
+            )));
+        }
         if let Some(name) = &self.paint {
             let tree = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
             let views = tree.tools().views().collect::<Vec<_>>().join(", ");
@@ -88,7 +106,7 @@ impl Arguments {
             !self.watch || request.kernel_folder.is_some() || request.preset.paths().next().is_some(),
             usage("--watch needs kernels to watch. Run `kernelscope kernels export DIR`, and add --kernels DIR.")
         );
-        let is_plain = !self.watch && self.part.is_none() && self.paint.is_none() && self.view == View::Combined;
+        let is_plain = !self.watch && self.part.is_none() && self.paint.is_none() && self.view == View::COMBINED;
         ensure!(
             is_plain || self.options.target.devices().len() <= 1,
             usage("Several devices render one picture of the light. Leave out --watch, --part, --view and --paint.")
@@ -144,10 +162,8 @@ fn render_frames(
     files: &JobFiles,
     bar: &ProgressBar,
 ) -> Result<()> {
-    let schema = Arc::new(
-        Schema::read(&*KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?)
-            .map_err(|mistake| anyhow!("{mistake}"))?,
-    );
+    let tree = KernelTree::in_folder_or_shipped(request.kernel_folder.as_deref())?;
+    let schema = Arc::new(Schema::read(&tree).map_err(|mistake| anyhow!("{mistake}"))?);
     frames::numbered(&all.out, 0).map_err(usage)?;
     fs_err::create_dir_all(files::folder_of(&all.out))?;
     let (mut explorer, mut of_scene) = (None, None);
@@ -158,17 +174,18 @@ fn render_frames(
         let request = request.with([("frame", f64::from(frame).into())]);
         let settings = request.settings(&schema, None);
         if let Some(note) =
-            image::read_note(&one.out).ok().flatten().filter(|_| all.paint.is_none() && all.view == View::Combined)
+            image::read_note(&one.out).ok().flatten().filter(|_| all.paint.is_none() && all.view == View::COMBINED)
         {
             let of_scene = match &mut of_scene {
                 Some(known) => known,
-                unknown => unknown.insert(super::inspect::summarise(&request.preset)?.files),
+                unknown => unknown.insert(super::inspect::summarise(&request.preset, &schema)?.files),
             };
             let job = if all.options.target.devices().len() > 1 { Job::for_sharing } else { Job::new };
             let mut job = job(&request, &settings)?;
             // The note's preset also holds what only changes how the picture is shown.
-            let expected =
-                frames::heading(&job.id(of_scene)?) + &job.request.preset.text_for_picture(&one.out, &settings)?;
+            let expected = frames::heading(&job.id(of_scene)?)
+                + &edits_comment(&tree.edited_files())
+                + &job.request.preset.text_for_picture(&one.out, &settings)?;
             if note == expected {
                 bar.suspend(|| tell!("{:?} is finished already.", one.out));
                 continue;
@@ -189,7 +206,7 @@ fn share_out(
     explorer: &mut Option<Explorer>,
     bar: &ProgressBar,
 ) -> Result<()> {
-    arguments.check(&request, &files)?;
+    arguments.check(&request, settings, &files)?;
     let Arguments { options, out, part, .. } = arguments;
     let config = options.batch_config(if arguments.watch { Mode::Watch } else { Mode::Once }, bar)?;
     let (devices, interval) = (options.target.devices(), arguments.checkpoint_interval());

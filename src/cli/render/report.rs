@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::abi::{Kernel, PathStage};
 use crate::explorer::Status;
 use crate::files;
 use crate::image::Format;
@@ -20,9 +19,10 @@ pub fn faults(status: &Status) -> Vec<&str> {
 
 pub fn fields(frame: &Frame, status: &Status, settings: &Settings) -> Value {
     let Some((recipe, build)) = status.kernel.running.as_deref() else { return Value::Null };
-    let (progress, kernels) = (frame.progress, Kernel::of_a_render().filter(|kernel| kernel.is_in(recipe.split)));
+    let (progress, pipeline) = (frame.progress, &recipe.schema.pipeline);
+    let kernels = pipeline.kernels(recipe.features_on, &[recipe.split]).into_iter();
     let stages =
-        progress.stages.map(|stages| BTreeMap::from_iter(PathStage::ALL.map(PathStage::name).into_iter().zip(stages)));
+        progress.stages.map(|works| BTreeMap::from_iter(pipeline.stages.iter().map(|stage| stage.name).zip(works.0)));
     let totals =
         |seen: &Observations| -> Value { seen.counters.iter().map(|counter| (&counter.name, counter.total)).collect() };
     json!({
@@ -42,6 +42,8 @@ pub fn fields(frame: &Frame, status: &Status, settings: &Settings) -> Value {
         "compile_seconds": build.compile_seconds,
         "invalid_samples": progress.invalid_samples,
         "active_pixels": status.history.checks.iter().map(|check| check.active_pixels).collect::<Vec<_>>(),
+        "biased": settings.features_that_are_on().filter(|feature| feature.is.biased).map(|feature| feature.name).collect::<Vec<_>>(),
+        "edited_kernels": frame.edited_kernels,
         "denoised": frame.is_denoised(),
         "ended": progress.ending(),
     })

@@ -1,6 +1,6 @@
 //! A comparison as one picture or one page: both sides, crops, the difference, the plot and the numbers.
 
-mod canvas;
+pub mod canvas;
 mod page;
 mod plot;
 mod sheet;

@@ -105,16 +105,16 @@ struct Cpu {
 
 impl Cpu {
     fn bytes(&mut self, buffer: Buffer) -> &mut [u8] {
-        self.buffers[buffer as usize].as_deref_mut().unwrap_or_default()
+        self.buffers[buffer.slot()].as_deref_mut().unwrap_or_default()
     }
 
     fn entry_point(&self, kernel: Kernel) -> Option<EntryPoint> {
         match self.kernels.as_ref()? {
             Kernels::Linked(copy) => {
-                copy.kernels.iter().find(|(name, _)| *name == kernel.name()).map(|&(_, entry)| entry)
+                copy.kernels.iter().find(|(name, _)| *name == &*kernel.name).map(|&(_, entry)| entry)
             }
             // SAFETY: KS_KERNEL gives every entry point this signature.
-            Kernels::Library(library) => unsafe { library.get::<EntryPoint>(kernel.name()) }.ok().map(|symbol| *symbol),
+            Kernels::Library(library) => unsafe { library.get::<EntryPoint>(&*kernel.name) }.ok().map(|symbol| *symbol),
         }
     }
 }
@@ -144,12 +144,12 @@ impl Device for Cpu {
     }
 
     fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
-        self.buffers[buffer as usize] = None;
+        self.buffers[buffer.slot()] = None;
         let pages = MmapMut::map_anon(bytes)?;
         // Rays read all over a scene, and with small pages most reads would also miss the address cache.
         #[cfg(target_os = "linux")]
         pages.advise(memmap2::Advice::HugePage).ok();
-        self.buffers[buffer as usize] = Some(pages);
+        self.buffers[buffer.slot()] = Some(pages);
         Ok(())
     }
 
@@ -170,13 +170,13 @@ impl Device for Cpu {
 
     fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
         let entry = self.entry_point(kernel).ok_or_else(|| missing_entry_point(kernel))?;
-        let globals = Globals {
-            params: *params,
-            addresses: Buffer::ALL.map(|buffer| self.bytes(buffer).as_mut_ptr().expose_provenance() as u64),
+        let address = |pages: &mut Option<MmapMut>| {
+            pages.as_mut().map_or(0, |pages| pages.as_mut_ptr().expose_provenance() as u64)
         };
+        let globals = Globals { params: *params, addresses: self.buffers.each_mut().map(address) };
         // SAFETY: the renderer sizes the buffers as the kernels ask, and nothing else touches them meanwhile.
         unsafe {
-            if kernel.cooperates() && block_size > 1 {
+            if kernel.cooperates && block_size > 1 {
                 blocks::run_in_blocks(entry, &globals, threads, block_size.min(MAX_BLOCK_SIZE));
             } else {
                 blocks::run_apart(entry, &globals, threads);

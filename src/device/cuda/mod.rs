@@ -188,7 +188,7 @@ impl Device for Cuda {
     }
 
     fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
-        let address = &mut self.addresses[buffer as usize];
+        let address = &mut self.addresses[buffer.slot()];
         if *address != 0 {
             unsafe { driver::free_sync(std::mem::take(address)) }.explained()?;
         }
@@ -197,22 +197,22 @@ impl Device for Cuda {
     }
 
     fn write(&mut self, buffer: Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
-        unsafe { driver::memcpy_htod_sync(self.addresses[buffer as usize] + offset as u64, bytes) }.explained()
+        unsafe { driver::memcpy_htod_sync(self.addresses[buffer.slot()] + offset as u64, bytes) }.explained()
     }
 
     fn fill(&mut self, buffer: Buffer, value: u8, bytes: std::ops::Range<usize>) -> Result<()> {
-        unsafe { driver::memset_d8_sync(self.addresses[buffer as usize] + bytes.start as u64, value, bytes.len()) }
+        unsafe { driver::memset_d8_sync(self.addresses[buffer.slot()] + bytes.start as u64, value, bytes.len()) }
             .explained()
     }
 
     fn read(&mut self, buffer: Buffer, offset: usize, into: &mut [u8]) -> Result<()> {
         // Also what hands over the kernels' printf output.
         driver::ctx::synchronize().explained()?;
-        unsafe { driver::memcpy_dtoh_sync(into, self.addresses[buffer as usize] + offset as u64) }.explained()
+        unsafe { driver::memcpy_dtoh_sync(into, self.addresses[buffer.slot()] + offset as u64) }.explained()
     }
 
     fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
-        let (module, name) = (self.module.context("No kernels are loaded.")?, CString::new(kernel.name())?);
+        let (module, name) = (self.module.context("No kernels are loaded.")?, CString::new(&*kernel.name)?);
         let function = match unsafe { driver::module::get_function(module, name) } {
             Err(DriverError(sys::CUresult::CUDA_ERROR_NOT_FOUND)) => return Err(missing_entry_point(kernel)),
             found => found.explained()?,

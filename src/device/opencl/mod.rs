@@ -124,7 +124,7 @@ impl OpenCl {
 }
 
 fn allocated(buffers: &mut [Option<Memory>], buffer: Buffer) -> Result<&mut Memory> {
-    buffers[buffer as usize].as_mut().with_context(|| format!("{buffer:?} is not allocated."))
+    buffers[buffer.slot()].as_mut().with_context(|| format!("{buffer:?} is not allocated."))
 }
 
 // SAFETY, throughout: transfers block until they are done, and the renderer keeps within the sizes that it allocated.
@@ -148,8 +148,8 @@ impl Device for OpenCl {
     }
 
     fn allocate(&mut self, buffer: Buffer, bytes: usize) -> Result<()> {
-        self.buffers[buffer as usize] = None;
-        self.buffers[buffer as usize] =
+        self.buffers[buffer.slot()] = None;
+        self.buffers[buffer.slot()] =
             Some(unsafe { Memory::create(&self.context, CL_MEM_READ_WRITE, bytes, null_mut()) }?);
         // Drivers put an allocation off until its first use, and would report a lack of memory as a failed launch.
         self.write(buffer, 0, &[0])
@@ -188,11 +188,11 @@ impl Device for OpenCl {
         let entry = match self.kernels.entry(kernel) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => slot.insert(
-                opencl3::kernel::Kernel::create(program, kernel.name()).map_err(|_| missing_entry_point(kernel))?,
+                opencl3::kernel::Kernel::create(program, &*kernel.name).map_err(|_| missing_entry_point(kernel))?,
             ),
         };
         unsafe { entry.set_arg(0, params) }?;
-        for (buffer, index) in self.buffers.iter().zip(1..) {
+        for (buffer, index) in self.buffers.iter().zip(1..entry.num_args()?) {
             unsafe { entry.set_arg(index, &buffer.as_ref().map_or(null_mut(), ClMem::get)) }?;
         }
         let block = (block_size.min(MAX_BLOCK_SIZE) as usize).min(entry.get_work_group_size(self.device.id())?);

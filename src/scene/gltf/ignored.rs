@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{File, compression, meshes};
 use crate::scene::Model;
+use crate::settings::ParameterSource;
 
 /// The extensions of materials that are read, each with the fields that are honoured.
 /// A volume's thickness texture is among them, since it only stands in for the thickness that rays measure.
@@ -44,8 +45,23 @@ const OTHERS: [&str; 11] = [
     compression::MESHOPT[1],
 ];
 
-pub fn in_file(file: &File, model: &Model) -> Vec<String> {
-    let is_read = |name: &&str| OTHERS.contains(name) || OF_MATERIALS.iter().any(|(known, _)| known == name);
+/// By extension.
+type Honoured<'a> = BTreeMap<&'a str, Vec<&'a str>>;
+
+/// Those above, and the fields from which the kernels' own parameters are read.
+fn honoured_fields(parameters: &[ParameterSource]) -> Honoured<'_> {
+    let mut honoured = Honoured::from_iter(OF_MATERIALS.map(|(name, fields)| (name, fields.split(' ').collect())));
+    for path in parameters.iter().flat_map(|source| [&source.value, &source.texture]).flatten() {
+        if let ["extensions", extension, field, ..] = path.split('/').collect::<Vec<_>>()[..] {
+            honoured.entry(extension).or_default().push(field);
+        }
+    }
+    honoured
+}
+
+pub fn in_file(file: &File, parameters: &[ParameterSource], model: &Model) -> Vec<String> {
+    let honoured = honoured_fields(parameters);
+    let is_read = |name: &&str| OTHERS.contains(name) || honoured.contains_key(name);
     let unread = file.document.extensions_used().filter(|name| !is_read(name));
     let mut warnings: Vec<String> = unread.map(|name| format!("The extension {name} is ignored.")).collect();
 
@@ -53,7 +69,7 @@ pub fn in_file(file: &File, model: &Model) -> Vec<String> {
     for index in BTreeSet::from_iter(model.meshes.iter().flatten().map(|primitive| primitive.material)) {
         let (name, material) = &model.materials[index];
         let has_too_many_uvs = file.uv_sets.get(index).is_some_and(|sets| sets.are_too_many);
-        let losses = losses(&file.json["materials"][index], material).into_iter();
+        let losses = losses(&file.json["materials"][index], material, &honoured).into_iter();
         for loss in losses.chain(has_too_many_uvs.then(|| "a third set of texture coordinates".to_owned())) {
             materials_by_loss.entry(loss).or_default().push(name);
         }
@@ -89,10 +105,10 @@ fn fields(json: &Value) -> impl Iterator<Item = (&String, &Value)> {
     json.as_object().into_iter().flatten()
 }
 
-fn losses(json: &Value, material: &crate::abi::Material) -> Vec<String> {
+fn losses(json: &Value, material: &crate::abi::Material, honoured: &Honoured) -> Vec<String> {
     let (extensions, mut losses) = (&json["extensions"], Vec::new());
-    for (extension, honoured) in OF_MATERIALS {
-        let is_known = |name: &str| honoured.split(' ').chain(["extras", "extensions"]).any(|known| known == name);
+    for (&extension, read) in honoured {
+        let is_known = |name: &str| read.contains(&name) || ["extras", "extensions"].contains(&name);
         // A white factor changes nothing.
         let is_lost = |(name, value): &(&String, &Value)| !is_known(name) && **value != serde_json::json!([1, 1, 1]);
         losses.extend(fields(&extensions[extension]).filter(is_lost).map(|(name, _)| name.clone()));

@@ -1,5 +1,7 @@
 //! glTF materials and their extensions.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use glam::{Vec3, Vec4};
 use gltf::material::AlphaMode;
@@ -8,12 +10,13 @@ use serde_json::Value;
 
 use super::{File, textures};
 use crate::abi::{self, Material};
-use crate::scene::Model;
 use crate::scene::material::INFINITE_INDEX;
 use crate::scene::textures::TextureTable;
+use crate::scene::{Given, Model};
+use crate::settings::{Amount, ParameterSource};
 
 /// Adds the file's materials in order, and then glTF's default one.
-pub fn read(file: &File, model: &mut Model) -> Result<()> {
+pub fn read(file: &File, parameters: &[ParameterSource], model: &mut Model) -> Result<()> {
     let mut table = TextureTable::default();
     let worn: std::collections::HashSet<usize> =
         model.meshes.iter().flatten().map(|primitive| primitive.material).collect();
@@ -37,7 +40,10 @@ pub fn read(file: &File, model: &mut Model) -> Result<()> {
         if converted.unlit != 0 {
             converted.emission = Vec3::ZERO;
         }
-        model.add_material(&name, converted);
+        let given: BTreeMap<String, Given> =
+            parameters.iter().filter_map(|source| declared(json, source, texture)).collect();
+        let index = model.add_material(&name, converted);
+        model.parameters.extend((!given.is_empty() && worn.contains(&index)).then_some((index, given)));
     }
     if worn.contains(&model.materials.len()) {
         model.add_material("Default", Material::metal(Vec3::ONE, 1.0));
@@ -78,6 +84,16 @@ fn factors(material: &gltf::Material) -> Material {
 }
 
 type AddTexture<'a> = &'a mut dyn FnMut(&Value) -> u32;
+
+/// A parameter that the kernels declare, if the material gives it a value or a texture.
+fn declared(material: &Value, source: &ParameterSource, texture: AddTexture) -> Option<(String, Given)> {
+    let at = |path: &Option<String>| material.pointer(&format!("/{}", path.as_ref()?));
+    let given = Given {
+        value: at(&source.value).and_then(|value| Amount::deserialize(value).ok()).filter(|value| value.0.is_finite()),
+        texture: at(&source.texture).map(texture).filter(|&index| index != abi::NONE),
+    };
+    (given != Given::default()).then(|| (source.name.clone(), given))
+}
 
 fn with_textures(material: Material, json: &Value, texture: AddTexture) -> Material {
     let (pbr, extensions) = (&json["pbrMetallicRoughness"], &json["extensions"]);

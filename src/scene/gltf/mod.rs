@@ -23,6 +23,7 @@ use self::textures::UvSets;
 use super::sources::Sources;
 use super::{Model, limits};
 use crate::files;
+use crate::settings::ParameterSource;
 
 /// A parsed file, with its buffers.
 struct File<'a> {
@@ -35,15 +36,15 @@ struct File<'a> {
     sources: &'a Sources<'a>,
 }
 
-pub fn import(bytes: &[u8], sources: &Sources) -> Result<Model> {
+pub fn import(bytes: &[u8], sources: &Sources, parameters: &[ParameterSource]) -> Result<Model> {
     let mut model = Model::default();
     let file = File::read(bytes, sources, &mut model.warnings)?;
     let json = file.document.as_json();
     let named = json.images.iter().map(|image| &image.uri).chain(json.buffers.iter().map(|buffer| &buffer.uri));
     named.flatten().filter_map(|uri| buffers::locate(sources, uri)).for_each(|place| sources.protect(&place));
     nodes::read(&file, &mut model)?;
-    materials::read(&file, &mut model)?;
-    model.warnings.extend(ignored::in_file(&file, &model));
+    materials::read(&file, parameters, &mut model)?;
+    model.warnings.extend(ignored::in_file(&file, parameters, &model));
     Ok(model)
 }
 

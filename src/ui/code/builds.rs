@@ -71,15 +71,15 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     let knows = |kernel: Kernel, column: usize| {
         (0..SETS.len()).any(|set| of_entry(kernel, set).is_some_and(|figures| figures[column].is_known()))
     };
-    let kernels: Vec<Kernel> = Kernel::of_a_render()
-        .filter(|&kernel| kernel.is_in(split) && (0..ENTRY_HELP.len()).any(|column| knows(kernel, column)))
+    let kernels: Vec<Kernel> = (settings.schema().pipeline.kernels(u64::MAX, &[split]).into_iter())
+        .filter(|&kernel| (0..ENTRY_HELP.len()).any(|column| knows(kernel, column)))
         .collect();
     let columns: Vec<usize> =
         (0..ENTRY_HELP.len()).filter(|&column| kernels.iter().any(|&kernel| knows(kernel, column))).collect();
     egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
         Grid::new("entry points").striped(true).min_col_width(theme::NUMBER_WIDTH + 2.0 * theme::GAP).show(ui, |ui| {
             ui.weak(if kernels.is_empty() { "" } else { "Entry point" });
-            let labels = Figures::default().of_an_entry(Kernel::TracePaths, settings).map(|figure| figure.label);
+            let labels = Figures::default().of_an_entry(Kernel::TRACE_PATHS, settings).map(|figure| figure.label);
             for (name, color) in SETS {
                 columns.iter().for_each(|&column| {
                     _ = ui.colored_label(color, labels[column]).on_hover_text(format!("{name}. {}", ENTRY_HELP[column]))
@@ -87,7 +87,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             }
             ui.end_row();
             for &kernel in &kernels {
-                ui.monospace(kernel.name());
+                ui.monospace(&*kernel.name);
                 for set in 0..SETS.len() {
                     let before = previous[set].map(|figures| figures.of_an_entry(kernel, &previous_settings[set]));
                     cells(ui, of_entry(kernel, set), before, columns.iter().copied());

@@ -47,7 +47,7 @@ impl Errors {
         if !std::mem::replace(&mut self.measured_against, Arc::downgrade(reference)).ptr_eq(&self.measured_against) {
             self.runs.clear();
         }
-        let is_light = frame.view == View::Combined && frame.paint.is_none() && !frame.is_preview;
+        let is_light = frame.view == View::COMBINED && frame.paint.is_none() && !frame.is_preview;
         if !is_light
             || frame.picture.size() != reference.size()
             || frame.film != session.status.film

@@ -10,10 +10,10 @@ use super::saves::Saves;
 use super::self_tests::SelfTests;
 use crate::abi::View;
 use crate::device::Binary;
+use crate::render::PixelValues;
 use crate::trace::Datum;
 use crate::ui::commands::Command;
 use crate::ui::files::dialogs::Purpose;
-use crate::ui::picture::view_bar::view_name;
 use crate::ui::session::Session;
 use crate::ui::widgets::fact_row;
 
@@ -35,14 +35,18 @@ pub struct Inspector {
     saves: Saves,
 }
 
-/// One of a pixel's `values`, of which there is one for each view.
-pub fn value_text(view: View, values: &[Vec3]) -> String {
-    let value = values[view as usize];
+/// One of a pixel's `values`, or zeros if that view is not among them.
+pub fn value_of(view: View, values: &PixelValues) -> Vec3 {
+    values.iter().find(|(known, _)| *known == view).map_or(Vec3::ZERO, |(_, value)| *value)
+}
+
+pub fn value_text(view: View, values: &PixelValues) -> String {
+    let value = value_of(view, values);
     match view {
-        View::Combined | View::Normal | View::Albedo | View::Catcher | View::Position => Datum::from(value).to_string(),
-        View::Active => ["asleep", "kept awake", "active"][((value.x * 2.0) as usize).min(2)].to_owned(),
-        View::Samples | View::Invalid | View::Object => value.x.to_string(),
-        View::Error | View::Alpha | View::Depth => format!("{:.5}", value.x),
+        View::ACTIVE => ["asleep", "kept awake", "active"][((value.x * 2.0) as usize).min(2)].to_owned(),
+        View::SAMPLES | View::INVALID | View::OBJECT => value.x.to_string(),
+        _ if view != View::COMBINED && value == Vec3::splat(value.x) => format!("{:.5}", value.x),
+        _ => Datum::from(value).to_string(),
     }
 }
 
@@ -146,10 +150,10 @@ fn pixel(ui: &mut Ui, session: &Session) {
         return;
     };
     fact_row(ui, "Pixel", format!("{x}, {y} from the top left"));
-    for view in View::ALL {
-        fact_row(ui, view_name(view), RichText::new(value_text(view, values)).monospace());
+    for view in session.settings.schema().pipeline.shown_views(session.settings.features()) {
+        fact_row(ui, &view.label(), RichText::new(value_text(view.view(), values)).monospace());
     }
-    let exact = values[View::Combined as usize].to_array().map(|channel| channel.to_string());
+    let exact = value_of(View::COMBINED, values).to_array().map(|channel| channel.to_string());
     fact_row(ui, "Exactly", RichText::new(exact.join("\n")).monospace());
 }
 

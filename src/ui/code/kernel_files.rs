@@ -2,13 +2,14 @@
 
 use eframe::egui::{Align, Button, CollapsingHeader, Label, Layout, RichText, Sense, Ui};
 
+use crate::bundle;
 use crate::source::KernelTree;
 use crate::ui::session::Session;
 use crate::ui::widgets::theme;
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let (tree, shipped) = (session.current_version().tree, KernelTree::shipped());
-    // A file that keeps the settings from being read is not in `tree` yet, and needs Revert the most.
+    // A file that keeps the declarations from being read is not in `tree` yet, and needs Revert the most.
     let blamed: Vec<String> = session
         .status
         .problems
@@ -17,8 +18,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         .map(|mistake| mistake.file.clone())
         .collect();
     let mut changed = tree.changed_files(&shipped);
-    changed.extend(blamed.iter().map(String::as_str).filter(|&file| file == KernelTree::OPTIONS));
+    changed.extend(blamed.iter().map(String::as_str).filter(|file| !file.starts_with("generated/")));
 
+    tree.own_features().into_iter().for_each(|feature| feature_row(ui, session, &tree, feature));
     ui.weak(if changed.is_empty() { "No file differs from the shipped one." } else { "Edited" });
     changed.iter().for_each(|file| row(ui, session, file, true));
     CollapsingHeader::new("All files").show_unindented(ui, |ui| {
@@ -59,5 +61,31 @@ fn row(ui: &mut Ui, session: &mut Session, file: &str, is_changed: bool) {
                 }
             });
         });
+    });
+}
+
+/// A feature that came in a pack, whose code the user has agreed to, can go into their own folder. Any other can be removed.
+fn feature_row(ui: &mut Ui, session: &mut Session, tree: &KernelTree, feature: &str) {
+    let Some(folder) = session.request.kernel_folder.clone() else { return };
+    ui.horizontal(|ui| {
+        ui.label(format!("Feature {feature}"));
+        if !folder.starts_with(bundle::home(&session.config.folders)) {
+            if ui.small_button("Remove").on_hover_text("Takes it out of your kernels, and keeps its files.").clicked() {
+                let removed = KernelTree::remove_feature(feature, &folder);
+                session.report(removed.map(|place| format!("Removed {feature}. Its files are in {}", place.display())));
+            }
+            return;
+        }
+        let own = session.own_kernel_folder.clone();
+        let button = ui.add_enabled(own.is_some(), Button::new("Install").small());
+        let button = button
+            .on_disabled_hover_text("Choose File > Edit kernels before you open the pack, to have a folder for it.");
+        if let Some(own) =
+            own.filter(|_| button.on_hover_text("Copies it from this pack into your own kernels.").clicked())
+        {
+            session.report(
+                tree.install_feature(feature, &own).map(|()| format!("Installed {feature} in {}", own.display())),
+            );
+        }
     });
 }

@@ -5,6 +5,7 @@ pub mod editor;
 pub mod errors;
 pub mod inspector;
 pub mod kernel_files;
+pub mod lobes;
 pub mod messages;
 pub mod plots;
 pub mod replay_panel;

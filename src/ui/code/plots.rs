@@ -4,13 +4,13 @@ use eframe::egui::{Color32, RichText, Ui};
 use egui_plot::{GridMark, Line};
 use thousands::Separable;
 
-use super::builds;
 use super::errors::Errors;
+use super::self_tests::SelfTests;
 use super::tuner::Tuner;
-use crate::abi::PathStage;
+use super::{builds, lobes};
 use crate::explorer::Status;
 use crate::image::levels::{BINS, Levels};
-use crate::render::StageWork;
+use crate::render::{StageWork, StageWorks};
 use crate::source::KernelTree;
 use crate::ui::app::Workspace;
 use crate::ui::commands::Command;
@@ -26,6 +26,7 @@ pub enum Tab {
     Histogram,
     Counters,
     Error,
+    Lobes,
     Builds,
     Tune,
 }
@@ -37,6 +38,7 @@ pub struct Plots {
     offered: Tab,
     errors: Errors,
     tuner: Tuner,
+    plotted_lobe: String,
 }
 
 impl Plots {
@@ -54,7 +56,14 @@ impl Plots {
         matches!(self.tab, Tab::Builds | Tab::Tune)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, levels: Option<&Levels>, asked: &mut Vec<Command>) {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        levels: Option<&Levels>,
+        self_tests: &mut SelfTests,
+        asked: &mut Vec<Command>,
+    ) {
         if let Some(running) = &session.status.kernel.running {
             let has_own_counters =
                 running.0.tree.tools().counters().len() > KernelTree::shipped().tools().counters().len();
@@ -75,6 +84,7 @@ impl Plots {
                 (Tab::Histogram, "Histogram", "Of the view that is showing."),
                 (Tab::Counters, "Counters", "Each DEBUG_COUNT in the kernels."),
                 (Tab::Stages, "Stages", "The split kernel's launches."),
+                (Tab::Lobes, "Lobes", "Each lobe's shape and albedo."),
                 (Tab::Builds, "Builds", "What the kernels cost."),
                 (Tab::Tune, "Tune", "Finds the fastest settings."),
             ] {
@@ -87,6 +97,7 @@ impl Plots {
             Tab::Histogram => levels.into_iter().for_each(|levels| histogram(ui, levels)),
             Tab::Counters => counters(ui, session),
             Tab::Error => self.errors.show(ui, session, asked),
+            Tab::Lobes => lobes::show(ui, self_tests, &mut self.plotted_lobe),
             Tab::Builds => builds::show(ui, session),
             Tab::Tune => self.tuner.show(ui, session),
         }
@@ -156,33 +167,35 @@ fn counters(ui: &mut Ui, session: &mut Session) {
 }
 
 fn stages(ui: &mut Ui, status: &Status) {
-    let Some(work) = status.progress.stages else {
+    let Some(StageWorks(work)) = status.progress.stages else {
         ui.weak("Stages are launches of their own only in the split kernel. Choose it under Kernel tuning.");
         return;
     };
-    let used: Vec<PathStage> = PathStage::ALL.into_iter().filter(|&stage| work[stage as usize].paths > 0).collect();
+    let stages = &status.schema.pipeline.stages;
+    let used: Vec<usize> = (0..stages.len()).filter(|&stage| work[stage].paths > 0).collect();
+    let color = |stage: usize| theme::SERIES[stage % theme::SERIES.len()];
     let all_seconds: f64 = work.iter().map(|work| work.seconds).sum();
     legend(
         ui,
         used.iter().map(|&stage| {
-            let share = 100.0 * work[stage as usize].seconds / all_seconds;
+            let share = 100.0 * work[stage].seconds / all_seconds;
             (
-                format!("{stage:?} {share:.0}%"),
-                theme::SERIES[stage as usize],
+                format!("{} {share:.0}%", stages[stage].name.label()),
+                color(stage),
                 "Its share of the time so far.".to_owned(),
             )
         }),
     );
     let lines = |total: fn(StageWork) -> f64| {
-        let line = |&stage: &PathStage| {
-            let work = status.history.stages.iter().map(|(seconds, work)| (*seconds, work[stage as usize]));
+        let line = |&stage: &usize| {
+            let work = status.history.stages.iter().map(|(seconds, work)| (*seconds, work.0[stage]));
             let mean = |(before, (seconds, now)): (StageWork, (f64, StageWork))| {
                 (now.launches > before.launches)
                     .then(|| [seconds, (total(now) - total(before)) / (now.launches - before.launches) as f64])
             };
             let earlier = [StageWork::default()].into_iter().chain(work.clone().map(|(_, work)| work));
-            Line::new(format!("{stage:?}"), earlier.zip(work).filter_map(mean).collect::<Vec<_>>())
-                .color(theme::SERIES[stage as usize])
+            Line::new(stages[stage].name.label(), earlier.zip(work).filter_map(mean).collect::<Vec<_>>())
+                .color(color(stage))
         };
         used.iter().map(line).collect()
     };

@@ -72,6 +72,7 @@ impl ReplayPanel {
         ui.separator();
         egui::ScrollArea::vertical().id_salt("path").auto_shrink(false).show(ui, |ui| {
             let warnings = [
+                replay.inexact.clone(),
                 replay.pattern_warning.clone(),
                 replay.path.is_cut_short.then(|| "The path is too long to list whole.".to_owned()),
             ];

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use eframe::egui::{self, Sense, Ui, vec2};
 
-use crate::check::Plan;
+use crate::check::{LobePlot, Plan};
 use crate::source::KernelTree;
 use crate::ui::session::Session;
 use crate::ui::widgets::theme;
@@ -41,7 +41,7 @@ impl SelfTests {
         let is_quiet = status.activity.is_none() && !status.kernel.is_stale && !session.is_timing;
         if let Some(device) = status.device.clone().filter(|_| is_quiet && subject != self.subject) {
             let (kernels, cache) = (session.current_version().tree, session.config.folders.cache.clone());
-            let plan = Plan { device, kernels, cache, only: String::new(), gives_way: true };
+            let plan = Plan { device, kernels, cache, only: String::new(), settings: Vec::new(), gives_way: true };
             let started = CheckRun::start(&session.config.launcher, plan, session.waker());
             (self.subject, self.mishap) = (subject, started.as_ref().err().map(|error| format!("{error:#}")));
             self.run = started.ok();
@@ -60,6 +60,11 @@ impl SelfTests {
         let failed = outcomes
             .filter_map(|(name, outcome)| Some(format!("The self-test \"{name}\" fails: {}", outcome.as_ref().err()?)));
         failed.chain(self.mishap.clone()).collect()
+    }
+
+    /// Those of the lobes whose tests have run.
+    pub fn plots(&self) -> &[LobePlot] {
+        self.run.as_ref().map_or(&[], |run| &run.plots)
     }
 
     pub fn show_lights(&self, ui: &mut Ui) {

@@ -35,7 +35,10 @@ impl Session {
             })
         } else if image::is_picture(path) {
             Preset::in_picture(path).map(|preset| match preset {
-                Some(preset) => self.open_borrowed(preset),
+                Some(preset) => {
+                    self.open_borrowed(preset);
+                    Preset::kernel_edits_in(path).into_iter().for_each(|warning| self.report(Ok(warning)));
+                }
                 None if image::holds_floats(path) => self.change_files(Edit::Environment(Some(asset))),
                 None => self.change_files(Edit::Photograph(Some(asset))),
             })

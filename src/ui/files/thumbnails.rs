@@ -22,7 +22,7 @@ pub fn file_of(preset: &Path, folders: &Folders) -> PathBuf {
 
 /// Of what the window shows. A preset can do without one, so a failure is not reported.
 pub fn keep(session: &Session, preset: &Path) {
-    let Some(frame) = session.status.frame.clone().filter(|frame| frame.view == View::Combined) else { return };
+    let Some(frame) = session.status.frame.clone().filter(|frame| frame.view == View::COMBINED) else { return };
     let (file, display, backdrop) =
         (file_of(preset, &session.config.folders), frame.display(&session.settings), session.status.backdrop.clone());
     let write = move || -> Result<()> {

@@ -5,14 +5,22 @@ use glam::Vec3;
 
 use crate::abi::Material;
 use crate::document::Edit;
-use crate::scene::ObjectInfo;
-use crate::settings::{Asset, Look, MaterialOverride, ObjectOverride};
+use crate::scene::{Dressing, ObjectInfo};
+use crate::settings::{Amount, Asset, Look, MaterialOverride, ObjectOverride, ParameterKind, Settings, Tier};
 use crate::ui::session::Session;
 use crate::ui::widgets::{self, Scale};
 use crate::ui::widgets::{color, theme};
 
-/// `now` is the material as it renders. `is_shared` if other objects wear it too.
-pub fn show(ui: &mut Ui, session: &mut Session, object: &ObjectInfo, name: &str, now: &Material, is_shared: bool) {
+/// `index` is that of the material as it renders, in `dressing`. `is_shared` if other objects wear it too.
+pub fn show(
+    ui: &mut Ui,
+    session: &mut Session,
+    object: &ObjectInfo,
+    dressing: &Dressing,
+    index: usize,
+    is_shared: bool,
+) {
+    let (name, now) = (&dressing.material_names[index], &dressing.materials[index]);
     let of_object = session.preset().objects.get(&object.name).cloned().unwrap_or_default();
     let own = of_object.material.clone();
     let is_own = &mut session.selection.edits_one_object;
@@ -24,9 +32,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, object: &ObjectInfo, name: &str,
     let is_own = *is_own;
     let before = if is_own { own } else { session.preset().materials.get(name).cloned() }.unwrap_or_default();
     let mut change = before.clone();
-    rows(ui, &mut change, now, object);
+    rows(ui, &mut change, now, now.has_textures() || dressing.parameters.has_textures(index), object);
 
-    let mut edits = Vec::new();
+    let mut edits =
+        declared_rows(ui, &session.settings, &mut change, |name| dressing.parameters.get(index, name).value);
     let own = is_own.then(|| change.clone()).filter(|own| *own != MaterialOverride::default());
     if own != of_object.material {
         edits.push(Edit::Object(object.name.clone(), ObjectOverride { material: own, ..of_object }));
@@ -101,7 +110,7 @@ fn amount_and_tint(
     }
 }
 
-fn rows(ui: &mut Ui, change: &mut MaterialOverride, now: &Material, object: &ObjectInfo) {
+fn rows(ui: &mut Ui, change: &mut MaterialOverride, now: &Material, has_textures: bool, object: &ObjectInfo) {
     let amber = |label: &str| RichText::new(label).color(theme::EXPERIMENTAL);
     let (mut look, describe) =
         (change.look, |look: Option<Look>| look.map_or("Its own".to_owned(), |look| format!("{look:?}")));
@@ -131,7 +140,7 @@ fn rows(ui: &mut Ui, change: &mut MaterialOverride, now: &Material, object: &Obj
         *change = MaterialOverride { look, ..MaterialOverride::default() };
     }
 
-    if now.has_textures() || change.textures.is_some() {
+    if has_textures || change.textures.is_some() {
         field(
             ui,
             "Textures",
@@ -235,4 +244,50 @@ fn rows(ui: &mut Ui, change: &mut MaterialOverride, now: &Material, object: &Obj
             scale,
         );
     }
+}
+
+/// The parameters that the kernels declare. Returns the edits that turn on the feature of one that is changed.
+fn declared_rows(
+    ui: &mut Ui,
+    settings: &Settings,
+    change: &mut MaterialOverride,
+    given: impl Fn(&str) -> Option<Amount>,
+) -> Vec<Edit> {
+    let (schema, mut stored, mut edits) = (settings.schema(), change.parameters.take().unwrap_or_default(), Vec::new());
+    for parameter in schema.pipeline.parameters.iter().filter(|parameter| parameter.is.kind != ParameterKind::Texture) {
+        let (name, declared) = (parameter.name, &parameter.is);
+        let feature = parameter.feature.map(|index| &schema.features[index]);
+        // The rest of a feature's parameters show once the one that it is used by is set.
+        let lead = feature.and_then(|feature| feature.is.used_by).filter(|lead| *lead != name);
+        if lead.is_some_and(|lead| given(&lead).unwrap_or_default() == Amount::default()) {
+            continue;
+        }
+        let is_experimental = feature.is_some_and(|feature| feature.is.tier == Tier::Experimental);
+        let label = RichText::new(declared.label.clone().unwrap_or_else(|| name.label()));
+        let label = if is_experimental { label.color(theme::EXPERIMENTAL) } else { label };
+        let before = stored.remove(&*name);
+        let (mut value, now) = (before, Amount(declared.accept(given(&name).unwrap_or(declared.default))));
+        field(ui, label, &declared.help, &mut value, now, |ui, Amount(value)| match declared.kind {
+            ParameterKind::Color => color::swatch(ui, value),
+            _ => {
+                let [low, high] = declared.slider.unwrap_or(declared.range);
+                let response = widgets::slider(ui, &mut value.x, Scale::even(low, high));
+                *value = Vec3::splat(value.x);
+                response
+            }
+        });
+        stored.extend(value.map(|value| (name.into(), value)));
+        if let Some(feature) =
+            feature.filter(|feature| value.is_some() && value != before && !feature.is_in(settings.features()))
+        {
+            let (setting, on) = feature.switch();
+            edits.push(if is_experimental {
+                Edit::set(&setting, on).with_experimental()
+            } else {
+                Edit::set(&setting, on)
+            });
+        }
+    }
+    change.parameters = Some(stored).filter(|stored| !stored.is_empty());
+    edits
 }

@@ -100,14 +100,7 @@ fn controls(ui: &mut Ui, session: &mut Session, dressing: &Dressing) {
         })
     });
     let is_shared = index.parts.values().filter(|materials| materials.contains_key(&worn)).nth(1).is_some();
-    material::show(
-        ui,
-        session,
-        &dressing.objects[part.object as usize],
-        &worn,
-        &dressing.materials[part.material as usize],
-        is_shared,
-    );
+    material::show(ui, session, &dressing.objects[part.object as usize], dressing, part.material as usize, is_shared);
     ui.separator();
     placement::show(ui, session);
     let before = session.preset().objects.get(&name).cloned().unwrap_or_default();

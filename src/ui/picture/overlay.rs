@@ -51,7 +51,7 @@ pub fn paths(painter: &Painter, place: Place, replay: &Replay, reach: f32, hover
         else {
             continue;
         };
-        let (is_hovered, is_step) = (hovered == Some(index), vertex.stage == PathStage::Subsurface);
+        let (is_hovered, is_step) = (hovered == Some(index), &*vertex.stage.0 == "subsurface");
         painter.circle(
             point,
             if is_hovered {
@@ -85,14 +85,11 @@ impl Pen<'_> {
         for vertex in &path.vertices {
             let from = vertex.parent.and_then(|parent| places[parent]);
             let far = from
-                .filter(|_| vertex.stage == PathStage::Background)
+                .filter(|_| vertex.stage == PathStage::BACKGROUND)
                 .and_then(|(start, direction)| Some(start + direction? * self.reach));
             let position = vertex.vector("position");
             if let (Some((start, _)), Some(end)) = (from, position.or(far)) {
-                self.line(
-                    [start, end],
-                    if vertex.stage == PathStage::Subsurface { theme::WALK } else { theme::ACCENT },
-                );
+                self.line([start, end], if &*vertex.stage.0 == "subsurface" { theme::WALK } else { theme::ACCENT });
             }
             let distant = || Some(position? + vertex.vector("light_direction")? * self.reach);
             let light = vertex.vector("light_position").or_else(distant).zip(vertex.vector("light_transmittance"));

@@ -8,6 +8,7 @@ use crate::document::Edit;
 use crate::render::Focus;
 use crate::settings::{Camera, REGION};
 use crate::ui::app::Workspace;
+use crate::ui::code::inspector::value_of;
 use crate::ui::look::Tab;
 use crate::ui::session::Session;
 
@@ -102,16 +103,16 @@ fn answer(session: &mut Session) -> Option<()> {
     let (at, intent) = session.pointer.asked?;
     session.request.watched_pixel = Some(at);
     let (_, values) =
-        session.status.pixel.clone().filter(|(read, values)| *read == at && values[View::Samples as usize].x > 0.0)?;
+        session.status.pixel.clone().filter(|(read, values)| *read == at && value_of(View::SAMPLES, values).x > 0.0)?;
     session.pointer.asked = None;
 
     let (scene, dressing) = session.status.scene.clone()?;
-    let part = (values[View::Object as usize].y as usize).checked_sub(1);
+    let part = (value_of(View::OBJECT, &values).y as usize).checked_sub(1);
     let [object, material] =
         part.and_then(|part| dressing.names_of_part(part)).or((intent == Intent::Select).then_some([""; 2]))?;
     if intent == Intent::Focus {
         let (camera, focus) =
-            (session.camera()?, session.before_camera(scene.in_file(values[View::Position as usize])));
+            (session.camera()?, session.before_camera(scene.in_file(value_of(View::POSITION, &values))));
         let aperture = if camera.aperture > 0.0 {
             camera.aperture
         } else {

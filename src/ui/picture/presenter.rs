@@ -66,7 +66,7 @@ impl Default for Presenter {
                 style
                     .tinted_by
                     .iter()
-                    .filter_map(|frame| frame.pass(View::Active))
+                    .filter_map(|frame| frame.pass(View::ACTIVE))
                     .for_each(|active| tint(&mut pixels, active));
                 let image = convert(pixels, picture.size(), context.input(|input| input.max_texture_side));
                 finished.send((image, Style { display, ..style }, levels)).ok();

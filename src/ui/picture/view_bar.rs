@@ -15,23 +15,6 @@ use crate::ui::widgets::{charts, theme};
 /// The one shipped view that needs NVIDIA's warps.
 const ACTIVE_LANES: &str = "Active lanes";
 
-pub fn view_name(view: View) -> &'static str {
-    match view {
-        View::Combined => "Combined",
-        View::Active => "Active pixels",
-        View::Samples => "Samples a pixel",
-        View::Error => "Error estimate",
-        View::Normal => "Normal",
-        View::Albedo => "Albedo",
-        View::Invalid => "Invalid samples",
-        View::Alpha => "Alpha",
-        View::Catcher => "Shadow catcher",
-        View::Depth => "Depth",
-        View::Position => "Position",
-        View::Object => "Objects",
-    }
-}
-
 pub fn show(
     ui: &mut Ui,
     session: &mut Session,
@@ -69,29 +52,38 @@ fn view_picker(ui: &mut Ui, session: &mut Session) {
     let (label, tree) =
         (ui.weak("Show"), session.status.kernel.saved.clone().unwrap_or_else(crate::source::KernelTree::shipped));
     let has_warps = session.status.device.as_ref().is_some_and(|device| device.architecture.is_some());
+    let pipeline = session.settings.schema().pipeline.clone();
+    let views: Vec<_> = pipeline.shown_views(session.settings.features()).collect();
     let request = &mut session.request;
+    // A feature's view goes when the feature is turned off.
+    let shown = views.iter().find(|view| view.view() == request.view).map(|view| view.label());
+    request.view = shown.as_ref().map_or(View::COMBINED, |_| request.view);
     request.painted.take_if(|name| tree.tools().view_number(name).is_none());
 
     let mut chosen = (request.view, request.painted.clone());
     let picker = ComboBox::from_id_salt("view").width(106.0).height(f32::INFINITY).truncate();
-    let picker =
-        picker.selected_text(request.painted.as_deref().unwrap_or(view_name(request.view))).show_ui(ui, |ui| {
-            View::ALL.into_iter().for_each(|view| _ = ui.selectable_value(&mut chosen, (view, None), view_name(view)));
-            ui.separator();
-            for name in tree.tools().views() {
-                let item = ui.add_enabled(
-                    has_warps || name != ACTIVE_LANES,
-                    Button::selectable(chosen.1.as_deref() == Some(name), name),
-                );
-                if item
-                    .on_hover_text("Renders this in place of the light.")
-                    .on_disabled_hover_text("It needs an NVIDIA card.")
-                    .clicked()
-                {
-                    chosen = (View::Combined, Some(name.to_owned()));
-                }
+    let picker = picker.selected_text(request.painted.clone().or(shown).unwrap_or_default()).show_ui(ui, |ui| {
+        for view in &views {
+            let item = ui.selectable_value(&mut chosen, (view.view(), None), view.label());
+            if !view.is.help.is_empty() {
+                item.on_hover_text(&view.is.help);
             }
-        });
+        }
+        ui.separator();
+        for name in tree.tools().views() {
+            let item = ui.add_enabled(
+                has_warps || name != ACTIVE_LANES,
+                Button::selectable(chosen.1.as_deref() == Some(name), name),
+            );
+            if item
+                .on_hover_text("Renders this in place of the light.")
+                .on_disabled_hover_text("It needs an NVIDIA card.")
+                .clicked()
+            {
+                chosen = (View::COMBINED, Some(name.to_owned()));
+            }
+        }
+    });
     picker.response.labelled_by(label.id).on_hover_text("What the picture shows (keys 1 to 9).");
     (request.view, request.painted) = chosen;
 }
@@ -115,17 +107,17 @@ fn size_picker(ui: &mut Ui, session: &mut Session, mode: &mut SizeMode) {
 fn legend(ui: &mut Ui, session: &mut Session, display: Option<Display>) {
     match (session.request.view, display) {
         (_, Some(display @ Display::Heat(_))) => color_scale(ui, display),
-        (View::Combined, Some(Display::Data { low, high })) => {
+        (View::COMBINED, Some(Display::Data { low, high })) => {
             _ = ui.weak(format!("{} to {}", charts::brief(low.into()), charts::brief(high.into())))
         }
-        (View::Combined, _) => {
+        (View::COMBINED, _) => {
             if let Ok(exposure) = session.settings.schema().get("exposure").cloned() {
                 settings_panel::compact_row(ui, session, &exposure);
             }
         }
-        (View::Active, _) => _ = ui.weak("White is active, grey is kept awake by a neighbour"),
-        (View::Invalid, _) => _ = ui.weak("White has had a NaN or infinite sample"),
-        (View::Alpha, _) => _ = ui.weak("Black lets a photograph through. It needs Transparent, or a shadow catcher"),
+        (View::ACTIVE, _) => _ = ui.weak("White is active, grey is kept awake by a neighbour"),
+        (View::INVALID, _) => _ = ui.weak("White has had a NaN or infinite sample"),
+        (View::ALPHA, _) => _ = ui.weak("Black lets a photograph through. It needs Transparent, or a shadow catcher"),
         _ => {}
     }
 }

@@ -162,7 +162,7 @@ impl Viewport {
 fn show_watched_pixel(ui: &mut Ui, area: Rect, session: &Session) {
     let Some(([x, y], values)) = &session.status.pixel else { return };
     let [value, samples, error] =
-        [session.request.view, View::Samples, View::Error].map(|view| inspector::value_text(view, values));
+        [session.request.view, View::SAMPLES, View::ERROR].map(|view| inspector::value_text(view, values));
     let text = RichText::new(format!("{x}, {y}:  {value}  ·  samples {samples}, error {error}")).monospace();
     let corner = UiBuilder::new()
         .id_salt("watched pixel")

@@ -2,7 +2,7 @@
  * and starts a new sample as soon as one ends, so that no lane waits for a long path beside it. */
 #pragma once
 
-#include "integrator/rays.h"
+#include "schedule/rays.h"
 
 KS_INLINE void megakernel(const KernelGlobals *kg)
 {
@@ -20,20 +20,10 @@ KS_INLINE void megakernel(const KernelGlobals *kg)
     }
     trace_rays(kg, &tracer, stack, &path, &shadow);
 
-    if (SCENE_HAS(MEDIA) && path.stage == STAGE_VOLUME) {
-      run_stage(kg, STAGE_VOLUME, &path, &shadow);
+#define RUN_IF_READY(name, STAGE, KIND, needed, lanes) \
+    if (STAGE != STAGE_CAMERA && is_run_alone(kg, STAGE) && is_ready_for(STAGE, &path, &shadow)) { \
+      run_stage(kg, STAGE, &path, &shadow); \
     }
-    if (path.stage == STAGE_BACKGROUND) {
-      run_stage(kg, STAGE_BACKGROUND, &path, &shadow);
-    }
-    if (path.stage == STAGE_SURFACE) {
-      run_stage(kg, STAGE_SURFACE, &path, &shadow);
-    }
-    if (shadows_cross_surfaces(kg) && shadow.is_waiting) {
-      run_stage(kg, STAGE_SHADOW, &path, &shadow);
-    }
-    if (path.stage == STAGE_FINISH && !shadow.is_waiting) {
-      run_stage(kg, STAGE_FINISH, &path, &shadow);
-    }
+    STAGES(RUN_IF_READY)
   } while (lanes_that_want(path.stage != STAGE_CAMERA || !queue.is_empty) > 0);
 }

@@ -2,19 +2,19 @@
 
 use toml::Table;
 
-use super::{Applies, Kind, Schema, Settings};
+use super::{Applies, Kind, Schema};
 use crate::abi::{MEDIA_CAPACITIES, SceneFeatures};
 
 /// `constants` are the settings that apply to the build and to tuning. A general build has no `features`,
 /// and reads those and all but the tuning at run time.
-pub fn options_header(schema: &Schema, constants: &Table, features: Option<SceneFeatures>) -> String {
+pub(super) fn options_header(schema: &Schema, constants: &Table, features: Option<SceneFeatures>) -> String {
     let mut header = String::from("/* Generated from options.toml. Edits here have no effect. */\n#pragma once\n\n");
     let at_run_time = "(kg->params.scene_features[0] | kg->params.scene_features[1] * 0x100000000u)";
     let bits = features.map_or(at_run_time.to_owned(), |known| format!("{}u", known.bits()));
     let media = features.map_or(MEDIA_CAPACITIES[1], SceneFeatures::media_capacity);
     header += &format!("#define KS_SCENE_FEATURES {bits}\n#define KS_MOST_MEDIA {media}\n");
 
-    for (index, setting) in schema.iter().enumerate().filter(|(_, setting)| setting.applies != Applies::Host) {
+    for (index, setting) in schema.of_the_kernels().enumerate() {
         let is_tuning = setting.applies == Applies::Tuning;
         let constant = constants.get(&setting.name).filter(|_| is_tuning || features.is_some());
         let constant = constant.map(|value| setting.word(value));
@@ -32,11 +32,4 @@ pub fn options_header(schema: &Schema, constants: &Table, features: Option<Scene
         }
     }
     header
-}
-
-/// The header that is checked in, from which the linked CPU kernels are built.
-pub fn linked_options_header() -> String {
-    let schema = Schema::shipped();
-    let settings = Settings::on_device(&schema, &Table::new(), schema.device_defaults(&["cpu".to_owned()], None));
-    options_header(&schema, &settings.constants(), None)
 }

@@ -4,7 +4,7 @@
  * The host queues and runs the stages in turn, until every slot is idle. */
 #pragma once
 
-#include "integrator/split_state.h"
+#include "schedule/split_state.h"
 #include "integrator/stages.h"
 #include "parallel/lanes.h"
 #include "parallel/work.h"
@@ -23,7 +23,7 @@ KS_INLINE void split_start_path(const KernelGlobals *kg, Path *path, Shadow *sha
 /* Runs one stage, and returns the next. */
 KS_INLINE uint split_advance(const KernelGlobals *kg, const uint stage, Path *path, Shadow *shadow)
 {
-  const bool may_sample_light = stage == STAGE_VOLUME || stage == STAGE_SURFACE;
+  const bool may_sample_light = stage != STAGE_CAMERA && stage != STAGE_SHADOW && is_run_alone(kg, stage);
   shadow->is_waiting = may_sample_light ? false : shadow->is_waiting;
   if (stage == STAGE_CAMERA) {
     split_start_path(kg, path, shadow);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bvh/stream.h"
-#include "integrator/rays.h"
+#include "schedule/rays.h"
 
 #define CORE_PATHS OPTION(core_paths)
 
@@ -16,14 +16,15 @@ typedef struct {
   uint slots[CORE_PATHS], count;
 } Chosen;
 
-/* Lists first and acts afterwards, since a branch for each path would often be mispredicted. */
-KS_INLINE void choose_paths(Chosen *chosen, const Core *core, const uint stage)
+/* Lists first and acts afterwards, since a branch for each path would often be mispredicted.
+ * A path's own ray is traced together with its shadow ray, and anything else waits for that. */
+KS_INLINE void choose_paths(Chosen *chosen, const Core *core, const uint stage, const bool is_for_a_ray)
 {
   uint count = 0;
   for (uint slot = 0; slot < CORE_PATHS; slot++) {
-    const bool has_shadow = core->shadows[slot].is_waiting;
+    const Path *path = core->paths + slot;
     chosen->slots[count] = slot;
-    count += stage == STAGE_SHADOW ? has_shadow : (core->paths[slot].stage == stage) & !(stage == STAGE_FINISH && has_shadow);
+    count += is_for_a_ray && stage != STAGE_SHADOW ? path->stage == stage : is_ready_for(stage, path, core->shadows + slot);
   }
   chosen->count = count;
 }
@@ -31,7 +32,7 @@ KS_INLINE void choose_paths(Chosen *chosen, const Core *core, const uint stage)
 KS_INLINE void core_run_stage(const KernelGlobals *kg, const uint stage, Core *core)
 {
   Chosen chosen;
-  choose_paths(&chosen, core, stage);
+  choose_paths(&chosen, core, stage, false);
   for (uint i = 0; i < chosen.count; i++) {
     run_stage(kg, stage, core->paths + chosen.slots[i], core->shadows + chosen.slots[i]);
   }
@@ -45,21 +46,20 @@ typedef struct {
 
 KS_INLINE void core_send_rays(const KernelGlobals *kg, const uint stage, const Core *core, Stream *stream, Departure *sent)
 {
-  choose_paths(&sent->chosen, core, stage);
+  choose_paths(&sent->chosen, core, stage, true);
   sent->rays = stream->rays + stream->count;
   for (uint i = 0; i < sent->chosen.count; i++) {
     const Path *path = core->paths + sent->chosen.slots[i];
     const Shadow *shadow = core->shadows + sent->chosen.slots[i];
-    stream_add(kg, stream, ray_query(kg, stage, path, shadow), stage == STAGE_SHADOW ? &shadow->ray : &path->ray);
+    stream_add(kg, stream, stage_query(kg, stage, path, shadow), stage == STAGE_SHADOW ? &shadow->ray : &path->ray);
   }
 }
 
 KS_INLINE void core_land_rays(const KernelGlobals *kg, const uint stage, Core *core, const Departure *sent)
 {
   for (uint i = 0; i < sent->chosen.count; i++) {
-    Path *path = core->paths + sent->chosen.slots[i];
-    path->hit = sent->rays[i].hit;
-    ray_land(kg, stage, path, core->shadows + sent->chosen.slots[i]);
+    const uint slot = sent->chosen.slots[i];
+    stage_land(kg, stage, core->paths + slot, core->shadows + slot, sent->rays[i].hit);
   }
 }
 
@@ -68,7 +68,7 @@ KS_INLINE void core_prefetch_surfaces(const KernelGlobals *kg, const Core *core)
 {
   Chosen chosen;
   const Face *faces[CORE_PATHS];
-  choose_paths(&chosen, core, STAGE_SURFACE);
+  choose_paths(&chosen, core, STAGE_SURFACE, false);
   for (uint i = 0; i < chosen.count; i++) {
     faces[i] = kg->faces + kg->triangles[core->paths[chosen.slots[i]].hit.triangle].face;
     prefetch(faces[i]);
@@ -83,19 +83,13 @@ KS_INLINE void core_prefetch_surfaces(const KernelGlobals *kg, const Core *core)
 KS_INLINE void core_trace_rays(const KernelGlobals *kg, Core *core)
 {
   Stream stream;
-  Departure shadows, rays, steps;
+  Departure sent[STAGE_COUNT];
   stream.count = 0;
-  core_send_rays(kg, STAGE_SHADOW, core, &stream, &shadows);
-  core_send_rays(kg, STAGE_INTERSECT, core, &stream, &rays);
-  if (has_subsurface(kg)) {
-    core_send_rays(kg, STAGE_SUBSURFACE, core, &stream, &steps);
-  }
+#define SEND(name, STAGE, KIND, needed, lanes) IF_RAY(KIND, if (needed) core_send_rays(kg, STAGE, core, &stream, sent + STAGE);)
+  STAGES(SEND)
   stream_trace(kg, &stream);
-  core_land_rays(kg, STAGE_SHADOW, core, &shadows);
-  core_land_rays(kg, STAGE_INTERSECT, core, &rays);
-  if (has_subsurface(kg)) {
-    core_land_rays(kg, STAGE_SUBSURFACE, core, &steps);
-  }
+#define RECEIVE(name, STAGE, KIND, needed, lanes) IF_RAY(KIND, if (needed) core_land_rays(kg, STAGE, core, sent + STAGE);)
+  STAGES(RECEIVE)
 }
 
 KS_INLINE void megakernel(const KernelGlobals *kg)
@@ -103,24 +97,20 @@ KS_INLINE void megakernel(const KernelGlobals *kg)
   WorkQueue queue = work_queue(&kg->counters->next_sample, launch_size(kg), OPTION(work_batch));
   Core core = {};
   Chosen idle;
-  for (choose_paths(&idle, &core, STAGE_CAMERA); idle.count < CORE_PATHS || !queue.is_empty; choose_paths(&idle, &core, STAGE_CAMERA)) {
+  while (choose_paths(&idle, &core, STAGE_CAMERA, false), idle.count < CORE_PATHS || !queue.is_empty) {
     for (uint i = 0; i < idle.count && work_claim(&queue); i++) {
       core.paths[idle.slots[i]].work = queue.claimed;
       run_stage(kg, STAGE_CAMERA, core.paths + idle.slots[i], core.shadows + idle.slots[i]);
     }
     core_trace_rays(kg, &core);
-
-    if (SCENE_HAS(MEDIA)) {
-      core_run_stage(kg, STAGE_VOLUME, &core);
-    }
     if (SCENE_HAS(SMOOTH_NORMALS) || SCENE_HAS(ATTRIBUTES)) {
       core_prefetch_surfaces(kg, &core);
     }
-    core_run_stage(kg, STAGE_BACKGROUND, &core);
-    core_run_stage(kg, STAGE_SURFACE, &core);
-    if (shadows_cross_surfaces(kg)) {
-      core_run_stage(kg, STAGE_SHADOW, &core);
+
+#define RUN_TOGETHER(name, STAGE, KIND, needed, lanes) \
+    if (STAGE != STAGE_CAMERA && is_run_alone(kg, STAGE)) { \
+      core_run_stage(kg, STAGE, &core); \
     }
-    core_run_stage(kg, STAGE_FINISH, &core);
+    STAGES(RUN_TOGETHER)
   }
 }

@@ -1,4 +1,4 @@
-/* Correlated multi-jittered points, after Kensler (2013). Experimental.
+/* Correlated multi-jittered points, after Kensler (2013).
  *
  * CMJ is stratified only as a whole set, so samples come in sets of a fixed size, each with a fresh seed.
  * A set is visited in random order: every point is uniform on its own, and stopping anywhere is unbiased. */
@@ -39,4 +39,10 @@ KS_FUNC float2 cmj_point(const uint index, const uint set_size, const uint seed)
   const float x = ((float)column + ((float)subcolumn + jitter.x) / (float)rows) / (float)columns;
   const float y = ((float)cell + jitter.y) / (float)set_size;
   return make_float2(fmin(x, BELOW_ONE), fmin(y, BELOW_ONE));
+}
+
+KS_INLINE bool cmj_on_sampler_point(const KernelGlobals *kg, const uint index, const uint seed, float2 *point)
+{
+  *point = cmj_point(index, OPTION(cmj_set_size), seed);
+  return true;
 }

@@ -1,4 +1,4 @@
-/* Sampling of every light in turn, for branched paths. Experimental.
+/* Sampling of every light in turn.
  * Here a light is an emissive object or a lamp, several of them if there are many, or the environment, which comes last. */
 #pragma once
 
@@ -14,10 +14,8 @@ KS_INLINE float emitter_probability_in_light(const KernelGlobals *kg, const uint
 
 KS_FUNC LightSample light_sample_one(const KernelGlobals *kg, const uint light_index, const Receiver *receiver, const float2 u)
 {
-  LightSample light = no_light();
   if (!SCENE_HAS(EMITTERS) || light_index == kg->params.light_groups) {
-    light.arrival = environment_sample(kg, u);
-    return light;
+    return environment_light_sample(kg, NONE, receiver, u);
   }
 
   uint low = kg->light_groups[light_index], high = kg->light_groups[light_index + 1] - 1;
@@ -32,7 +30,7 @@ KS_FUNC LightSample light_sample_one(const KernelGlobals *kg, const uint light_i
   }
   const float probability = emitter_probability_in_light(kg, low);
   const float u_left = fmin((u.x - kg->emitters[low].power_before) / probability, BELOW_ONE);
-  light = emitter_sample(kg, low, receiver, refresh_if_spent(make_float2(u_left, u.y), probability));
+  LightSample light = one_light_sample(kg, low, receiver, refresh_if_spent(make_float2(u_left, u.y), probability));
   light.arrival.pdf *= probability;
   return light;
 }
