@@ -1,6 +1,8 @@
 /* Generated from the .toml files. Edits here have no effect. */
 #pragma once
 
+#line 1 "features/anisotropy/feature.toml"
+#include "features/anisotropy/feature.h"
 #if KS_EXPERIMENTAL
 #line 1 "features/branched/feature.toml"
 #include "features/branched/feature.h"
@@ -9,6 +11,14 @@
 #line 1 "features/cmj/feature.toml"
 #include "features/cmj/feature.h"
 #endif
+#line 1 "features/dispersion/feature.toml"
+#include "features/dispersion/feature.h"
+#line 1 "features/iridescence/feature.toml"
+#include "features/iridescence/feature.h"
+#if KS_EXPERIMENTAL
+#line 1 "features/radiance_cache/feature.toml"
+#include "features/radiance_cache/feature.h"
+#endif
 #if KS_EXPERIMENTAL
 #line 1 "features/subsurface/feature.toml"
 #include "features/subsurface/feature.h"
@@ -16,17 +26,27 @@
 
 KS_INLINE void describe_declarations(const KernelGlobals *kg, KS_GLOBAL Layout *layout)
 {
+#line 1 "features/anisotropy/feature.toml"
+  layout->features_on[0] |= (uint)FEATURE_ON(anisotropy) << 0;
 #if KS_EXPERIMENTAL
 #line 1 "features/branched/feature.toml"
-  layout->features_on[0] |= (uint)FEATURE_ON(branched) << 0;
+  layout->features_on[0] |= (uint)FEATURE_ON(branched) << 1;
 #endif
 #if KS_EXPERIMENTAL
 #line 1 "features/cmj/feature.toml"
-  layout->features_on[0] |= (uint)FEATURE_ON(cmj) << 1;
+  layout->features_on[0] |= (uint)FEATURE_ON(cmj) << 2;
+#endif
+#line 1 "features/dispersion/feature.toml"
+  layout->features_on[0] |= (uint)FEATURE_ON(dispersion) << 3;
+#line 1 "features/iridescence/feature.toml"
+  layout->features_on[0] |= (uint)FEATURE_ON(iridescence) << 4;
+#if KS_EXPERIMENTAL
+#line 1 "features/radiance_cache/feature.toml"
+  layout->features_on[0] |= (uint)FEATURE_ON(radiance_cache) << 5;
 #endif
 #if KS_EXPERIMENTAL
 #line 1 "features/subsurface/feature.toml"
-  layout->features_on[0] |= (uint)FEATURE_ON(subsurface) << 2;
+  layout->features_on[0] |= (uint)FEATURE_ON(subsurface) << 6;
 #endif
 #line 15 "pipeline.toml"
   layout->element_bytes[0] = (uint)sizeof(float), layout->counts[0] = (1) ? (uint)(TABLE_END) : 0u;
@@ -44,6 +64,20 @@ KS_INLINE void describe_declarations(const KernelGlobals *kg, KS_GLOBAL Layout *
   layout->element_bytes[6] = (uint)sizeof(GuideRecord), layout->counts[6] = (1) ? (uint)(1) : 0u;
 #line 26 "pipeline.toml"
   layout->element_bytes[7] = (uint)sizeof(float4), layout->counts[7] = (1) ? (uint)(SCENE_HAS(ALPHA)) : 0u;
+#line 30 "features/anisotropy/feature.toml"
+  layout->element_bytes[8] = (uint)sizeof(float2), layout->counts[8] = (FEATURE_ON(anisotropy) && (1)) ? (uint)(ANISOTROPIC_TABLE_SIZE) : 0u;
+#if KS_EXPERIMENTAL
+#line 33 "features/radiance_cache/feature.toml"
+  layout->element_bytes[9] = (uint)sizeof(uint), layout->counts[9] = (FEATURE_ON(radiance_cache) && (1)) ? (uint)(OPTION(cache_slots)) : 0u;
+#endif
+#if KS_EXPERIMENTAL
+#line 34 "features/radiance_cache/feature.toml"
+  layout->element_bytes[10] = (uint)sizeof(CacheSums), layout->counts[10] = (FEATURE_ON(radiance_cache) && (1)) ? (uint)(OPTION(cache_slots)) : 0u;
+#endif
+#if KS_EXPERIMENTAL
+#line 35 "features/radiance_cache/feature.toml"
+  layout->element_bytes[11] = (uint)sizeof(float4), layout->counts[11] = (FEATURE_ON(radiance_cache) && (1)) ? (uint)(OPTION(cache_slots)) : 0u;
+#endif
 }
 
 KS_INLINE float3 view_of_pixel(const KernelGlobals *kg, const uint view, const uint index)
@@ -74,5 +108,9 @@ KS_INLINE float3 view_of_pixel(const KernelGlobals *kg, const uint view, const u
   if (view == 11u) return view_catcher(kg, index);
 #line 102 "pipeline.toml"
   if (view == 12u) return view_first_invalid_sample(kg, index);
+#if KS_EXPERIMENTAL
+#line 41 "features/radiance_cache/feature.toml"
+  if (FEATURE_ON(radiance_cache) && (view == 13u)) return view_cached_light(kg, index);
+#endif
   return splat(0.0f);
 }
