@@ -55,7 +55,7 @@ KS_INLINE LobeValue glass_lobe_evaluate(const KernelGlobals *kg, const Bsdf *bsd
   const bool transmits = l.z < 0.0f;
   const Facet facet = transmits && !glass->thin ? ggx_refraction(bsdf->view, l, bsdf->alpha, glass->eta) :
                                                   ggx_reflection(bsdf->view, make_float3(l.x, l.y, fabs(l.z)), bsdf->alpha);
-  if (!(facet.pdf > 0.0f)) {
+  if (transmits && !(facet.pdf > 0.0f)) {
     return no_value();
   }
   const float3 reflected = glass_fresnel(kg, bsdf, facet.cosine);

@@ -11,6 +11,7 @@ KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg)
 {
   const float3 view = unpack3(kg->params.camera.forward), up = make_float3(0.0f, 0.0f, 1.0f);
   ShadingPoint at = {{splat(0.0f), up, up, up, make_float3(1.0f, 0.0f, 0.0f), make_float3(0.0f, 1.0f, 0.0f)}};
+  at.surface.instance = NONE;
   at.surface.attributes.color = make_float4(1.0f, 1.0f, 1.0f, 1.0f);
   at.material = material_at(kg, &at.surface);
   at.frame = frame_around(up);

@@ -381,15 +381,16 @@ typedef struct KS_ALIGNED {
   uint painted_site; /* The use of a tool whose values take the place of the light, or NONE. */
   uint added_root; /* The node of a second tree, which holds what a preset adds to the scene. */
   uint features_on[2]; /* A bit for each feature. Read these through FEATURE_ON(name). */
-  uint options[108]; /* Read these through OPTION(name). */
+  uint options[104]; /* Read these through OPTION(name). */
 } KernelParams;
-KS_ASSERT_SIZE(KernelParams, 624)
+KS_ASSERT_SIZE(KernelParams, 608)
 
 #define KS_BUFFERS(X) \
   X(const BvhNode, nodes) \
   X(const Triangle, triangles) \
   X(const Face, faces) \
   X(const Vertex, vertices) \
+  X(const uint, tangents) \
   X(const Instance, instances) \
   X(const Transform, poses) \
   X(const Part, parts) \

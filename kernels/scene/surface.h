@@ -14,14 +14,15 @@ typedef struct {
   float margin; /* More than the rounding error of `position`, along the geometric normal. */
   float area, time;
   bool from_behind;
-  uint key, face, part_index;
+  float2 barycentric;
+  uint key, face, instance, part_index;
   Part part;
   Attributes attributes;
 } Surface;
 
-/* The directions around `normal` in which a texture's u grows and in which its image runs up. Both are zero where the face has no
- * texture coordinates. `map` is the texture whose mapping counts, or NONE for the first coordinates as they are. */
-KS_INLINE Frame surface_tangents(const KernelGlobals *kg, const Surface *surface, const uint map, const float3 normal)
+/* The directions around `normal` in which a texture's u grows over the face, and in which its image runs up. Both are zero where
+ * it has no texture coordinates. `map` is the texture whose mapping counts, or NONE for the first coordinates as they are. */
+KS_INLINE Frame face_tangents(const KernelGlobals *kg, const Surface *surface, const uint map, const float3 normal)
 {
   const Face corners = kg->faces[surface->face];
   const Vertex a = kg->vertices[corners.a], b = kg->vertices[corners.b], c = kg->vertices[corners.c];
@@ -41,13 +42,33 @@ KS_INLINE Frame surface_tangents(const KernelGlobals *kg, const Surface *surface
   return frame;
 }
 
+KS_INLINE float3 unpack_tangent(const uint packed)
+{
+  return make_float3((float)((int)(packed << 22) >> 22), (float)((int)(packed << 12) >> 22), (float)((int)(packed << 2) >> 22));
+}
+
+/* The same for the first texture coordinates, around the shading normal. These turn smoothly from one face to the next. */
+KS_FUNC Frame surface_tangents(const KernelGlobals *kg, const Surface *surface)
+{
+  const Face corners = kg->faces[surface->face];
+  const float3 a = unpack_tangent(kg->tangents[corners.a]), normal = surface->normal;
+  float3 blend = INTERPOLATE(a, unpack_tangent(kg->tangents[corners.b]), unpack_tangent(kg->tangents[corners.c]), surface->barycentric);
+  if (SCENE_HAS(INSTANCES) && surface->instance != NONE) {
+    blend = transform_direction(world_from_instance(kg, surface->instance, surface->time), blend);
+  }
+  Frame frame = face_tangents(kg, surface, NONE, normal);
+  frame.tangent = normalize_or(blend - normal * dot(blend, normal), frame.tangent);
+  frame.bitangent = cross(normal, frame.tangent) * copysign(1.0f, dot(cross(normal, frame.tangent), frame.bitangent));
+  return frame;
+}
+
 /* A normal map's green points up its image. */
 KS_FUNC float3 apply_normal_map(const KernelGlobals *kg, const Surface *surface, const uint map, const float scale, const float3 normal)
 {
   if (map == NONE) {
     return normal;
   }
-  const Frame frame = surface_tangents(kg, surface, map, normal);
+  const Frame frame = face_tangents(kg, surface, map, normal);
   const float3 tilt = xyz(texture_lookup(kg, map, &surface->attributes, false)) * 2.0f - 1.0f;
   return normalize_or((frame.tangent * tilt.x + frame.bitangent * tilt.y) * scale + normal * tilt.z, normal);
 }
@@ -65,7 +86,9 @@ KS_INLINE Surface surface_at(const KernelGlobals *kg, const Hit *hit, const floa
   const Triangle triangle = SCENE_LOAD(kg->triangles + hit->triangle);
   const float2 at = hit->barycentric;
   Surface surface;
+  surface.barycentric = at;
   surface.face = triangle.face;
+  surface.instance = hit->instance;
   surface.key = triangle_key(triangle.face, hit->instance);
   surface.part_index = triangle_part(kg, &triangle, hit->instance);
   surface.part = kg->parts[surface.part_index];

@@ -24,6 +24,7 @@ buffers! {
     Triangles: "const Triangle" "triangles",
     Faces: "const Face" "faces",
     Vertices: "const Vertex" "vertices",
+    Tangents: "const uint" "tangents",
     Instances: "const Instance" "instances",
     Poses: "const Transform" "poses",
     Parts: "const Part" "parts",

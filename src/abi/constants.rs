@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Name;
 
 /// The most of each that the kernels may declare. Only the settings that kernels see count.
-pub const MAX_OPTIONS: usize = 108;
+pub const MAX_OPTIONS: usize = 104;
 pub const MAX_DECLARED_BUFFERS: usize = 24;
 pub const MAX_STAGES: usize = 16;
 pub const MAX_FEATURES: usize = 64;

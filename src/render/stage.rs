@@ -68,6 +68,10 @@ impl Stage {
         self.memory.device.load(binary)
     }
 
+    pub fn knows_the_scene(&self) -> bool {
+        self.stale != Cleared::Scene
+    }
+
     /// The next film starts with nothing that earlier ones have learned.
     pub fn forget_the_scene(&mut self) {
         self.stale = Cleared::Scene;
@@ -79,6 +83,7 @@ impl Stage {
         self.make_room_for(scene)?;
         self.memory.upload(Buffer::Faces, &take(&mut scene.faces))?;
         self.memory.upload(Buffer::Vertices, &take(&mut scene.vertices))?;
+        self.memory.upload(Buffer::Tangents, &take(&mut scene.tangents))?;
         self.memory.upload(Buffer::Texels, &take(&mut scene.texels))?;
         self.write_tree(&take(&mut scene.nodes), &scene.triangles, [0, 0])
     }
@@ -88,6 +93,7 @@ impl Stage {
         self.make_room_for(scene)?;
         self.memory.upload(Buffer::Faces, &scene.faces)?;
         self.memory.upload(Buffer::Vertices, &scene.vertices)?;
+        self.memory.upload(Buffer::Tangents, &scene.tangents)?;
         self.memory.upload(Buffer::Texels, &scene.texels)?;
         self.write_tree(&scene.nodes, &scene.triangles, [0, 0])
     }
@@ -100,6 +106,7 @@ impl Stage {
             (Buffer::Triangles, (scene.triangles.len() + MOST_ADDED_TRIANGLES) * size_of::<Triangle>()),
             (Buffer::Faces, size_of_val(&*scene.faces)),
             (Buffer::Vertices, size_of_val(&*scene.vertices)),
+            (Buffer::Tangents, size_of_val(&*scene.tangents)),
             (Buffer::Texels, size_of_val(&*scene.texels)),
         ];
         self.memory.total_with(&sizes)?;

@@ -29,6 +29,7 @@ mod solids;
 mod sources;
 mod stl;
 mod subdivision;
+mod tangents;
 mod tessellation;
 mod textures;
 

@@ -43,6 +43,9 @@ pub struct Scene {
     pub faces: Vec<Face>,
     #[serde(with = "pod_bytes")]
     pub vertices: Vec<Vertex>,
+    /// One for each vertex. They lie apart, since few scenes read them.
+    #[serde(with = "pod_bytes")]
+    pub tangents: Vec<u32>,
     #[serde(with = "pod_bytes")]
     pub instances: Vec<Instance>,
     #[serde(with = "pod_bytes")]
@@ -167,6 +170,7 @@ impl Scene {
         model.cameras.iter().for_each(|camera| scene.add_camera(camera));
         scene.faces.extend([bytemuck::cast::<_, Face>([scene.vertices.len() as u32; 3]); MOST_ADDED_TRIANGLES]);
         scene.vertices.push(Vertex { color: u32::MAX, ..Vertex::default() });
+        scene.tangents.push(0);
         let shines = |lamp: &Lamp| lamp.intensity.max_element() > 0.0 && (lamp.intensity + lamp.position).is_finite();
         scene.lamps = model.lamps.iter().map(|lamp| lamp.at_rest).filter(shines).collect();
         Ok(Self {
@@ -336,6 +340,7 @@ impl Scene {
             uv0: primitive.uvs[0].get(index).copied().unwrap_or_default(),
             uv1: primitive.uvs[1].get(index).copied().unwrap_or_default(),
         }));
+        self.tangents.extend(super::tangents::packed(primitive, transform));
         if !primitive.normals.is_empty() {
             self.features |= SceneFeatures::SMOOTH_NORMALS;
         }

@@ -2,6 +2,7 @@
 
 mod additions;
 mod asset;
+mod attachments;
 mod camera;
 mod feature;
 mod generated;

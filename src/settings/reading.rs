@@ -1,33 +1,21 @@
 //! Reads the declarations of a kernel folder into a [`Schema`], and says where a bad one is.
 
-use std::sync::LazyLock;
-
 use anyhow::{Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
-use regex::Regex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use super::feature::{Feature, Hook, Lobe, TestDeclaration};
+use super::attachments::Code;
+use super::feature::{Feature, Lobe, TestDeclaration};
 use super::pipeline::{BufferDeclaration, Pass, StageDeclaration, ViewDeclaration, place_of};
-use super::{Cleared, Declared, Moment, Parameter, Per, Pipeline, Schema, Setting, line_of, suggestion};
-use crate::abi::{Buffer, Kernel, MAX_DECLARED_BUFFERS, MAX_FEATURES, MAX_STAGES, Name, PathStage, View};
+use super::{Cleared, Declared, Moment, Parameter, Per, Pipeline, Schema, Setting, line_of};
+use crate::abi::{Buffer, MAX_DECLARED_BUFFERS, MAX_FEATURES, MAX_STAGES, Name, PathStage, View};
 use crate::source::{Diagnostic, KernelTree};
 
 const CORE_FILES: [&str; 2] = ["pipeline.toml", "material.toml"];
 /// A name that is made of one of these and a few more letters must still fit in a [`Name`].
 const LONGEST_STAGE_NAME: usize = 40;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
-
-static HOOK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*HOOK\(\s*\w+\s*,\s*(\w+)"));
-static FIELDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*FEATURE_FIELDS\(\s*(\w+)"));
-static FUNCTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^\s*KS_[A-Z_]+\s+\w+\s+(\w+)\s*\("));
-static ENTRY_POINT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^\s*KS_(?:PASS|KERNEL|BOUNDED_KERNEL)\(\s*(\w+)\s*[,)](?:.*[^\\\n])?$"));
 
 type Tables<T> = IndexMap<Spanned<String>, T>;
 
@@ -141,12 +129,13 @@ impl Reader<'_> {
             self.schema.settle_needs(index).map_err(|error| self.error(file, *line, error))?;
         }
         self.check_needs_of_the_host().map_err(|error| self.error(CORE_FILES[0], 1, error))?;
-        self.schema.extensible_structs =
-            self.matches(&FIELDS).filter_map(|(.., name)| name.to_owned().try_into().ok()).collect();
+        let code = Code::new(self.tree);
+        self.schema.extensible_structs = code.extensible_structs();
         self.check_declarations()?;
-        self.schema.hooks = self.find_hooks()?;
-        self.schema.warnings = self.unlaunched_kernels();
-        Ok(Schema { pipeline: self.pipeline.into(), ..self.schema })
+        let mut schema = Schema { pipeline: self.pipeline.into(), ..self.schema };
+        code.check_functions(&schema)?;
+        (schema.hooks, schema.warnings) = (code.hooks(&schema)?, code.unused(&schema));
+        Ok(schema)
     }
 
     fn check_needs_of_the_host(&self) -> Result<()> {
@@ -171,7 +160,6 @@ impl Reader<'_> {
 
     fn check_declarations(&self) -> Result<(), Diagnostic> {
         let Self { pipeline, schema, .. } = self;
-        let entry_points: Vec<&str> = self.matches(&ENTRY_POINT).map(|(.., name)| name).collect();
         self.check(&pipeline.parameters, |_, parameter| parameter.is.validate())?;
         self.check(&pipeline.buffers, |index, Declared { name, is, .. }| {
             ensure!(
@@ -187,12 +175,7 @@ impl Reader<'_> {
             );
             Ok(())
         })?;
-        self.check(&pipeline.passes, |_, Declared { name, is, feature, .. }| {
-            ensure!(
-                entry_points.contains(&&**name),
-                "No file has KS_PASS({name}), which this pass launches.{}",
-                suggestion(name, entry_points.iter().copied())
-            );
+        self.check(&pipeline.passes, |_, Declared { is, feature, .. }| {
             let is_in_a_launch = matches!(is.when, Moment::BeforePaths | Moment::AfterPaths | Moment::Accumulate);
             let is_over_a_launch = match place_of(&pipeline.buffers, "buffer", &is.over) {
                 _ if Pass::RANGES.contains(&&*is.over) => is.over.starts_with("launch_"),
@@ -250,56 +233,6 @@ impl Reader<'_> {
             let mut parameters = is.material.parameters.iter().flatten();
             parameters.try_for_each(|(name, _)| place_of(&pipeline.parameters, "parameter", name).map(drop))
         })
-    }
-
-    /// The file, the place in it and the first group of each match in the code.
-    fn matches<'a>(&'a self, pattern: &'a Regex) -> impl Iterator<Item = (&'a str, usize, &'a str)> {
-        self.tree.code().flat_map(move |(file, code)| {
-            pattern
-                .captures_iter(code)
-                .filter_map(move |found| found.get(1).map(|name| (file, name.start(), name.as_str())))
-        })
-    }
-
-    /// A feature attaches to a hook with a function that is named FEATURE_on_HOOK.
-    fn find_hooks(&self) -> Result<Vec<Hook>, Diagnostic> {
-        let names: indexmap::IndexSet<&str> = self.matches(&HOOK).map(|(.., name)| name).collect();
-        let mut hooks: Vec<Hook> =
-            names.iter().map(|&name| Hook { name: name.to_owned(), features: Vec::new() }).collect();
-        for (file, at, function) in self.matches(&FUNCTION) {
-            let owns = |feature: &Declared<Feature>| KernelTree::feature_of(file) == Some(&feature.name);
-            let Some(index) = self.schema.features.iter().position(owns) else { continue };
-            let Some(wanted) = function.strip_prefix(&format!("{}_on_", self.schema.features[index].name)) else {
-                continue;
-            };
-            let Some(hook) = names.get_index_of(wanted) else {
-                let hint = suggestion(wanted, names.iter().copied());
-                let message =
-                    format!("There is no hook {wanted:?}.{hint} The hooks are {}.", Vec::from_iter(names).join(", "));
-                return Err(self.error(file, self.line(file, Some(at..at)), message));
-            };
-            hooks[hook].features.push(index);
-            hooks[hook].features.dedup();
-        }
-        Ok(hooks)
-    }
-
-    fn unlaunched_kernels(&self) -> Vec<Diagnostic> {
-        let launched = [self.pipeline.kernels(u64::MAX, &[false, true]), Kernel::TOOLS.into()].concat();
-        let idle = self.matches(&ENTRY_POINT).filter(|(.., name)| launched.iter().all(|kernel| *kernel.name != **name));
-        let idle = idle.map(|(file, at, name)| {
-            (file, self.line(file, Some(at..at)), format!("Nothing launches {name}. Declare it as [passes.{name}]."))
-        });
-        let is_homeless = |file: &&str| {
-            KernelTree::feature_of(file)
-                .is_some_and(|folder| self.schema.features.iter().all(|one| *one.name != *folder))
-        };
-        let homeless = self.tree.file_names().filter(is_homeless);
-        let homeless =
-            homeless.map(|file| (file, 1, "Nothing uses this file. Give its folder a feature.toml.".to_owned()));
-        idle.chain(homeless)
-            .map(|(file, line, message)| Diagnostic::new(self.tree, file, line, &message, false))
-            .collect()
     }
 }
 

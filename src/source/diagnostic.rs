@@ -62,6 +62,10 @@ pub fn parse_diagnostics(log: &str, tree: &KernelTree) -> Vec<Diagnostic> {
             *last = Diagnostic::new(tree, file, line, &last.message, last.is_error);
         }
     }
+    // GCC says this of every hook that follows a mistake.
+    if diagnostics.iter().any(|one| one.is_error) {
+        diagnostics.retain(|one| one.is_error || !one.message.ends_with("used but never defined"));
+    }
     diagnostics.dedup();
     diagnostics
 }

@@ -204,7 +204,7 @@ fn card(ui: &mut Ui, session: &mut Session, feature: &Feature, cost: Option<f64>
     }
     ui.add(Label::new(RichText::new(purpose).small().weak()).wrap());
     if feature.is_biased {
-        ui.label(RichText::new("Biased").small().color(theme::EXPERIMENTAL)).on_hover_text(
+        ui.label(RichText::new("It is biased").small().color(theme::EXPERIMENTAL)).on_hover_text(
             "However many samples it takes, the picture differs from the true one. Compare shows by how much.",
         );
     }

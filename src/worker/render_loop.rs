@@ -242,7 +242,12 @@ impl<'a> RenderLoop<'a> {
 
     fn restart(&mut self, order: &Order) -> Result<()> {
         if self.is_interactive {
+            let starts_clean = !self.renderer.stage.knows_the_scene();
             self.preview(order)?;
+            // What a preview learns must not make the picture differ from that of `render`.
+            if starts_clean {
+                self.renderer.stage.forget_the_scene();
+            }
         }
         self.reported_checks = 0;
         self.renderer.start(&order.job)?;

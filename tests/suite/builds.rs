@@ -26,19 +26,18 @@ fn tree_of(sandbox: &Sandbox) -> Arc<KernelTree> {
 fn the_supported_build_holds_no_experimental_code() {
     let (sandbox, cpu) = (Sandbox::new(), usable(Backend::Cpu).unwrap());
     sandbox.export_kernels();
-    let experimental = [
-        "features/cmj/feature.h",
-        "features/subsurface/feature.h",
-        "features/branched/feature.h",
-        "features/branched/each_light.h",
-    ];
-    for name in experimental {
-        sandbox.write(&format!("kernels/{name}"), "#pragma once\n#error this is experimental\n");
+    let experimental =
+        ["cmj", "subsurface", "branched", "radiance_cache"].map(|name| format!("features/{name}/feature.h"));
+    for name in &experimental {
+        sandbox.edit(&format!("kernels/{name}"), "#pragma once\n", "#pragma once\n#error this is experimental\n");
     }
     let tree = tree_of(&sandbox);
     let compile = |wishes: &str| Recipe::new(&tree, &settings(wishes), None).job(&cpu).run(&build_cache());
     compile("").unwrap();
-    assert_mentions(&compile("feature_set = 'experimental'").unwrap_err().to_string(), &experimental);
+    assert_mentions(
+        &compile("feature_set = 'experimental'").unwrap_err().to_string(),
+        &experimental.each_ref().map(String::as_str),
+    );
 }
 
 #[test]

@@ -207,12 +207,12 @@ fn inspect_counts_instances_in_world_space() {
     let mut scene = square_gltf();
     scene["nodes"][1] = json!({"translation": [10, 0, 0], "children": [2]});
     scene["nodes"].as_array_mut().unwrap().push(json!({"mesh": 0, "scale": [2, 3, 1]}));
-    scene["extensionsUsed"] = json!(["KHR_materials_iridescence"]);
+    scene["extensionsUsed"] = json!(["KHR_materials_variants"]);
     sandbox.write("two.gltf", scene.to_string());
 
     let summary: Value = serde_json::from_str(&sandbox.succeeds("inspect two.gltf --json")).unwrap();
     assert_eq!((&summary["triangles"], &summary["bounds"]), (&json!(4), &json!([[-1.0, -3.0, 0.0], [12.0, 3.0, 0.0]])));
-    assert_mentions(&summary["warnings"].to_string(), &["KHR_materials_iridescence"]);
+    assert_mentions(&summary["warnings"].to_string(), &["KHR_materials_variants"]);
 }
 
 /// Cycles once had this very fault.

@@ -86,10 +86,12 @@ fn buffers_passes_and_views_run_as_declared() {
 
 #[test]
 fn declared_buffers_are_counted_and_guarded() {
-    let sandbox =
-        with_feature("tally", &TALLY.replace(r#""uint", per = "render""#, r#""KernelParams", per = "render""#), "");
+    let sandbox = with_feature(
+        "tally",
+        &TALLY.replace(r#""uint", per = "render""#, r#""KernelParams", per = "render""#),
+        TALLY_CODE,
+    );
     let job = "render builtin:alcove --device cpu --size 4x4 --samples 1 --kernels kernels --out a.exr";
-    sandbox.write("kernels/features/tally/feature.h", TALLY_CODE);
     sandbox.fails(&format!("{job} --set tally_length=2000000000"), 1, &["This render needs", "TiB"]);
 
     sandbox.write("kernels/features/tally/feature.toml", TALLY);
@@ -117,6 +119,8 @@ fn a_bad_declaration_gets_its_file_and_line() {
         ("fields = { pth = 'float' }", 1, "path"),
         ("choice_of = 'samples'", 1, "choice"),
         ("default = true", 1, "supported"),
+        ("[lobes.felt]\nkind = 'diffuse'", 2, "LobeWeight felt_lobe_setup("),
+        ("[stages.hop]\ntraces_a_ray = true", 2, "Query stage_hop_query("),
         ("[bufers.b]", 2, "bufers"),
     ];
     let read = |declarations: &str, code: &str| {
@@ -128,8 +132,21 @@ fn a_bad_declaration_gets_its_file_and_line() {
         assert_eq!((error.file.as_str(), error.line), ("features/mine/feature.toml", line), "{error}");
         assert_mentions(&error.message, &[mention]);
     }
-    let error = read("", "\nKS_INLINE void mine_on_materail(void) {}").unwrap_err().to_string();
-    assert_mentions(&error, &["features/mine/feature.h:2", "Did you mean \"material\""]);
+    for (function, mention) in [
+        ("KS_INLINE void mine_on_materail(void) {}", "Did you mean \"material\""),
+        (
+            "KS_INLINE void mine_on_path_end(const KernelGlobals *kg, const Path *path) {}",
+            "(const KernelGlobals *kg, Path *path)",
+        ),
+        ("KS_FUNC void mine_on_path_end(const KernelGlobals *kg, Path *path) {}", "KS_INLINE void"),
+        ("KS_INLINE void yours_on_path_end(const KernelGlobals *kg, Path *path) {}", "name it mine_on_path_end"),
+    ] {
+        assert_mentions(
+            &read("", &format!("\n{function}")).unwrap_err().to_string(),
+            &["features/mine/feature.h:2", mention],
+        );
+    }
+    read("", "KS_INLINE void mine_on_path_end(const KernelGlobals* globals,\n Path * p)\n{}").unwrap();
 
     let warnings = read("", "/* KS_PASS(gone) */\nKS_PASS(tidy_up)\n{}").unwrap().warnings;
     assert_eq!(warnings.len(), 1);

@@ -33,6 +33,7 @@ mod safety;
 mod scenes;
 mod scheduling;
 mod sharing;
+mod shipped_features;
 mod source;
 mod staging;
 mod support;

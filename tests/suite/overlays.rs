@@ -75,7 +75,6 @@ fn edits_to_the_first_release_are_merged_and_the_originals_kept() {
 fn a_conflict_is_shown_at_its_line_until_it_is_settled() {
     let sandbox = first_release();
     sandbox.edit("kernels/integrator/background.h", "sky.radiance, NONE", "sky.radiance * 2.0f, NONE");
-    sandbox.edit("kernels/integrator/visit.h", "NONE, 1.0f, true", "NONE, 2.0f, true");
     let conflict = Schema::read(&read(&sandbox)).unwrap_err();
     let marked = sandbox.read("kernels/integrator/background.h");
     assert_eq!(
@@ -88,12 +87,19 @@ fn a_conflict_is_shown_at_its_line_until_it_is_settled() {
         1,
         &["integrator/background.h:", "conflicts", ".before-upgrade"],
     );
-
-    // An edit to a file that is gone is a conflict too.
     sandbox.write("kernels/integrator/background.h", KernelTree::shipped().file("integrator/background.h").unwrap());
-    assert_eq!(Schema::read(&read(&sandbox)).unwrap_err().file, "integrator/visit.h");
-    assert_mentions(&sandbox.read("kernels/integrator/visit.h"), &["no longer shipped", "+  const Visit visit"]);
-    std::fs::remove_file(sandbox.path("kernels/integrator/visit.h")).unwrap();
+    assert_eq!(read(&sandbox), *KernelTree::shipped());
+}
+
+#[test]
+fn an_edit_to_a_file_that_is_no_longer_shipped_is_a_conflict() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kernels/.base/gone.h.base", "int one = 1;\n");
+    sandbox.write("kernels/gone.h", "int one = 2;\n");
+    sandbox.set_playground("return radiance;");
+    assert_eq!(Schema::read(&read(&sandbox)).unwrap_err().file, "gone.h");
+    assert_mentions(&sandbox.read("kernels/gone.h"), &["no longer shipped", "+int one = 2;"]);
+    std::fs::remove_file(sandbox.path("kernels/gone.h")).unwrap();
     assert_eq!(read(&sandbox), *KernelTree::shipped());
 }
 

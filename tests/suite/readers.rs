@@ -147,11 +147,11 @@ fn a_gltf_camera_sees_only_between_its_planes_and_a_hidden_node_is_not_drawn() {
 #[test]
 fn a_gltf_field_that_is_not_honoured_is_named() {
     let (_, said) = render_square("", |scene| {
-        scene["extensionsUsed"] = json!(["KHR_materials_iridescence", "KHR_materials_diffuse_transmission"]);
+        scene["extensionsUsed"] = json!(["KHR_materials_variants", "KHR_materials_diffuse_transmission"]);
         scene["materials"][0]["extensions"]["KHR_materials_diffuse_transmission"] =
             json!({"diffuseTransmissionColorFactor": [1, 0, 0]});
     });
-    assert_mentions(&said, &["KHR_materials_iridescence", "diffuseTransmissionColorFactor", "Glow"]);
+    assert_mentions(&said, &["KHR_materials_variants", "diffuseTransmissionColorFactor", "Glow"]);
 }
 
 #[test]

@@ -177,6 +177,8 @@ fn a_feature_loads_on_save_and_what_it_learns_lasts_only_while_the_camera_moves(
     rig.sandbox.write("kernels/features/memory/feature.h", code);
     rig.sandbox.write("kernels/features/memory/feature.toml", declarations);
     rig.shows(1.0);
+    rig.set("seed", 4);
+    rig.shows(1.0);
 
     let mut camera = rig.explorer.status().scene.unwrap().0.camera();
     camera.position.x += 0.001;

@@ -145,6 +145,9 @@ fn a_colleagues_rig_lights_the_open_scene_and_a_second_model_is_moved_by_its_han
     window.click(Role::Button, "Apply to the open scene");
     assert!(preset(&window).scene == Asset::builtin("alcove") && preset(&window).lights["Key"].distance() < 20.0);
 
+    // The new light joins the list of objects, which moves the button.
+    window.finished();
+    window.0.run_steps(3);
     window.click(Role::Button, "Add a model…");
     window.type_path("The path of a model", write_glow(&sandbox));
     window.until_it_shows("Remove the model");

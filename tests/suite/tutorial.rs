@@ -14,13 +14,17 @@ fn the_tutorial_works_as_written() {
                 let without = |sign: char| -> String {
                     lines.split_inclusive('\n').filter(|line| !line.starts_with(sign)).map(|line| &line[1..]).collect()
                 };
-                sandbox.edit(file, &without('+'), &without('-'));
+                match &*without('+') {
+                    "" => _ = sandbox.write(file, without('-')),
+                    old => sandbox.edit(file, old, &without('-')),
+                }
             }
             "sh" => {
                 for command in block.lines().map(|line| line.strip_prefix("kernelscope ").unwrap()) {
                     let device = if command.contains("--kernels") { " --device cpu" } else { "" };
                     let ran = sandbox.command(&format!("{command}{device}")).output().unwrap();
-                    output = String::from_utf8_lossy(&ran.stderr).into_owned() + &succeeded(ran.clone());
+                    output = String::from_utf8_lossy(&ran.stderr).into_owned() + &String::from_utf8_lossy(&ran.stdout);
+                    assert!(ran.status.success() || output.contains("FAILED"), "{command}: {output}");
                 }
             }
             _ => {
@@ -29,6 +33,6 @@ fn the_tutorial_works_as_written() {
             }
         }
     }
-    assert_eq!(outputs_seen, 4);
-    sandbox.fails("render --kernels kernels --set dust=1 --out a.png", 2, &["dust=1", "experimental"]);
+    assert_eq!(outputs_seen, 7);
+    sandbox.fails("render --kernels kernels --set dust=true --out a.png", 2, &["dust=true", "experimental"]);
 }

@@ -16,7 +16,7 @@ fn the_supported_set_names_each_feature_that_it_withholds() {
     window.click(Role::CheckBox, "CMJ sampling");
     window.click(Role::CheckBox, "Subsurface");
     window.click(Role::Button, "Supported");
-    window.until_it_shows("Subsurface and CMJ need the experimental feature set");
+    window.until_it_shows("CMJ sampling and Subsurface need the experimental feature set");
 }
 
 #[test]

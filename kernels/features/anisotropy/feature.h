@@ -27,7 +27,8 @@ KS_INLINE void anisotropy_on_bsdf(const KernelGlobals *kg, Bsdf *bsdf, const Sha
   const float2 mapped = map == NONE ? make_float2(1.0f, 0.0f) : make_float2(texel.x, texel.y) * 2.0f - 1.0f;
   const float2 turned = make_float2(mapped.x * cos(angle) - mapped.y * sin(angle), mapped.x * sin(angle) + mapped.y * cos(angle));
 
-  Frame tangents = surface_tangents(kg, surface, map, surface->normal);
+  const bool has_second_uvs = map != NONE && kg->textures[map].uv_set != 0;
+  Frame tangents = has_second_uvs ? face_tangents(kg, surface, map, surface->normal) : surface_tangents(kg, surface);
   /* A mesh with no texture coordinates is brushed around the vertical, as if on a lathe. */
   if (is_black(tangents.tangent)) {
     tangents.tangent = normalize_or(cross(make_float3(0.0f, 1.0f, 0.0f), surface->normal), make_float3(1.0f, 0.0f, 0.0f));

@@ -86,12 +86,13 @@ pub fn in_file(file: &File, parameters: &[ParameterSource], model: &Model) -> Ve
             "Morph targets move positions and normals. Their texture coordinates and colours are ignored.".to_owned(),
         );
     }
-    if file
-        .document
-        .meshes()
-        .flat_map(|mesh| meshes::surfaces(&mesh))
-        .any(|one| meshes::has_tangents_of_its_own(file, &one))
-    {
+    if file.document.meshes().flat_map(|mesh| meshes::surfaces(&mesh)).any(|one| {
+        meshes::has_tangents_of_its_own(
+            file,
+            &one,
+            one.material().index().is_some_and(|index| model.parameters.contains_key(&index)),
+        )
+    }) {
         warnings.push("The file's tangents differ from those of its texture coordinates, and are ignored.".to_owned());
     }
     warnings

@@ -84,12 +84,13 @@ fn read_indices(file: &File, primitive: &gltf::Primitive, vertices: usize) -> Re
     })
 }
 
-/// Whether its normal map is meant for tangents that mostly point elsewhere than its texture coordinates do.
-pub(super) fn has_tangents_of_its_own(file: &File, primitive: &gltf::Primitive) -> bool {
+/// Whether its normal map, or a declared parameter if it `has_parameters`, is meant for tangents that mostly point elsewhere than its texture coordinates do.
+pub(super) fn has_tangents_of_its_own(file: &File, primitive: &gltf::Primitive, has_parameters: bool) -> bool {
     /// So many triangles are looked at.
     const SAMPLES: usize = 256;
     let compare = || {
-        let set = primitive.material().normal_texture().filter(|_| primitive.mode() == Mode::Triangles)?.tex_coord();
+        let set = primitive.material().normal_texture().map(|map| map.tex_coord()).or(has_parameters.then_some(0));
+        let set = set.filter(|_| primitive.mode() == Mode::Triangles)?;
         let tangents: Vec<Vec4> = vectors::<4, _>(file, Some(primitive.get(&Semantic::Tangents)?)).ok()?;
         let positions: Vec<Vec3> = vectors::<3, _>(file, primitive.get(&Semantic::Positions)).ok()?;
         let uvs: Vec<Vec2> = vectors::<2, _>(file, primitive.get(&Semantic::TexCoords(set))).ok()?;
