@@ -23,7 +23,7 @@
 #define HOOK_IS_USED(name) (false KS_HOOKS_##name(KS_OR_IS_ON, void, ()))
 
 /* In a struct: a field for each feature that declares one for it. The field has the feature's name. */
-#define FEATURE_FIELDS(owner) KS_FIELDS_##owner
+#define FEATURE_FIELDS(owner) KS_FIELDS_##owner(KS_DECLARE_FIELD)
 
 /* A declared buffer, as a pointer to its elements. */
 #define BUFFER(name) KS_BUFFER_##name
@@ -39,6 +39,7 @@
   } \
   KS_INLINE void name##_item(const KernelGlobals *kg, const uint index)
 
+#define KS_DECLARE_FIELD(type, name) type name;
 #define KS_DECLARE_HOOK(feature, function, type, parameters) KS_INLINE type function parameters;
 #define KS_RUN_HOOK(feature, function, type, arguments) if (KS_ON_##feature) function arguments;
 #define KS_OR_IS_ON(feature, function, type, arguments) || KS_ON_##feature

@@ -19,15 +19,13 @@ KS_FUNC Bsdf probed_bsdf(const KernelGlobals *kg)
   return bsdf_create(kg, &at, make_float3(view.x, view.y, fabs(view.z)));
 }
 
-/* One lobe by itself, as if it were always chosen. */
-KS_FUNC Bsdf probed_lobe(const KernelGlobals *kg, const uint lobe)
+/* Leaves one lobe, as if it were always chosen. */
+KS_FUNC void keep_only(Bsdf *bsdf, const uint lobe)
 {
-  Bsdf bsdf = probed_bsdf(kg);
   for (uint other = 0; other < LOBE_COUNT; other++) {
-    bsdf.selection_weights[other] = other == lobe && bsdf.selection_weights[other] > 0.0f ? 1.0f : 0.0f;
-    bsdf.is_rough[other] = other == lobe && bsdf.is_rough[other];
+    bsdf->selection_weights[other] = other == lobe && bsdf->selection_weights[other] > 0.0f ? 1.0f : 0.0f;
+    bsdf->is_rough[other] = other == lobe && bsdf->is_rough[other];
   }
-  return bsdf;
 }
 
 /* The density with which a light sample finds `direction`. It comes from the function that weighs a path which hits the light. */
@@ -70,7 +68,10 @@ KS_KERNEL(probe)
     answer = make_float4(point.x, point.y, next.x, next.y);
   }
   else if (kg->params.subject >= PROBE_BSDF_SAMPLE && kg->params.subject <= PROBE_BSDF_VALUE) {
-    const Bsdf bsdf = query.w < 0.0f ? probed_bsdf(kg) : probed_lobe(kg, (uint)query.w);
+    Bsdf bsdf = probed_bsdf(kg);
+    if (query.w >= 0.0f) {
+      keep_only(&bsdf, (uint)query.w);
+    }
     float u_lobe = query.z;
     const bool samples = kg->params.subject <= PROBE_BSDF_WEIGHT;
     if (samples && bsdf_total_weight(kg, &bsdf) > 0.0f) {

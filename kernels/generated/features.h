@@ -37,8 +37,7 @@
   KS_IF_EXPERIMENTAL(X(branched, branched_on_return_to_fork, type, arguments))
 #define KS_HOOKS_light_sample(X, type, arguments) \
   KS_IF_EXPERIMENTAL(X(branched, branched_on_light_sample, type, arguments))
-#define KS_HOOKS_sample_start(X, type, arguments) \
-  KS_IF_EXPERIMENTAL(X(branched, branched_on_sample_start, type, arguments))
+#define KS_HOOKS_sample_start(X, type, arguments)
 #define KS_HOOKS_path_start(X, type, arguments) \
   X(dispersion, dispersion_on_path_start, type, arguments) \
   KS_IF_EXPERIMENTAL(X(radiance_cache, radiance_cache_on_path_start, type, arguments)) \
@@ -59,17 +58,17 @@
   KS_IF_EXPERIMENTAL(X(cmj, cmj_on_sampler_point, type, arguments))
 #define KS_HOOKS_material(X, type, arguments) \
   KS_IF_EXPERIMENTAL(X(subsurface, subsurface_on_material, type, arguments))
-#define KS_FIELDS_bsdf \
-  AnisotropicLobe anisotropy; \
-  ThinFilm iridescence; \
-  KS_IF_EXPERIMENTAL(float subsurface;)
-#define KS_FIELDS_path \
-  KS_IF_EXPERIMENTAL(Branching branched;) \
-  float dispersion; \
-  KS_IF_EXPERIMENTAL(CacheLesson radiance_cache;) \
-  KS_IF_EXPERIMENTAL(Walk subsurface;)
-#define KS_FIELDS_material \
-  KS_IF_EXPERIMENTAL(SubsurfaceMaterial subsurface;)
+#define KS_FIELDS_bsdf(X) \
+  X(AnisotropicLobe, anisotropy) \
+  X(ThinFilm, iridescence) \
+  KS_IF_EXPERIMENTAL(X(float, subsurface))
+#define KS_FIELDS_path(X) \
+  KS_IF_EXPERIMENTAL(X(Branching, branched)) \
+  X(float, dispersion) \
+  KS_IF_EXPERIMENTAL(X(CacheLesson, radiance_cache)) \
+  KS_IF_EXPERIMENTAL(X(Walk, subsurface))
+#define KS_FIELDS_material(X) \
+  KS_IF_EXPERIMENTAL(X(SubsurfaceMaterial, subsurface))
 #define KS_BUFFER_tables ((KS_GLOBAL float *)kg->tables)
 #define KS_BUFFER_film ((KS_GLOBAL FilmPixel *)kg->film)
 #define KS_BUFFER_film_alpha ((KS_GLOBAL AlphaPixel *)kg->film_alpha)

@@ -100,6 +100,7 @@ KS_INLINE void stage_camera(const KernelGlobals *kg, Path *path, Shadow *shadow)
     pass_through_lens(camera, &path->ray, sampler_point(kg, path->sampler, 0, DRAW_LENS));
   }
   path->media = tracks_media(kg) && kg->params.camera_may_be_in_medium ? media_around(kg, path->ray) : no_media();
+  clear_feature_fields(path);
   RUN_HOOKS(sample_start, (kg, path))
   RUN_HOOKS(path_start, (kg, path))
 }

@@ -51,7 +51,14 @@ typedef struct {
   FEATURE_FIELDS(path)
 } Path;
 
-/* A sample starts at the camera. */
+KS_INLINE void clear_feature_fields(Path *path)
+{
+  const Path blank = {0};
+#define CLEAR_FIELD(type, name) path->name = blank.name;
+  KS_FIELDS_path(CLEAR_FIELD)
+}
+
+/* A sample starts at the camera. The features' fields are all 0. */
 HOOK(void, sample_start, (const KernelGlobals *kg, Path *path))
 
 /* A path starts: at the camera, or again from its fork. */

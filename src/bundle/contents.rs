@@ -70,6 +70,9 @@ impl Contents {
     }
 
     pub fn write(&self, path: &Path, kernels: &KernelTree) -> Result<()> {
+        if let Some(conflict) = kernels.first_conflict() {
+            anyhow::bail!("Cannot pack the kernels:\n{conflict}");
+        }
         let mut texts = vec![(PRESET.to_owned(), toml::to_string(&self.preset)?)];
         texts.extend(
             Overlay::edits_of(kernels).stored().map(|(name, text)| (format!("{KERNELS}/{name}"), text.to_string())),

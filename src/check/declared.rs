@@ -7,7 +7,9 @@ use super::bench::{Bench, Estimate, alone, ball, misses, uniform_sky};
 use super::{lighting, lobes, samplers};
 use crate::abi::Material;
 use crate::scene::shapes;
-use crate::settings::{Declared, Expected, Overrides, Schema, TestDeclaration, TestScene, Tier, Value, value_text};
+use crate::settings::{
+    Declared, Expected, LobeKind, Overrides, Schema, TestDeclaration, TestScene, Tier, Value, value_text,
+};
 
 /// Such as "feature cmj: picture".
 pub fn name(schema: &Schema, test: &Declared<TestDeclaration>) -> String {
@@ -30,9 +32,10 @@ pub fn run(bench: &mut Bench, test: &Declared<TestDeclaration>) -> Result<String
     if declared.lights {
         return samplers::lights_under(bench, &on);
     }
-    show(bench, declared)?;
-    if let Some(lobe) = declared.lobe {
-        let number = schema.lobes.iter().take_while(|known| known.name != lobe).count();
+    let lobe = schema.lobes.iter().enumerate().find(|(_, known)| Some(known.name) == declared.lobe);
+    // Under a shine its light would depend on the view, and it could not be held to plain reciprocity.
+    show(bench, declared, lobe.is_some_and(|(_, lobe)| lobe.is.kind == LobeKind::Diffuse))?;
+    if let Some((number, _)) = lobe {
         return lobes::test(bench, &name(&schema, test), number, declared, &on);
     }
     let expected: Estimate = match (declared.expect, switch) {
@@ -47,8 +50,9 @@ pub fn run(bench: &mut Bench, test: &Declared<TestDeclaration>) -> Result<String
     misses([bench.estimate(&on)?.expect("the picture", expected, declared.tolerance)])
 }
 
-fn show(bench: &mut Bench, test: &TestDeclaration) -> Result<()> {
-    let plastic = Material { coat_roughness: 0.5, sheen_roughness: 0.5, ..Material::plastic(Vec3::ONE, 0.5) };
+fn show(bench: &mut Bench, test: &TestDeclaration, is_matt: bool) -> Result<()> {
+    let specular = if is_matt { 0.0 } else { 1.0 };
+    let plastic = Material { specular, coat_roughness: 0.5, sheen_roughness: 0.5, ..Material::plastic(Vec3::ONE, 0.5) };
     let (model, sky) = match test.scene {
         TestScene::Furnace => (ball(plastic), uniform_sky(1.0)),
         TestScene::StillLife => lighting::still_life(plastic),

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,9 @@ pub fn test(bench: &mut Bench, name: &str, lobe: usize, declared: &TestDeclarati
     let lobe = lobe as f32;
     let plot = plot(bench, name, lobe)?;
     bench.plot = Some(plot.clone());
+    if let Some((angle, _)) = plot.albedos.iter().find(|(_, [own, _])| !own.is_finite()) {
+        bail!("some of its samples are NaN or infinite, seen at {angle} degrees");
+    }
     ensure!(
         plot.albedos.iter().any(|(_, [own, _])| own.max_element() > 0.0),
         "the lobe scatters nothing in this material. Give the test a `material` that has it"

@@ -72,10 +72,12 @@ fn install(path: &Path, dir: &Path, wanted: &[String], agrees: bool) -> Result<(
         packed.install_feature(feature, dir)?;
         tell!("Installed {feature} in {dir:?}.");
     }
-    let others: Vec<String> = packed.edited_files().into_iter().filter(|file| shipped.file(file).is_some()).collect();
+    let is_elsewhere =
+        |file: &String| KernelTree::feature_of(file).is_none_or(|name| !packed.own_features().contains(name));
+    let others: Vec<String> = packed.edited_files().into_iter().filter(is_elsewhere).collect();
     if !others.is_empty() {
         tell!(
-            "warning: The pack also edits {others:?}. Those edits are not installed, and its features may need them."
+            "warning: The pack also edits or adds {others:?}. Those are not installed, and its features may need them."
         );
     }
     Ok(())

@@ -151,7 +151,11 @@ impl Options {
         let wishes = self.wishes()?;
         for (name, text) in &wishes {
             let value = schema.get(name).and_then(|setting| setting.accept(&Value::from(text.as_str())));
-            let refuse = |error| mistake.as_ref().map_or_else(|| usage(error), |mistake| anyhow!("{mistake}"));
+            // A feature that has not loaded has no settings.
+            let warnings: String = schema.warnings.iter().map(|warning| format!("\n{warning}")).collect();
+            let refuse = |error| {
+                mistake.as_ref().map_or_else(|| usage(format!("{error}{warnings}")), |mistake| anyhow!("{mistake}"))
+            };
             preset.settings.insert(name.clone(), value.map_err(refuse)?);
         }
         let settings = Settings::resolve(&schema, &preset.settings);

@@ -2,6 +2,7 @@
 //!
 //! Each side keeps a film for each of several seeds, and adds a short run of samples to one of them at a time. The side that has had
 //! less time goes next. Its picture is the mean of all its samples, and the films give the verdict each time they have doubled.
+//! A side whose kernels learn from earlier samples would forget between runs, so it renders each film whole, afresh at each doubling.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -89,7 +90,7 @@ fn serve(
     let mut runners = wish.requests.each_ref().map(|request| Runner::start(config, request));
     let (mut duel, mut has_failed, mut next_report) = (Duel::default(), false, Instant::now());
     loop {
-        let outcome = duel.step(&mut runners, &wish, stop).and_then(|()| {
+        let outcome = duel.step(&mut runners, &wish, stop, wishes).and_then(|()| {
             let (start, is_last) = (Instant::now(), duel.next_side(&wish).is_none());
             if start >= next_report || duel.report.is_preview || is_last || wish.is_paused {
                 publish(Ok((duel.report(&wish, config)?, is_last)));
@@ -116,6 +117,10 @@ fn serve(
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("Another wish has come.")]
+struct Superseded;
+
 #[derive(Default)]
 struct Side {
     /// With their samples.
@@ -141,8 +146,18 @@ impl Duel {
         if is_full(behind) { Some(1 - behind).filter(|&other| self.sides[other].doublings == 0) } else { Some(behind) }
     }
 
-    fn step(&mut self, runners: &mut [Runner; 2], wish: &Wish, stop: &AtomicBool) -> Result<()> {
+    fn step(
+        &mut self,
+        runners: &mut [Runner; 2],
+        wish: &Wish,
+        stop: &AtomicBool,
+        wishes: &Receiver<Wish>,
+    ) -> Result<()> {
         let size = wish.requests[0].size.context("A comparison needs a size.")?;
+        let learns = [0, 1].map(|side| {
+            let settings = wish.requests[side].settings(&runners[side].status().schema, None);
+            settings.schema().pipeline.feedback(settings.features()).is_some()
+        });
         let mut run = |side: usize, size: [u32; 2], seed: usize, first: u32, samples: u32, wants_passes: bool| {
             let request = &wish.requests[side];
             runners[side].request = Request { size: Some(size), wants_passes, ..Runner::plain(request) };
@@ -154,6 +169,8 @@ impl Duel {
             ];
             let pulse = &mut || {
                 ensure!(!stop.load(Ordering::Relaxed), "It was stopped.");
+                // A whole film can take long.
+                ensure!(!learns[side] || samples == 1 || wishes.is_empty(), Superseded);
                 Ok(())
             };
             let frame = runners[side].render(
@@ -179,10 +196,17 @@ impl Duel {
         let seed = side.films.iter().position(|&(_, taken)| taken < goal).unwrap_or(side.films.len());
         let first = side.films.get(seed).map_or(0, |&(_, taken)| taken);
         let affordable = (RUN_SECONDS * f64::from(samples) / self.report.seconds[index]) as u32;
-        let count = affordable.clamp(1, goal - first);
+        let (first, count) = if learns[index] { (0, goal) } else { (first, affordable.clamp(1, goal - first)) };
+        let own_seed = if learns[index] { seed + SEEDS * side.doublings as usize } else { seed };
         let wants_guides = wish.denoises && side.guides.as_ref().is_none_or(|(_, taken)| *taken < 16);
-        let (frame, _) = run(index, size, seed, first, count, wants_guides)?;
+        let frame = match run(index, size, own_seed, first, count, wants_guides) {
+            Err(error) if error.is::<Superseded>() => return Ok(()),
+            outcome => outcome?.0,
+        };
 
+        if let Some((film, taken)) = side.films.get_mut(seed).filter(|_| learns[index]) {
+            (film.seconds, *taken) = (0.0, 0);
+        }
         side.add(&frame, seed, count, samples);
         self.report.samples[index] += count;
         self.report.seconds[index] += frame.progress.seconds;

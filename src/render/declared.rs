@@ -7,6 +7,7 @@ use glam::Vec3;
 
 use super::{Bytes, Job, Stage};
 use crate::abi::{Buffer, Kernel, Layout, View};
+use crate::scene::TooLarge;
 use crate::settings::{BufferDeclaration, Cleared, Declared, FeatureSet, Moment, Per};
 
 impl Stage {
@@ -14,6 +15,17 @@ impl Stage {
     pub(super) fn describe_layout(&mut self) -> Result<()> {
         self.memory.clear(Buffer::Output, size_of::<Layout>())?;
         self.layout = self.fetch(Kernel::DESCRIBE_LAYOUT, 0, 0..1)?[0];
+        // A negative count arrives as a huge one, and clearing that much would look like a hang.
+        let is_too_long = |(_, count): &(_, u32)| count.cast_signed() < 0;
+        if let Some((buffer, count)) = self.pipeline.buffers.iter().zip(self.layout.counts).find(is_too_long) {
+            let Declared { file, line, name, .. } = buffer;
+            let message = format!(
+                "{file}:{line}: the count of {name} is {}. It must be from 0 to {}.",
+                count.cast_signed(),
+                i32::MAX
+            );
+            return Err(TooLarge { needed: count.into(), available: i32::MAX as u64, message }.into());
+        }
         Ok(())
     }
 
@@ -40,13 +52,9 @@ impl Stage {
     }
 
     /// Also clears what has been learned of the scene, unless only the camera has changed.
-    pub(super) fn clear_film(&mut self, is_resized: bool) -> Result<()> {
+    pub(super) fn clear_film(&mut self) -> Result<()> {
         let from = self.stale;
-        let is_stale = |buffer: &BufferDeclaration| {
-            let is_unfit = is_resized && buffer.per == Per::Pixel;
-            buffer.cleared != Cleared::Build && (buffer.cleared >= from || is_unfit)
-        };
-        self.clear_buffers(is_stale)?;
+        self.clear_buffers(|buffer| buffer.cleared >= from)?;
         if from == Cleared::Scene {
             self.run_passes(Moment::Scene)?;
         }

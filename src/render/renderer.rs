@@ -90,12 +90,11 @@ impl Renderer {
     pub fn start(&mut self, job: &Job) -> Result<()> {
         Picture::check_size(job.size[0].into(), job.size[1].into())?;
         let stage = &mut self.stage;
-        let is_resized = [stage.params.width, stage.params.height] != job.size;
         stage.clear_findings()?;
         stage.prepare(job)?;
         let start = Instant::now();
         let has_passes = stage.has_passes(Moment::Scene) || stage.has_passes(Moment::Film);
-        stage.counting(|stage| stage.clear_film(is_resized))?;
+        stage.counting(Stage::clear_film)?;
         let seconds = if has_passes { start.elapsed().as_secs_f64() } else { 0.0 };
         stage.memory.clear(Buffer::PixelList, job.pixels() as usize * size_of::<u32>())?;
 

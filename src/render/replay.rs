@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Renderer;
 use crate::abi::{Buffer, DebugRecord, Kernel, KernelParams, MOST_RECORDS, NONE, View};
+use crate::settings::Moment;
 
 /// Of a pixel's samples, this many first ones are listed.
 const MOST_LISTED: u32 = 1 << 14;
@@ -138,7 +139,9 @@ impl Renderer {
         (stage.params.first_replayed_sample, stage.params.launch_samples) = (samples.start, samples.len() as u32);
         let (split, records) = (self.schedule.split, stage.pipeline.buffer("sample_radiance")?);
         stage.reserve_records(samples.len() as u32)?;
-        stage.without_a_trace(|stage| stage.trace(split, &mut None, |_| Ok(())))?;
+        stage.without_a_trace(|stage| {
+            stage.run_passes(Moment::BeforePaths).and_then(|()| stage.trace(split, &mut None, |_| Ok(())))
+        })?;
         Ok(stage.memory.download(records, samples.len())?.into_iter().map(Vec4::truncate).collect())
     }
 }

@@ -126,10 +126,10 @@ impl Writer<'_> {
         }
         for owner in &self.schema.extensible_structs {
             let field = |feature: &Declared<Feature>| {
-                Some(self.item(feature, format!("{} {};", feature.is.fields.get(owner)?, feature.name)))
+                Some(self.item(feature, format!("X({}, {})", feature.is.fields.get(owner)?, feature.name)))
             };
             text += &format!(
-                "#define KS_FIELDS_{owner}{}\n",
+                "#define KS_FIELDS_{owner}(X){}\n",
                 String::from_iter(self.schema.features.iter().filter_map(field))
             );
         }

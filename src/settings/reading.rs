@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::attachments::Code;
 use super::feature::{Feature, Lobe, TestDeclaration};
 use super::pipeline::{BufferDeclaration, Pass, StageDeclaration, ViewDeclaration, place_of};
-use super::{Cleared, Declared, Moment, Parameter, Per, Pipeline, Schema, Setting, line_of};
+use super::{Cleared, Declared, Kind, Moment, Parameter, Per, Pipeline, Schema, Setting, line_of};
 use crate::abi::{Buffer, MAX_DECLARED_BUFFERS, MAX_FEATURES, MAX_STAGES, Name, PathStage, View};
 use crate::source::{Diagnostic, KernelTree};
 
@@ -158,6 +158,13 @@ impl Reader<'_> {
             .try_for_each(|(index, one)| check(index, one).map_err(|error| self.error(&one.file, one.line, error)))
     }
 
+    /// Whether the core has a struct of that name.
+    fn defines(&self, kind: &str) -> bool {
+        self.tree
+            .code()
+            .any(|(file, code)| KernelTree::feature_of(file).is_none() && code.contains(&format!("}} {kind};")))
+    }
+
     fn check_declarations(&self) -> Result<(), Diagnostic> {
         let Self { pipeline, schema, .. } = self;
         self.check(&pipeline.parameters, |_, parameter| parameter.is.validate())?;
@@ -172,6 +179,15 @@ impl Reader<'_> {
             ensure!(
                 is.per == Per::Sample || is.cleared != Cleared::Never,
                 "Only a buffer with an element for each sample can go without being cleared."
+            );
+            ensure!(
+                is.is_checkpointed() || !is.feeds_back(),
+                "Paths may read it, so a render could not resume without it. Remove `checkpoint`, or add read_by_paths = false."
+            );
+            ensure!(schema.find(&is.count).is_none_or(|setting| setting.kind == Kind::Int), "Its count must be a whole number.");
+            ensure!(
+                is.per != Per::Pixel || is.cleared >= Cleared::Film,
+                "Another film has other pixels. Clear it for each film, or give it a count for each render."
             );
             Ok(())
         })?;
@@ -215,6 +231,13 @@ impl Reader<'_> {
         self.check(&schema.features, |_, feature| {
             if let Some(unknown) = feature.is.fields.keys().find(|name| !schema.extensible_structs.contains(name)) {
                 bail!("No struct has FEATURE_FIELDS({unknown}). There are those of {:?}.", schema.extensible_structs);
+            }
+            let has_types = self.tree.file(&format!("{}/types.h", feature.folder())).is_some();
+            let is_plain = |kind: &&String| kind.starts_with(char::is_lowercase);
+            if let Some(kind) =
+                feature.is.fields.values().find(|kind| !has_types && !is_plain(kind) && !self.defines(kind))
+            {
+                bail!("Nothing defines {kind} before the core's structs. Define it in {}/types.h.", feature.folder());
             }
             let Some(name) = feature.is.used_by else { return Ok(()) };
             let parameter = &pipeline.parameters[place_of(&pipeline.parameters, "parameter", &name)?];

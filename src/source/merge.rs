@@ -8,8 +8,12 @@ use super::overlay::is_generated;
 use super::tree::Files;
 use super::{KernelTree, Overlay};
 
-/// A file that is no longer shipped has moved to a new one that has at least this share of its lines.
-const LIKENESS_OF_A_MOVED_FILE: f32 = 0.4;
+/// Two files of different names or releases count as one if they have at least this share of their lines in common.
+pub(super) const LIKENESS_OF_KIN: f32 = 0.4;
+
+pub(super) fn likeness(one: &str, other: &str) -> f32 {
+    TextDiff::from_lines(one, other).ratio()
+}
 
 impl Overlay {
     /// The same edits, made to the shipped kernels. A conflict is marked in its file, as git marks it.
@@ -28,9 +32,13 @@ impl Overlay {
             let (name, text) = match self.bases.get(name) {
                 _ if is_generated(name) && is_stale => continue,
                 // A file of the user's own can have a name that the shipped kernels have since taken.
-                None if is_stale => {
-                    (name.as_str(), shipped.file(name).map_or_else(|| own.clone(), |new| merge("", own, new)))
-                }
+                None if is_stale => (
+                    name.as_str(),
+                    shipped
+                        .file(name)
+                        .filter(|new| likeness(new, own) < LIKENESS_OF_KIN)
+                        .map_or_else(|| own.clone(), |new| merge("", own, new)),
+                ),
                 None => (name.as_str(), own.clone()),
                 Some(base) => match self.successor(name, base, &shipped) {
                     Some((name, new)) => (name, merge(base, own, new)),
@@ -46,9 +54,9 @@ impl Overlay {
     fn successor<'a>(&self, name: &'a str, base: &str, shipped: &'a KernelTree) -> Option<(&'a str, &'a str)> {
         shipped.file(name).map(|text| (name, text)).or_else(|| {
             let new = shipped.files.iter().filter(|(name, _)| !self.files.contains_key(*name) && !is_generated(name));
-            let rated = new.map(|(name, text)| (TextDiff::from_lines(base, &**text).ratio(), name.as_str(), &**text));
+            let rated = new.map(|(name, text)| (likeness(base, text), name.as_str(), &**text));
             let (likeness, name, text) = rated.max_by(|a, b| a.0.total_cmp(&b.0))?;
-            (likeness >= LIKENESS_OF_A_MOVED_FILE).then_some((name, text))
+            (likeness >= LIKENESS_OF_KIN).then_some((name, text))
         })
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use anyhow::{Context, Result, ensure};
 
 use super::KernelTree;
+use super::merge::{LIKENESS_OF_KIN, likeness};
 use super::tree::{Files, entry, is_source};
 use crate::files;
 
@@ -51,7 +52,7 @@ impl Overlay {
                 Some(name) => (&mut overlay.bases, name),
                 None => (&mut overlay.files, &*name),
             };
-            if is_source(Path::new(name)) && !name.split('/').any(|part| part.starts_with('.')) {
+            if is_source(Path::new(name)) && !name.split('/').any(|part| part.is_empty() || part.starts_with('.')) {
                 // The builds that are kept hold many trees, which differ from the shipped one in few files.
                 list.insert(
                     name.to_owned(),
@@ -62,6 +63,17 @@ impl Overlay {
         let (file, mark) = MARK_OF_THE_FIRST_RELEASE;
         if overlay.files.get(file).is_some_and(|text| text.contains(mark)) {
             overlay.bases.clone_from(&FIRST_RELEASE);
+        }
+        // A file that was copied by hand has no base either. It has grown from the release that it is more like.
+        for (name, own) in
+            overlay.files.iter().filter(|(name, own)| shipped.files.get(*name) != Some(own) && !is_generated(name))
+        {
+            if !overlay.bases.contains_key(name)
+                && let Some(first) = FIRST_RELEASE.get(name)
+                && likeness(first, own) > shipped.file(name).map_or(LIKENESS_OF_KIN, |text| likeness(text, own))
+            {
+                overlay.bases.insert(name.clone(), first.clone());
+            }
         }
         overlay
     }

@@ -275,7 +275,14 @@ impl Session {
             .kernel_folder
             .as_ref()
             .context("These are the shipped kernels. Choose File > Edit kernels first.");
-        self.report_failure(folder.and_then(|folder| editor::open(&std::path::absolute(folder.join(file))?, line)));
+        let open = |folder: &PathBuf| {
+            // The folder may leave this file to the shipped kernels.
+            if !folder.join(file).exists() && KernelTree::shipped().file(file).is_some() {
+                KernelTree::shipped().revert(folder, file)?;
+            }
+            editor::open(&std::path::absolute(folder.join(file))?, line)
+        };
+        self.report_failure(folder.and_then(open));
     }
 
     pub fn act(&mut self, action: Action) {

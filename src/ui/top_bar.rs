@@ -10,16 +10,21 @@ use super::widgets::theme;
 use crate::device::DeviceInfo;
 use crate::explorer::Activity;
 
+/// In a narrower window the two pickers give up the room.
+const FULL_WIDTH: f32 = 990.0;
+const LEAST_PICKER_WIDTH: f32 = 60.0;
+
 pub fn show(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
     let style = ui.style().clone();
+    let lacking = (FULL_WIDTH - ui.available_width()).max(0.0);
     egui::MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding = style.spacing.button_padding;
         menus(ui, session, asked);
         ui.set_style(style);
         ui.add_space(theme::GAP);
-        preset_picker(ui, session, asked);
+        preset_picker(ui, session, (150.0 - 0.45 * lacking).max(LEAST_PICKER_WIDTH), asked);
         ui.add_space(theme::GAP);
-        device_picker(ui, session, asked);
+        device_picker(ui, session, (190.0 - 0.55 * lacking).max(LEAST_PICKER_WIDTH), asked);
         ui.add_space(theme::GAP);
         feature_set(ui, session);
         ui.add_space(theme::GAP);
@@ -117,10 +122,10 @@ fn menus(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
     });
 }
 
-fn preset_picker(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
+fn preset_picker(ui: &mut Ui, session: &Session, width: f32, asked: &mut Vec<Command>) {
     let label = ui.weak("Preset");
     let button = Button::new(&session.preset().name).truncate();
-    let response = ui.add_sized([150.0, theme::ROW_HEIGHT], button).labelled_by(label.id);
+    let response = ui.add_sized([width, theme::ROW_HEIGHT], button).labelled_by(label.id);
     asked.extend(
         response
             .on_hover_text("Browses the shipped presets and your own (Ctrl+P)")
@@ -129,10 +134,10 @@ fn preset_picker(ui: &mut Ui, session: &Session, asked: &mut Vec<Command>) {
     );
 }
 
-fn device_picker(ui: &mut Ui, session: &mut Session, asked: &mut Vec<Command>) {
+fn device_picker(ui: &mut Ui, session: &mut Session, width: f32, asked: &mut Vec<Command>) {
     let label = ui.weak("Device");
     let current = session.status.device.clone();
-    let picker = ComboBox::from_id_salt("device").width(190.0).height(f32::INFINITY).truncate();
+    let picker = ComboBox::from_id_salt("device").width(width).height(f32::INFINITY).truncate();
     let picker =
         picker.selected_text(current.as_ref().map_or("None".to_owned(), DeviceInfo::label)).show_ui(ui, |ui| {
             ui.set_width(theme::INSPECTOR_WIDTH + 60.0);

@@ -178,7 +178,8 @@ impl<'a> RenderLoop<'a> {
         self.send(Event::Preparing { generation: order.generation });
         let (scene, loaded, stage) =
             (self.scene.as_mut().context("There is no scene.")?, &mut self.loaded, &mut self.renderer.stage);
-        let is_new_binary = loaded.binary.as_ref() != Some(&order.binary);
+        // A declaration can change and leave the code as it was.
+        let is_new_binary = loaded.binary.as_ref() != Some(&order.binary) || stage.pipeline != order.pipeline;
         let is_new_work = is_new_binary || !loaded.has_geometry || loaded.overrides.as_ref() != Some(&order.overrides);
         if is_new_binary {
             loaded.binary = None;

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use kernelscope::abi::SceneFeatures;
+use kernelscope::compare::{Live, Wish};
 use kernelscope::device::Recipe;
+use kernelscope::explorer::{Mode, Request};
 use kernelscope::image::decode_layers;
-use kernelscope::settings::{Schema, Settings};
+use kernelscope::settings::{Asset, Preset, Schema, Settings};
 use kernelscope::source::KernelTree;
 use serde_json::json;
 
@@ -25,10 +27,11 @@ pub fn with_feature(name: &str, declarations: &str, code: &str) -> Sandbox {
 const TALLY: &str = r#"[feature]
 tier = "supported"
 default = true
+fields = { path = "uint" }
 
 [settings.tally_length]
 type = "int"
-range = [4, 2000000000]
+range = [-1, 2000000000]
 default = 4
 
 [buffers]
@@ -47,7 +50,7 @@ moments = { function = "view_moments" }
 totals = { function = "view_totals", channels = "X" }
 "#;
 const TALLY_CODE: &str = "#include \"integrator/stages.h\"
-KS_INLINE void tally_on_sample_end(const KernelGlobals *kg, Path *path) { kg->marks[path->work] += 2; }
+KS_INLINE void tally_on_sample_end(const KernelGlobals *kg, Path *path) { kg->marks[path->work] += path->tally += 2; }
 KS_PASS(at_the_start) { kg->moments[0]++; }
 KS_PASS(at_a_doubling) { kg->moments[1]++; }
 KS_PASS(at_a_check) { kg->moments[2]++; }
@@ -93,10 +96,34 @@ fn declared_buffers_are_counted_and_guarded() {
     );
     let job = "render builtin:alcove --device cpu --size 4x4 --samples 1 --kernels kernels --out a.exr";
     sandbox.fails(&format!("{job} --set tally_length=2000000000"), 1, &["This render needs", "TiB"]);
+    sandbox.fails(
+        &format!("{job} --set tally_length=-1"),
+        1,
+        &["features/tally/feature.toml:", "count of moments is -1"],
+    );
 
     sandbox.write("kernels/features/tally/feature.toml", TALLY);
     sandbox.edit("kernels/features/tally/feature.h", "moments[0]++", "moments[4]++");
     sandbox.fails(&format!("{job} --set debug_build=on"), 1, &["at_the_start wrote", "past the end of kg->moments"]);
+}
+
+#[test]
+fn a_live_comparison_renders_each_film_of_a_feature_that_learns_whole() {
+    let declarations = "[feature]\ntier = 'supported'\n[buffers.learned]\nelement = 'uint'\nper = 'render'\n";
+    let code = "KS_INLINE void learner_on_sample_end(const KernelGlobals *kg, Path *path) { path->radiance = splat(OPTION(first_sample) + 1); }";
+    let sandbox = with_feature("learner", declarations, code);
+    let preset = Preset { device: Some("cpu".to_owned()), ..Preset::for_scene(Asset::File(write_glow(&sandbox))) };
+    let request = Request { size: Some([8, 8]), kernel_folder: Some(sandbox.path("kernels")), ..Request::new(preset) };
+    let requests = [request.with([("learner", true.into())]), request.with([("learner", true.into())])];
+    let wish = Wish { requests, is_paused: false, denoises: false, wants_flip: false, samples: 64 };
+    let (live, mut last) = (Live::start(sandbox.config(Mode::Once), wish, || ()), None);
+    wait_until(|| {
+        last = live.latest().map(Result::unwrap).filter(|(_, is_last)| *is_last);
+        last.is_some()
+    });
+    let (report, _) = last.unwrap();
+    assert!(report.judged_samples.iter().any(|&samples| samples >= 4));
+    assert_eq!(report.pictures.unwrap().map(|picture| picture.at(4, 4).x), [1.0; 2]);
 }
 
 #[test]
@@ -105,6 +132,10 @@ fn a_bad_declaration_gets_its_file_and_line() {
         ("[buffers.b]\nelement = 'uint'\nper = 'pixle'", 4, "pixle"),
         ("[buffers.film]\nelement = 'uint'\nper = 'pixel'", 2, "pipeline.toml"),
         ("[buffers.nodes]\nelement = 'uint'\nper = 'pixel'", 2, "the program's own"),
+        ("[buffers.b]\nelement = 'uint'\nper = 'pixel'\ncleared = 'build'", 2, "other pixels"),
+        ("[buffers.b]\nelement = 'uint'\nper = 'pixel'\ncheckpoint = false", 2, "could not resume"),
+        ("[buffers.b]\nelement = 'uint'\nper = 'pixel'\ncount = 'clamp'", 2, "whole number"),
+        ("fields = { path = 'Mine' }", 1, "features/mine/types.h"),
         ("[buffers.B]\nelement = 'uint'\nper = 'pixel'", 2, "a to z"),
         ("[passes.tidy]\nwhen = 'film'\nover = 'once'", 2, "Did you mean \"tidy_up\""),
         ("[passes.tidy_up]\nwhen = 'film'\nover = 'flim'", 2, "Did you mean \"film\""),
@@ -195,7 +226,7 @@ gltf = "extras/darkening"
 kind = "diffuse"
 
 [tests]
-lobe = { lobe = "minnaert", material = { ior = 1.0, roughness = 0.0, parameters = { darkening = 0.5 } }, scaled_by_view = true }
+lobe = { lobe = "minnaert", material = { parameters = { darkening = 0.5 } } }
 "#;
 pub const VELVET_CODE: &str = "#include \"closure/bsdf.h\"
 KS_INLINE LobeWeight minnaert_lobe_setup(const KernelGlobals *kg, Bsdf *bsdf, const ShadingPoint *at, float *rest)
@@ -251,6 +282,9 @@ fn a_lobe_has_a_value_for_each_material_from_gltf_and_from_presets() {
         &without,
         &["no material parameter \"darkening\"", "kept", "edits to the kernel files", "features/velvet/feature.h"],
     );
+    sandbox.edit("square.gltf", "\"darkening\":1", "\"darkening\":\"1\"");
+    let unread = sandbox.says("render square.gltf --device cpu --size 4x4 --samples 1 --kernels kernels --out a.png");
+    assert_mentions(&unread, &["Cloth", "extras/darkening", "no number"]);
     sandbox.write("much.toml", preset.replace("0.5", "7"));
     assert_mentions(
         &sandbox.says("render much.toml --device cpu --size 4x4 --kernels kernels --out a.png"),
@@ -261,10 +295,10 @@ fn a_lobe_has_a_value_for_each_material_from_gltf_and_from_presets() {
 #[test]
 #[ignore = "slow tier"]
 fn one_line_tests_a_lobe_three_ways_and_check_takes_settings() {
-    let declarations = format!("{VELVET}\n[settings.fault]\ntype = 'int'\nrange = [0, 4]\ndefault = 0\n");
+    let declarations = format!("{VELVET}\n[settings.fault]\ntype = 'int'\nrange = [0, 5]\ndefault = 0\n");
     let faulty = VELVET_CODE
-        .replace("(darkening * l.z / PI), l.z / PI)", "(darkening * l.z / PI), OPTION(fault) == 1 ? 0.5f / PI : l.z / PI)")
-        .replace("darkening = pow(", "darkening = (OPTION(fault) == 2 ? 2.0f : OPTION(fault) == 3 ? 0.7f + 0.3f * l.x * bsdf->view.y : 1.0f) * pow(");
+        .replace("(darkening * l.z / PI), l.z / PI)", "(darkening * l.z / PI), OPTION(fault) == 1 ? (0.25f + 0.5f * l.z) / PI : l.z / PI)")
+        .replace("darkening = pow(", "darkening = (OPTION(fault) == 2 ? 2.0f : OPTION(fault) == 3 ? l.z : OPTION(fault) == 5 ? sqrt(0.99f - l.z) : 1.0f) * pow(");
     let biased_lights = "#include \"integrator/stages.h\"
 KS_INLINE bool velvet_on_light_density(const KernelGlobals *kg, const Path *path, const uint emitter, float *density)
 {
@@ -279,7 +313,9 @@ KS_INLINE bool velvet_on_light_density(const KernelGlobals *kg, const Path *path
     };
     assert_mentions(&check("--only velvet --plots plots"), &["ok      feature velvet: lobe", "reciprocal within"]);
     assert_eq!(sandbox.picture("plots/feature-velvet-lobe.png").size(), [1100, 560]);
-    for (fault, finding) in [(1, "does not follow its density"), (2, "energy: the lobe returns"), (3, "reciprocity")] {
+    for (fault, finding) in
+        [(1, "does not follow its density"), (2, "energy: the lobe returns"), (3, "reciprocity"), (5, "NaN")]
+    {
         assert_mentions(&check(&format!("--only velvet --set fault={fault}")), &["FAILED", finding]);
     }
     assert_mentions(&check("--only 'of the lights'"), &["1 of 1 tests passed"]);

@@ -72,6 +72,19 @@ fn edits_to_the_first_release_are_merged_and_the_originals_kept() {
 }
 
 #[test]
+fn files_that_were_copied_out_of_the_first_release_are_merged_too() {
+    let sandbox = first_release();
+    edit_the_first_release(&sandbox);
+    for name in ["sample/cmj.h", "scene/material.h", "options.toml"] {
+        sandbox.write(&format!("few/{name}"), sandbox.read(&format!("kernels/{name}")));
+    }
+    sandbox.write("few/hooks.h", KernelTree::shipped().file("hooks.h").unwrap().to_owned() + "\n");
+    let tree = KernelTree::read(&sandbox.path("few")).unwrap();
+    assert_eq!(tree.edited_files(), ["features/cmj/feature.h", "hooks.h", "options.toml"]);
+    assert!(Schema::read(&tree).unwrap().find("gain").is_some());
+}
+
+#[test]
 fn a_conflict_is_shown_at_its_line_until_it_is_settled() {
     let sandbox = first_release();
     sandbox.edit("kernels/integrator/background.h", "sky.radiance, NONE", "sky.radiance * 2.0f, NONE");
@@ -87,6 +100,7 @@ fn a_conflict_is_shown_at_its_line_until_it_is_settled() {
         1,
         &["integrator/background.h:", "conflicts", ".before-upgrade"],
     );
+    sandbox.fails("pack glow.gltf --kernels kernels --out a.kspack", 1, &["integrator/background.h:", "conflicts"]);
     sandbox.write("kernels/integrator/background.h", KernelTree::shipped().file("integrator/background.h").unwrap());
     assert_eq!(read(&sandbox), *KernelTree::shipped());
 }
@@ -162,7 +176,7 @@ fn a_feature_is_installed_from_a_pack_once_agreed_and_removed_again() {
     assert!(!asked.status.success() && !sandbox.path("mine").exists());
     assert_mentions(
         &sandbox.says("kernels install a.kspack mine --agree"),
-        &["Installed velvet", "also edits [\"playground.h\"]"],
+        &["Installed velvet", "also edits or adds [\"playground.h\"]"],
     );
     let own = || KernelTree::read(&sandbox.path("mine")).unwrap();
     assert_eq!(own().edited_files(), ["features/velvet/feature.h", "features/velvet/feature.toml"]);

@@ -191,8 +191,13 @@ fn a_feature_loads_on_save_and_what_it_learns_lasts_only_while_the_camera_moves(
     rig.change(|request| request.preset.change_object("Square", |object| object.hidden = true));
     rig.shows(1.0);
 
+    // This changes no line of code. The pass now runs twice before the fourth sample, which is the last.
+    rig.set("samples", 4);
+    rig.sandbox.edit("kernels/features/memory/feature.toml", "when = 'film'", "when = 'doubling'");
+    rig.shows((0.0 + 1.0 + 2.0 + 2.0) / 4.0);
+
     rig.sandbox.edit("kernels/features/memory/feature.toml", "'scene'", "'scenes'");
-    rig.is_stale_with(1.0, &["features/memory/feature.toml:7", "scenes"]);
+    rig.is_stale_with(1.25, &["features/memory/feature.toml:7", "scenes"]);
 }
 
 #[test]

@@ -22,8 +22,6 @@ KS_INLINE uint branches_of_a_lobe(const KernelGlobals *kg, const uint kind)
                                      OPTION(subsurface_samples);
 }
 
-KS_INLINE void branched_on_sample_start(const KernelGlobals *kg, Path *path) { path->branched.next = path->branched.count = 0; }
-
 KS_INLINE bool branched_on_needs_fork(const KernelGlobals *kg) { return true; }
 
 KS_INLINE bool branched_on_return_to_fork(const KernelGlobals *kg, Path *path)
@@ -32,7 +30,7 @@ KS_INLINE bool branched_on_return_to_fork(const KernelGlobals *kg, Path *path)
     return true;
   }
   /* A shadow catcher sends the path through all of its branches once more. */
-  branched_on_sample_start(kg, path);
+  path->branched.next = path->branched.count = 0;
   return false;
 }
 

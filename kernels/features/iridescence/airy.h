@@ -30,7 +30,7 @@ KS_FUNC float3 thin_film_reflectance(const float cosine, const float ior, const 
   const float3 both = outer * inner, passed = (1.0f - outer * outer) * (1.0f - inner * inner);
   const float coherence = 1.0f - smoothstep(3000.0f, 6000.0f, path_difference);
   float3 reflectance = splat(0.0f);
-  KS_UNROLL
+  KS_NO_UNROLL
   for (int band = 0; band < FILM_BANDS; band++) {
     const float turns = path_difference / (FIRST_BAND + BAND_WIDTH * (float)band);
     const float fringe = cos(2.0f * PI * (turns - round(turns)));

@@ -59,9 +59,15 @@ KS_INLINE void iridescence_on_glossy_fresnel(const KernelGlobals *kg, const Bsdf
 {
   const ThinFilm *film = &bsdf->iridescence;
   if (film->share > 0.0f) {
-    const float3 of_dielectric = is_black(film->dielectric) ? splat(0.0f) : film_on_base(film, film->dielectric_f0, cosine);
-    const float3 of_conductor = is_black(film->conductor) ? splat(0.0f) : film_on_base(film, film->conductor_f0, cosine);
-    *reflectance = mix(*reflectance, film->dielectric * of_dielectric + film->conductor * of_conductor, film->share);
+    float3 of_the_film = splat(0.0f);
+    KS_NO_UNROLL
+    for (int is_metal = 0; is_metal < 2; is_metal++) {
+      const float3 scale = is_metal ? film->conductor : film->dielectric;
+      if (!is_black(scale)) {
+        of_the_film += scale * film_on_base(film, is_metal ? film->conductor_f0 : film->dielectric_f0, cosine);
+      }
+    }
+    *reflectance = mix(*reflectance, of_the_film, film->share);
   }
 }
 

@@ -40,10 +40,16 @@ pub fn read(file: &File, parameters: &[ParameterSource], model: &mut Model) -> R
         if converted.unlit != 0 {
             converted.emission = Vec3::ZERO;
         }
+        let mut warn = |path: &str| {
+            model.warnings.push(format!(
+                "Ignored in the material {name:?}: {path}, which is no number, colour or texture of this file."
+            ))
+        };
+        let sources = parameters.iter().filter(|_| worn.contains(&index));
         let given: BTreeMap<String, Given> =
-            parameters.iter().filter_map(|source| declared(json, source, texture)).collect();
+            sources.filter_map(|source| declared(json, source, texture, &mut warn)).collect();
         let index = model.add_material(&name, converted);
-        model.parameters.extend((!given.is_empty() && worn.contains(&index)).then_some((index, given)));
+        model.parameters.extend((!given.is_empty()).then_some((index, given)));
     }
     if worn.contains(&model.materials.len()) {
         model.add_material("Default", Material::metal(Vec3::ONE, 1.0));
@@ -85,13 +91,25 @@ fn factors(material: &gltf::Material) -> Material {
 
 type AddTexture<'a> = &'a mut dyn FnMut(&Value) -> u32;
 
-/// A parameter that the kernels declare, if the material gives it a value or a texture.
-fn declared(material: &Value, source: &ParameterSource, texture: AddTexture) -> Option<(String, Given)> {
+/// A parameter that the kernels declare, if the material gives it a value or a texture. `warn` is given each place that cannot be read.
+fn declared(
+    material: &Value,
+    source: &ParameterSource,
+    texture: AddTexture,
+    mut warn: impl FnMut(&str),
+) -> Option<(String, Given)> {
     let at = |path: &Option<String>| material.pointer(&format!("/{}", path.as_ref()?));
+    // A colour may come with alpha.
+    let amount = |value: &Value| {
+        Amount::deserialize(value).or_else(|_| Vec4::deserialize(value).map(|color| Amount(color.truncate()))).ok()
+    };
     let given = Given {
-        value: at(&source.value).and_then(|value| Amount::deserialize(value).ok()).filter(|value| value.0.is_finite()),
+        value: at(&source.value).and_then(amount).filter(|value| value.0.is_finite()),
         texture: at(&source.texture).map(texture).filter(|&index| index != abi::NONE),
     };
+    for (path, is_read) in [(&source.value, given.value.is_some()), (&source.texture, given.texture.is_some())] {
+        path.iter().filter(|_| !is_read && at(path).is_some()).for_each(|path| warn(path));
+    }
     (given != Given::default()).then(|| (source.name.clone(), given))
 }
 
