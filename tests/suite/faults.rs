@@ -104,9 +104,7 @@ fn a_broken_ray_stage_or_primitive_test_shows_in_every_scheduler() {
         write_glow(&sandbox);
         assert_eq!(sandbox.render("glow.gltf --environment none --samples 1").at(3, 3).x, 0.5);
         let schedulers = ["kernel=mega", "kernel=split", "debug_build=on"];
-        for (device, setting) in
-            devices().into_iter().flat_map(|device| schedulers.map(|setting| (device.clone(), setting)))
-        {
+        for (device, setting) in devices().flat_map(|device| schedulers.map(|setting| (device.clone(), setting))) {
             let job =
                 format!("glow.gltf --environment none --samples 1 --kernels kernels --device {device} --set {setting}");
             assert_eq!(sandbox.render(&job).mean().max_element(), 0.0, "{file}: {job}");

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use kernelscope::abi::SceneFeatures;
 use kernelscope::device::{Abilities, Backend, Binary, CompileJob, DeviceInfo, Entry, Recipe, Toolchain};
+use kernelscope::settings::Schema;
 use kernelscope::source::{KernelTree, parse_diagnostics};
 
 use crate::builds::cuda_card;
@@ -83,6 +84,10 @@ fn variants() -> Vec<Recipe> {
         );
         variants.push(recipe(&wishes, Some(SceneFeatures::all())));
     }
+    let schema = Schema::shipped();
+    let switches = schema.features.iter().map(|feature| feature.switch());
+    let all_on: Vec<_> = switches.map(|(name, on)| format!("{name} = {on}")).collect();
+    variants.push(recipe(&format!("feature_set = 'experimental'\n{}", all_on.join("\n")), Some(SceneFeatures::all())));
     variants.extend(SceneFeatures::all().iter().map(|feature| recipe("sampler = 'random'", Some(feature))));
     variants
 }

@@ -188,7 +188,7 @@ impl Device for OpenCl {
         let entry = match self.kernels.entry(kernel) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => slot.insert(
-                opencl3::kernel::Kernel::create(program, &*kernel.name).map_err(|_| missing_entry_point(kernel))?,
+                opencl3::kernel::Kernel::create(program, &kernel.name).map_err(|_| missing_entry_point(kernel))?,
             ),
         };
         unsafe { entry.set_arg(0, params) }?;
