@@ -97,7 +97,8 @@ fn compile(wanted: &DeviceInfo, source: &str, flags: &[String]) -> Compiled {
 
 struct OpenCl {
     kernels: HashMap<Kernel, opencl3::kernel::Kernel>,
-    program: Option<Program>,
+    /// The one in use, then the one before it, each with its binary's hash. Some drivers compile again at each load.
+    programs: Vec<(blake3::Hash, Program)>,
     buffers: [Option<Memory>; Buffer::COUNT],
     queue: CommandQueue,
     context: Context,
@@ -112,7 +113,7 @@ impl OpenCl {
         let queue = CommandQueue::create_default(&context, 0)?;
         Ok(Self {
             kernels: HashMap::new(),
-            program: None,
+            programs: Vec::new(),
             buffers: [const { None }; Buffer::COUNT],
             queue,
             context,
@@ -142,8 +143,14 @@ impl Device for OpenCl {
     fn load(&mut self, binary: &Binary) -> Result<()> {
         self.queue.finish()?;
         self.kernels.clear();
-        self.program =
-            Some(Program::create_and_build_from_binary(&self.context, &[&binary.bytes()?], self.load_flags)?);
+        let bytes = binary.bytes()?;
+        let hash = blake3::hash(&bytes);
+        let loaded = match self.programs.iter().position(|(known, _)| *known == hash) {
+            Some(place) => self.programs.remove(place),
+            None => (hash, Program::create_and_build_from_binary(&self.context, &[&bytes], self.load_flags)?),
+        };
+        self.programs.insert(0, loaded);
+        self.programs.truncate(2);
         Ok(())
     }
 
@@ -184,7 +191,7 @@ impl Device for OpenCl {
     }
 
     fn launch(&mut self, kernel: Kernel, params: &KernelParams, threads: u32, block_size: u32) -> Result<()> {
-        let program = self.program.as_ref().context("No kernels are loaded.")?;
+        let (_, program) = self.programs.first().context("No kernels are loaded.")?;
         let entry = match self.kernels.entry(kernel) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(slot) => slot.insert(
